@@ -1,0 +1,1 @@
+"""What a query means: its grammar, its variants and the one matcher. Pure."""
