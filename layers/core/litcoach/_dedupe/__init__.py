@@ -1,0 +1,1 @@
+"""Collapsing the copies of each paper. Pure, and independent of input order."""

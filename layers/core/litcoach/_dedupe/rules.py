@@ -1,0 +1,70 @@
+"""When two papers that declare no link are the same. docs/dedupe.md explains each threshold."""
+
+from collections.abc import Set
+from typing import Literal
+
+from rapidfuzz import fuzz
+
+from litcoach._dedupe.profile import Profile
+
+Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
+
+TITLE_RATIO = 92
+_REPEATED_ABSTRACT_RATIO = 95
+_SHARED_AUTHORS = 0.6
+_SHARED_ABSTRACT = 0.55
+_SHARED_AUTHORS_WITHOUT_ABSTRACT = 0.75
+_SHARED_TITLE = 0.65
+
+
+def rule_for(a: Profile, b: Profile, *, thorough: bool) -> Rule | None:
+    rule: Rule | None = None
+    if a.paper.source == b.paper.source:
+        rule = "title_and_author" if _posted_twice(a, b) else None
+    elif _same_first_author(a, b) and fuzz.ratio(a.title, b.title) > TITLE_RATIO:
+        rule = "title_and_author"
+    elif thorough and _retitled(a, b):
+        rule = "authors_and_content"
+    return rule if rule and a.title and b.title and not _conflict(a, b) else None
+
+
+def _same_first_author(a: Profile, b: Profile) -> bool:
+    return not a.first_author.isdisjoint(b.first_author)
+
+
+def _posted_twice(a: Profile, b: Profile) -> bool:
+    """One source seldom lists a paper twice, and often lists look-alikes."""
+    return (
+        a.title == b.title
+        and _same_first_author(a, b)
+        and bool(a.abstract and b.abstract)
+        and fuzz.ratio(a.abstract, b.abstract) > _REPEATED_ABSTRACT_RATIO
+    )
+
+
+def _retitled(a: Profile, b: Profile) -> bool:
+    shared_authors = len(a.authors & b.authors) / max(len(a.authors), len(b.authors), 1)
+    is_reauthored = a.title == b.title and shared_authors > 0
+    if shared_authors < _SHARED_AUTHORS and not is_reauthored:
+        return False
+    if a.abstract and b.abstract:
+        return _overlap(a.abstract_stems, b.abstract_stems) >= _SHARED_ABSTRACT
+    return is_reauthored or (
+        shared_authors >= _SHARED_AUTHORS_WITHOUT_ABSTRACT
+        and _same_first_author(a, b)
+        and _overlap(a.title_stems, b.title_stems) >= _SHARED_TITLE
+    )
+
+
+def _overlap(a: Set[str], b: Set[str]) -> float:
+    return 2 * len(a & b) / max(len(a) + len(b), 1)
+
+
+def _conflict(a: Profile, b: Profile) -> bool:
+    if a.title == b.title:
+        return a.paper.is_notice != b.paper.is_notice and a.notice != b.notice
+    if a.notice != b.notice:
+        return True
+    only_in_a, only_in_b = a.marks - b.marks, b.marks - a.marks
+    # A journal may add a year or a sample size. It does not swap one number for another.
+    return bool((only_in_a and (only_in_b or a.is_part)) or (only_in_b and b.is_part))
