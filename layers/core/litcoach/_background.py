@@ -1,0 +1,25 @@
+"""A call on a thread that can be walked away from, unlike an executor's."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Event, Thread
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Background(Generic[T]):
+    def __init__(self, call: Callable[[], T]) -> None:
+        self.done = Event()
+        self._outcome: Future[T] = Future()
+        Thread(target=self._run, args=(call,), daemon=True).start()
+
+    def _run(self, call: Callable[[], T]) -> None:
+        try:
+            self._outcome.set_result(call())
+        except BaseException as error:
+            self._outcome.set_exception(error)
+        self.done.set()
+
+    def result(self) -> T:
+        return self._outcome.result()

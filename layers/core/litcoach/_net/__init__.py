@@ -1,0 +1,1 @@
+"""The one transport, and the guarded parsing of what it brings back."""

@@ -1,0 +1,1 @@
+"""What workers share: a store, and the cache and rate limits that are built on it."""
