@@ -1,0 +1,107 @@
+"""A request's way through: validate, search the sources side by side, merge."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import partial
+
+from litcoach._background import Background
+from litcoach._errors import OutOfTime, UpstreamError
+from litcoach._harvest import Harvest
+from litcoach._merge import merge
+from litcoach._request import Request
+from litcoach._response import Response
+from litcoach._session import Session
+from litcoach._sources import SOURCES
+from litcoach._sources.base import Job, Source
+
+_QUERIES_AT_ONCE = 4
+
+_log = logging.getLogger(__name__)
+
+
+def run_all(
+    requests: Sequence[Request], session: Session, sources: Iterable[Source] = SOURCES.values()
+) -> list[Response]:
+    """One response for each of the requests, which differ only in their query."""
+    return list(map(merge, requests, harvest_all(requests, session, sources)))
+
+
+def harvest_all(
+    requests: Sequence[Request], session: Session, sources: Iterable[Source]
+) -> list[list[Harvest]]:
+    """For each request, each source's harvest. It returns by the deadline, whatever is stuck."""
+    done: dict[tuple[str, int], Harvest] = {}
+    workers = {
+        s.name: Background(partial(_work_through, s, requests, session, done)) for s in sources
+    }
+    give_up = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
+    try:
+        for worker in workers.values():
+            session.clock.wait(worker.done, max(give_up - session.clock.monotonic(), 0))
+    finally:
+        session.deadline.cancel()  # on Ctrl-C too, so that no thread goes on fetching
+    stuck = OutOfTime("still at work when the deadline came")
+    return [
+        [done.get((name, place)) or Harvest(name).fail(stuck) for name in workers]
+        for place in range(len(requests))
+    ]
+
+
+def _work_through(
+    source: Source,
+    requests: Sequence[Request],
+    session: Session,
+    done: dict[tuple[str, int], Harvest],
+) -> None:
+    finished: list[int] = []
+
+    def work(place: int) -> None:
+        report = session.progress if len(requests) == 1 else lambda *_: None
+        done[source.name, place] = _harvest(
+            source, requests[place], Job(source.name, session, report)
+        )
+        finished.append(place)
+        session.progress(source.name, len(finished) / len(requests))
+
+    prefetch(source, requests, session)
+    with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+        list(pool.map(work, range(len(requests))))
+
+
+def prefetch(source: Source, requests: Sequence[Request], session: Session) -> int:
+    """Returns the requests it took. If it fails, each query is later fetched for itself."""
+    job = Job(source.name, session)
+    try:
+        if source.prefetch and len(requests) > 1 and job.days(requests[0]):
+            source.prefetch(requests, job)
+    except Exception:
+        _log.exception("the shared search of %s crashed", source.name)
+    return job.harvest.requests
+
+
+def _harvest(source: Source, request: Request, job: Job) -> Harvest:
+    harvest, started = job.harvest, job.clock.monotonic()
+    try:
+        if job.days(request):
+            source.search(request, job)
+        else:
+            harvest.expected = 0
+    except UpstreamError as error:
+        harvest.fail(error)
+    except Exception as error:  # a bug in one source must not cost the others' papers
+        _log.exception("source %s crashed", source.name)
+        harvest.fail(UpstreamError(f"internal error ({type(error).__name__})", retryable=False))
+    harvest.seconds = job.clock.monotonic() - started
+    _mark_provisional(source, request, job)
+    return harvest
+
+
+def _mark_provisional(source: Source, request: Request, job: Job) -> None:
+    today = job.clock.today()
+    filling = [day for day in job.days(request) if source.settled_on(request, day) > today]
+    if filling or request.window_to > today:
+        job.harvest.provisional_from = min(filling, default=request.window_from).isoformat()
+        last = min(request.window_to, date(9998, 1, 1))  # so that adding days cannot overflow
+        job.harvest.settled_on = source.settled_on(request, last).isoformat()

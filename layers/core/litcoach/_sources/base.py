@@ -1,0 +1,86 @@
+"""What a source is, and what it is given to work with."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from threading import Lock
+from typing import Any
+
+from litcoach._errors import UpstreamError
+from litcoach._harvest import Harvest
+from litcoach._net.transport import Transport
+from litcoach._paper import Paper
+from litcoach._request import Options, Request
+from litcoach._session import Progress, Session
+from litcoach._store.cache import Cache, Fetched
+
+MOST_RECORDS = 9_999
+# A past Monday, on which every service has papers on cells.
+PROBE_DAY = date(2026, 6, 1)
+PROBE_WORD = "cell"
+
+
+class Job:
+    """One source at work on one request. Its threads may share it."""
+
+    def __init__(self, source: str, session: Session, progress: Progress = lambda *_: None) -> None:
+        self.harvest = Harvest(source)
+        self.settings, self.deadline, self.clock = session.settings, session.deadline, session.clock
+        self.cache = Cache(session.store, session.deadline)
+        self.fetch = Transport(session.http, session.store, session.deadline, self._count).fetch
+        self._progress = progress
+        self._lock = Lock()
+
+    def days(self, options: Options) -> list[date]:
+        """The window's days up to today, since the rest hold nothing."""
+        last = min(options.window_to, self.clock.today())
+        count = (last - options.window_from).days + 1
+        return [options.window_from + timedelta(offset) for offset in range(count)]
+
+    def cached(self, key: str, fetch: Callable[[], Fetched]) -> Any:
+        value, was_cached = self.cache.through(key, fetch)
+        with self._lock:
+            self.harvest.cache_hits += was_cached
+        return value
+
+    def progress(self, done: int, total: int) -> None:
+        self._progress(self.harvest.source, done / max(total, done, 1))
+
+    def _count(self) -> None:
+        with self._lock:
+            self.harvest.requests += 1
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    # Fills `job.harvest`, or raises UpstreamError if the source gave no usable reply.
+    search: Callable[[Request, Job], None]
+    # The date from which a day of the window holds all that it is going to.
+    settled_on: Callable[[Request, date], date]
+    # For `litcoach doctor`: each says what it saw, or raises UpstreamError.
+    probes: Mapping[str, Callable[[Job], str]]
+    # Fills the cache for requests that differ only in their query, more cheaply than they would.
+    prefetch: Callable[[Sequence[Request], Job], None] | None = None
+
+
+def packed(clauses: Iterable[str], fits: Callable[[list[str]], bool]) -> Iterator[list[str]]:
+    """Clauses in as few groups as a limit on a URL's length allows."""
+    group: list[str] = []
+    for clause in dict.fromkeys(clauses):
+        if group and not fits([*group, clause]):
+            yield group
+            group = []
+        group.append(clause)
+    if group:
+        yield group
+
+
+def check_shape(papers: Sequence[Paper]) -> None:
+    """Any one record may lack a field. If most do, the service has changed its format."""
+    if not papers:
+        raise UpstreamError("no records for a search that is known to have some")
+    lacking = [paper for paper in papers if paper.missing_fields]
+    if len(lacking) > len(papers) / 2:
+        fields = dict.fromkeys(name for paper in lacking for name in paper.missing_fields)
+        raise UpstreamError(f"{len(lacking)} of {len(papers)} records lack {', '.join(fields)}")

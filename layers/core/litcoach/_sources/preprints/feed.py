@@ -1,0 +1,98 @@
+"""One server's feed, a day at a time, from the cache or from either of the two hosts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+from litcoach._errors import OutOfTime, UpstreamError
+from litcoach._net.transport import Service
+from litcoach._paper import Paper
+from litcoach._sources.base import Job
+from litcoach._sources.preprints.paging import IN_FLIGHT, Day, download_day, hosts
+from litcoach._sources.preprints.rows import Row
+from litcoach._store.cache import DAY, HOUR, Fetched, cache_key
+
+FILLING = timedelta(days=3)
+
+_FAILED_DAYS_TO_DEMOTE, _FAILED_DAYS_TO_GIVE_UP = 2, 8
+
+
+def each_day(server: str, days: Iterable[date], job: Job, use: Callable[[date, Day], None]) -> None:
+    """Few days at a time, so that a scan cut short has whole days to leave in the cache."""
+    with ThreadPoolExecutor(IN_FLIGHT) as page_pool, ThreadPoolExecutor(IN_FLIGHT) as day_pool:
+        feed = _Feed(server, job, page_pool)
+        list(day_pool.map(lambda day: use(day, feed.day(day)), days))
+
+
+class _Feed:
+    def __init__(self, server: str, job: Job, page_pool: Executor) -> None:
+        self._server, self._job, self._page_pool = server, job, page_pool
+        self._hosts = hosts(server, job)
+        self._failed_days: Counter[str] = Counter()  # in a row, by host
+        self._last_error = UpstreamError("")
+
+    def day(self, day: date) -> Day:
+        """The day whole if it can be had. Otherwise what there is of it, with a stale copy."""
+        key = cache_key(self._server, *(host.url for host in self._hosts), day)
+        try:
+            found = _loaded(self._job.cached(key, partial(self._download, day)))
+        except UpstreamError as error:
+            found = Day(None, [], str(error), error.retryable)
+        if found.fault and (entry := self._job.cache.read(key)):
+            rows = _union(found.rows, _loaded(entry.value).rows)
+            return found._replace(rows=rows, stale_since=entry.fetched_at)
+        return found
+
+    def _download(self, day: date) -> Fetched:
+        age = self._job.clock.today() - day
+        partial_reads: list[Day] = []
+        errors: list[UpstreamError] = []
+        is_called_empty = False
+        for host in self._healthiest_first():
+            try:
+                # Never across hosts: their row orders differ.
+                read = download_day(self._job, host, self._server, day, self._page_pool)
+            except UpstreamError as error:
+                self._failed_days[host.url] += 1
+                errors.append(error)
+                continue
+            self._failed_days[host.url] = 0
+            if read.fault:
+                partial_reads.append(read)
+            elif read.rows or is_called_empty or age.days <= 0:
+                return Fetched(read, HOUR if age < FILLING else 7 * DAY, kept_stale=60 * DAY)
+            else:
+                is_called_empty = True  # a past day is never empty, unless both hosts say so
+        if partial_reads:
+            rows = _union(*(read.rows for read in partial_reads))
+            return Fetched(partial_reads[0]._replace(rows=rows), life=None)
+        self._last_error = _combined(errors, is_called_empty)
+        raise self._last_error
+
+    def _healthiest_first(self) -> list[Service]:
+        failed = self._failed_days
+        if all(failed[host.url] >= _FAILED_DAYS_TO_GIVE_UP for host in self._hosts):
+            raise self._last_error  # a year's window should not sit out an outage 366 times
+        return sorted(self._hosts, key=lambda host: failed[host.url] >= _FAILED_DAYS_TO_DEMOTE)
+
+
+def _loaded(value: Any) -> Day:
+    day = Day(*value)
+    return day._replace(rows=[Row(Paper(*fields), text) for fields, text in day.rows])
+
+
+def _union(*reads: list[Row]) -> list[Row]:
+    """Rows of several reads of a day, with each version once. The earlier read wins."""
+    return list({row.paper.url: row for rows in reversed(reads) for row in rows}.values())
+
+
+def _combined(errors: list[UpstreamError], is_called_empty: bool) -> UpstreamError:
+    if isinstance(errors[0], OutOfTime):
+        return errors[0]
+    causes = ", and ".join(dict.fromkeys(map(str, errors)))
+    who = "one host had no posts and the other failed" if is_called_empty else "both hosts failed"
+    kind = OutOfTime if isinstance(errors[-1], OutOfTime) else UpstreamError
+    return kind(f"{who}: {causes}", retryable=any(error.retryable for error in errors))
