@@ -1,0 +1,3 @@
+from litcoach._cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,55 @@
+"""The `litcoach` command."""
+
+import io
+import logging
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from litcoach._cli import housekeeping, searching
+from litcoach._cli.arguments import build_parser
+from litcoach._cli.doctor import doctor
+from litcoach._errors import Refusal
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, files get UTF-8
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    flags = build_parser().parse_args(argv)
+    logging.basicConfig(format="litcoach: %(message)s")
+    try:
+        status = _run(flags)
+        sys.stdout.flush()
+    except Refusal as refusal:
+        print(f"litcoach: {refusal}", file=sys.stderr)
+        return searching.exit_status(refusal.code)
+    except KeyboardInterrupt:
+        print("litcoach: stopped; the days already fetched stay cached", file=sys.stderr)
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # or the last flush fails too
+        return _PIPE_CLOSED
+    return status
+
+
+def _run(flags: Namespace) -> int:
+    if flags.command == "mcp":
+        try:
+            from litcoach._cli.mcp_server import serve
+        except ImportError:
+            raise Refusal(
+                "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'
+            ) from None
+        return serve()
+    if flags.command == "doctor":
+        return doctor()
+    if flags.command == "schema":
+        return housekeeping.schema(flags.part)
+    if flags.command == "cache":
+        return housekeeping.cache(flags.action)
+    return searching.search(flags)
