@@ -1,0 +1,11 @@
+"""Merge what the source functions found for one query."""
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from litcoach._aws.fanout import State, merge_sources
+from litcoach._aws.invocation import logger
+
+
+@logger.inject_lambda_context
+def handler(event: State, context: LambdaContext) -> object:
+    return merge_sources(event)

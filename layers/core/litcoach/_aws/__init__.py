@@ -1,0 +1,1 @@
+"""The AWS adapters: the only modules that import boto3 or Powertools."""
