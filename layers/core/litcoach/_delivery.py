@@ -23,10 +23,6 @@ def to_body(result: Result) -> str:
     return result if isinstance(result, str) else to_json(result)
 
 
-def json_size(value: object) -> int:
-    return len(to_json(value).encode())
-
-
 class Channel(NamedTuple):
     """How a result travels to its caller."""
 

@@ -17,6 +17,7 @@ from litcoach._sources import SOURCES
 from litcoach._sources.base import Job, Source
 
 _QUERIES_AT_ONCE = 4
+_SECONDS_TO_RELEASE_LEASES = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -36,17 +37,23 @@ def harvest_all(
     workers = {
         s.name: Background(partial(_work_through, s, requests, session, done)) for s in sources
     }
-    give_up = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
     try:
-        for worker in workers.values():
-            session.clock.wait(worker.done, max(give_up - session.clock.monotonic(), 0))
-    finally:
-        session.deadline.cancel()  # on Ctrl-C too, so that no thread goes on fetching
+        _wait_for(workers.values(), session, session.deadline.remaining + session.wind_down / 2)
+    except KeyboardInterrupt:
+        session.deadline.cancel()
+        _wait_for(workers.values(), session, _SECONDS_TO_RELEASE_LEASES)
+        raise
     stuck = OutOfTime("still at work when the deadline came")
     return [
         [done.get((name, place)) or Harvest(name).fail(stuck) for name in workers]
         for place in range(len(requests))
     ]
+
+
+def _wait_for(workers: Iterable[Background[None]], session: Session, seconds: float) -> None:
+    give_up = session.clock.monotonic() + seconds
+    for worker in workers:
+        session.clock.wait(worker.done, max(give_up - session.clock.monotonic(), 0))
 
 
 def _work_through(

@@ -7,8 +7,8 @@ from typing import Any
 
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 
-from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session
-from litcoach._delivery import Channel, json_size, to_body
+from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session, payload_size
+from litcoach._delivery import Channel, to_body
 from litcoach._errors import InvalidRequest, Refusal
 from litcoach._input import read_json
 from litcoach._net.parsing import value_at, whole_number
@@ -21,7 +21,9 @@ _SECONDS = 25
 _LONGEST_COLD_START = 10
 _STATUS_CODES = {None: 200, "invalid_request": 400, "sources_failed": 502}
 # The body leaves the function as a string inside the proxy's JSON, so it is escaped twice.
-_GATEWAY = Channel(size=lambda result: json_size(to_body(result)), most_bytes=PAYLOAD_BYTES - 1024)
+_GATEWAY = Channel(
+    size=lambda result: payload_size(to_body(result)), most_bytes=PAYLOAD_BYTES - 1024
+)
 
 resolver = APIGatewayRestResolver()
 

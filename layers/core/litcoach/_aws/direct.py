@@ -5,15 +5,15 @@ from functools import partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session
-from litcoach._delivery import Channel, Result, json_size
+from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session, payload_size
+from litcoach._delivery import Channel, Result
 from litcoach._net.parsing import value_at
 from litcoach._scan import answer
 from litcoach._sources import SOURCES
 from litcoach._sources.base import Source
 
 # The runtime sends JSON, so a text response travels as one string with its quotes escaped.
-_LAMBDA = Channel(size=json_size, most_bytes=PAYLOAD_BYTES)
+_LAMBDA = Channel(size=payload_size, most_bytes=PAYLOAD_BYTES)
 
 
 def invoke(

@@ -9,8 +9,8 @@ from uuid import uuid4
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._aws.clients import get_object, put_object
-from litcoach._aws.invocation import logger, observe, open_session
-from litcoach._delivery import Channel, deliver, json_size
+from litcoach._aws.invocation import logger, observe, open_session, payload_size
+from litcoach._delivery import Channel, deliver
 from litcoach._errors import Refusal, UpstreamError
 from litcoach._harvest import Harvest
 from litcoach._input import check_size
@@ -48,7 +48,7 @@ def plan(event: object) -> State:
             shown = excerpt(query if isinstance(query, str) else json.dumps(query), 500)
             items.append({"query": shown, "response": refused(refusal)})
     # The Map's output holds every response, so each may take only its share of a state.
-    share = (_STATE_BYTES - json_size(items)) // len(items)
+    share = (_STATE_BYTES - payload_size(items)) // len(items)
     return {"options": options, "items": items, "inline_bytes": share}
 
 
@@ -81,7 +81,7 @@ def merge_sources(state: State) -> State:
     crashes = {outcome["source"]: outcome.get("crash") for outcome in state["outcomes"]}
     harvests = [_load(state, name) or _crashed(name, crashes.get(name)) for name in SOURCES]
     response = merge(request, harvests)
-    channel = Channel(json_size, state["step"]["inline_bytes"], gives_url=False)
+    channel = Channel(payload_size, state["step"]["inline_bytes"], gives_url=False)
     result = deliver(response, request, Settings.from_environment(), channel)
     observe(request.query, Answer(response, result))
     return {"query": request.query, "response": result}

@@ -1,5 +1,6 @@
 """What every function needs of Lambda: its deadline, its NCBI key, its log and its metrics."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -22,6 +23,12 @@ _KEY_SECONDS = 900
 
 # Under this name it also formats what the package's own loggers say.
 logger = Logger(service="litcoach")
+
+
+def payload_size(value: object) -> int:
+    """The bytes that the runtime sends. Only the managed ones leave non-ASCII text unescaped."""
+    is_managed = (variable("AWS_EXECUTION_ENV") or "").startswith("AWS_Lambda_python")
+    return len(json.dumps(value, ensure_ascii=not is_managed).encode())
 
 
 def open_session(context: LambdaContext, *, seconds: float = float("inf")) -> Session:

@@ -1,7 +1,7 @@
 """Keeping recent preprints cached, so that an API call fits its 29 seconds."""
 
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -26,11 +26,12 @@ def warm(context: LambdaContext) -> dict[str, dict[str, int]]:
 
 def _warm_server(session: Session, server: str) -> dict[str, int]:
     """Newest first, as those are asked for most. Today comes on top of the full days."""
-    job, faults = Job(server, session), []
+    job = Job(server, session)
+    faults: dict[date, bool] = {}
     days = [session.clock.today() - timedelta(age) for age in range(_DAYS + 1)]
-    each_day(server, days, job, lambda _, day: faults.append(bool(day.fault)))
+    each_day(server, days, job, lambda day, found: faults.update({day: bool(found.fault)}))
     return {
         "days_already_fresh": job.harvest.cache_hits,
-        "days_incomplete": sum(faults),
+        "days_incomplete": sum(faults.values()),
         "requests": job.harvest.requests,
     }

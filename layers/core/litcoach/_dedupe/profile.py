@@ -15,7 +15,7 @@ _NOTICES = {
     "correction": r"^(?:\w+ )?(?:correction|corrigendum|erratum|addendum)\b"
     r"|\b(?:correction|corrigendum|erratum)$",
     "retraction": r"^(?:notice of |editorial )?(?:retraction|expression of concern)\b|retraction$",
-    "comment": r"^(?:\w+ )?(?:comments?|commentary|letter)\b|^re\b|\b(?:comment|letter)$",
+    "comment": r"^(?:\w+ )?(?:comments?|commentary|letter)\b|\b(?:comment|letter)$",
 }
 # One disease and its virus under their several names: these digits do not count anything.
 _CORONAVIRUS = re.compile(
@@ -45,6 +45,8 @@ class Profile:
 
     @cached_property
     def notice(self) -> str | None:
+        if self.paper.title.lower().startswith("re:"):  # folded, it would be any "re-"
+            return "comment"
         kinds = (kind for kind, pattern in _NOTICES.items() if re.search(pattern, self.title))
         return next(kinds, "notice" if self.paper.is_notice else None)
 

@@ -27,7 +27,9 @@ class Job:
         self.harvest = Harvest(source)
         self.settings, self.deadline, self.clock = session.settings, session.deadline, session.clock
         self.cache = Cache(session.store, session.deadline)
-        self.fetch = Transport(session.http, session.store, session.deadline, self._count).fetch
+        self.fetch = Transport(
+            session.http, session.store, session.deadline, self._count_request
+        ).fetch
         self._progress = progress
         self._lock = Lock()
 
@@ -39,14 +41,18 @@ class Job:
 
     def cached(self, key: str, fetch: Callable[[], Fetched]) -> Any:
         value, was_cached = self.cache.through(key, fetch)
-        with self._lock:
-            self.harvest.cache_hits += was_cached
+        if was_cached:
+            self.count_cache_hit()
         return value
+
+    def count_cache_hit(self) -> None:
+        with self._lock:
+            self.harvest.cache_hits += 1
 
     def progress(self, done: int, total: int) -> None:
         self._progress(self.harvest.source, done / max(total, done, 1))
 
-    def _count(self) -> None:
+    def _count_request(self) -> None:
         with self._lock:
             self.harvest.requests += 1
 

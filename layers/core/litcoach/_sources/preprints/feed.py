@@ -1,10 +1,11 @@
 """One server's feed, a day at a time, from the cache or from either of the two hosts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from datetime import date, timedelta
 from functools import partial
+from itertools import count
 from typing import Any
 
 from litcoach._errors import OutOfTime, UpstreamError
@@ -13,18 +14,36 @@ from litcoach._paper import Paper
 from litcoach._sources.base import Job
 from litcoach._sources.preprints.paging import IN_FLIGHT, Day, download_day, hosts
 from litcoach._sources.preprints.rows import Row
-from litcoach._store.cache import DAY, HOUR, Fetched, cache_key
+from litcoach._store.cache import DAY, HOUR, Entry, Fetched, cache_key
 
 FILLING = timedelta(days=3)
 
 _FAILED_DAYS_TO_DEMOTE, _FAILED_DAYS_TO_GIVE_UP = 2, 8
 
 
-def each_day(server: str, days: Iterable[date], job: Job, use: Callable[[date, Day], None]) -> None:
-    """Few days at a time, so that a scan cut short has whole days to leave in the cache."""
+def each_day(server: str, days: Sequence[date], job: Job, use: Callable[[date, Day], None]) -> None:
+    """Calls `use` with what the cache has of each day, and again for each day then downloaded.
+
+    The cache goes first, so that a host that hangs cannot keep cached days from their turn. Few
+    days download at a time, so that a scan cut short has whole days to leave in the cache.
+    """
+    finished = count(1)
+
+    def look_up(day: date) -> bool:
+        use(day, found := feed.cached(day))
+        if not found.fault:
+            job.progress(next(finished), len(days))
+        return not found.fault
+
+    def download(day: date) -> None:
+        if job.deadline.remaining:
+            use(day, feed.downloaded(day))
+            job.progress(next(finished), len(days))
+
     with ThreadPoolExecutor(IN_FLIGHT) as page_pool, ThreadPoolExecutor(IN_FLIGHT) as day_pool:
         feed = _Feed(server, job, page_pool)
-        list(day_pool.map(lambda day: use(day, feed.day(day)), days))
+        is_fresh = dict(zip(days, day_pool.map(look_up, days), strict=True))
+        list(day_pool.map(download, [day for day in days if not is_fresh[day]]))
 
 
 class _Feed:
@@ -34,17 +53,23 @@ class _Feed:
         self._failed_days: Counter[str] = Counter()  # in a row, by host
         self._last_error = UpstreamError("")
 
-    def day(self, day: date) -> Day:
-        """The day whole if it can be had. Otherwise what there is of it, with a stale copy."""
-        key = cache_key(self._server, *(host.url for host in self._hosts), day)
+    def cached(self, day: date) -> Day:
+        entry = self._job.cache.read(self._key(day)) if self._job.deadline.remaining else None
+        if not (entry and entry.is_fresh):
+            return _with_stale(Day(None, [], "the deadline was reached"), entry)
+        self._job.count_cache_hit()
+        return _loaded(entry.value)
+
+    def downloaded(self, day: date) -> Day:
+        """The day whole if it can be had. Otherwise what there is of it, with any stale copy."""
         try:
-            found = _loaded(self._job.cached(key, partial(self._download, day)))
+            found = _loaded(self._job.cached(self._key(day), partial(self._download, day)))
         except UpstreamError as error:
             found = Day(None, [], str(error), error.retryable)
-        if found.fault and (entry := self._job.cache.read(key)):
-            rows = _union(found.rows, _loaded(entry.value).rows)
-            return found._replace(rows=rows, stale_since=entry.fetched_at)
-        return found
+        return _with_stale(found, self._job.cache.read(self._key(day))) if found.fault else found
+
+    def _key(self, day: date) -> str:
+        return cache_key(self._server, *(host.url for host in self._hosts), day)
 
     def _download(self, day: date) -> Fetched:
         age = self._job.clock.today() - day
@@ -62,10 +87,13 @@ class _Feed:
             self._failed_days[host.url] = 0
             if read.fault:
                 partial_reads.append(read)
-            elif read.rows or is_called_empty or age.days <= 0:
-                return Fetched(read, HOUR if age < FILLING else 7 * DAY, kept_stale=60 * DAY)
+            elif not read.rows and partial_reads:
+                break  # the other host has shown that the day is not empty
+            elif not read.rows and age.days > 0 and host is self._hosts[0]:
+                is_called_empty = True  # only the second host is believed about that
             else:
-                is_called_empty = True  # a past day is never empty, unless both hosts say so
+                is_settled = age >= FILLING and (read.rows or is_called_empty)
+                return Fetched(read, 7 * DAY if is_settled else HOUR, kept_stale=60 * DAY)
         if partial_reads:
             rows = _union(*(read.rows for read in partial_reads))
             return Fetched(partial_reads[0]._replace(rows=rows), life=None)
@@ -82,6 +110,13 @@ class _Feed:
 def _loaded(value: Any) -> Day:
     day = Day(*value)
     return day._replace(rows=[Row(Paper(*fields), text) for fields, text in day.rows])
+
+
+def _with_stale(found: Day, entry: Entry | None) -> Day:
+    if entry is None:
+        return found
+    rows = _union(found.rows, _loaded(entry.value).rows)
+    return found._replace(rows=rows, stale_since=entry.fetched_at)
 
 
 def _union(*reads: list[Row]) -> list[Row]:

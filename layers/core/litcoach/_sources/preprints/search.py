@@ -45,7 +45,6 @@ def search(server: str, request: Request, job: Job) -> None:
 
     def keep(day: date, found: Day) -> None:
         sifted[day] = _Sifted(found._replace(rows=[]), _sift(found.rows, matcher))
-        job.progress(len(sifted), len(days))
 
     reading = Background(lambda: each_day(server, days, job, keep))
 

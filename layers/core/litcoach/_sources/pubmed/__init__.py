@@ -11,6 +11,7 @@ from litcoach._request import Options, Request
 from litcoach._search.folding import searchable
 from litcoach._search.matching import Matcher
 from litcoach._search.phrasing import as_typed, phrasings
+from litcoach._search.terms import Term, read_term
 from litcoach._sources.base import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, Source, check_shape
 from litcoach._sources.pubmed.eutils import Batch, Hits, efetch, esearch
 from litcoach._store.cache import HOUR, Fetched, cache_key
@@ -26,8 +27,7 @@ _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
 def _search(request: Request, job: Job) -> None:
     harvest, days = job.harvest, job.days(request)
-    phrases = (phrase for term in request.terms for phrase in (*phrasings(term), as_typed(term)))
-    harvest.query = _query(list(phrases), days[0], days[-1], request)
+    harvest.query = build_query(request.terms, days[0], days[-1], request)
     hits = _find(harvest.query, job)
     harvest.expected = hits.total
     if hits.ignored:
@@ -51,8 +51,9 @@ def _search(request: Request, job: Job) -> None:
     _report_missing(batches, job)
 
 
-def _query(phrases: Sequence[str], first: date, last: date, options: Options) -> str:
+def build_query(terms: Sequence[Term], first: date, last: date, options: Options) -> str:
     """A plain quoted phrase finds nothing unless it is in PubMed's phrase index. ~0 needs none."""
+    phrases = (phrase for term in terms for phrase in (*phrasings(term), as_typed(term)))
     clauses = (
         f'"{p}"[tiab:~0]' if " " in p else f'"{p}"[tiab]' for p in dict.fromkeys(phrases) if p
     )
@@ -113,9 +114,8 @@ def _probe(job: Job) -> str:
     options = Options.model_validate(
         {"window_from": day, "window_to": day, "arxiv_categories": None}
     )
-    hits = esearch(
-        job, _query([PROBE_WORD, f"stem {PROBE_WORD}"], PROBE_DAY, PROBE_DAY, options), 10
-    )
+    terms = [read_term(PROBE_WORD), read_term(f"stem {PROBE_WORD}")]
+    hits = esearch(job, build_query(terms, PROBE_DAY, PROBE_DAY, options), 10)
     batch = efetch(job, hits.pmids, options) if hits.pmids else Batch([])
     if batch.fault or hits.ignored:
         raise UpstreamError(batch.fault or f"it ignored {', '.join(hits.ignored)}")
