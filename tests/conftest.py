@@ -1,0 +1,127 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import litcoach
+from litcoach._cli.main import main
+from litcoach._clock import Clock
+from tests.fake import Upstream
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
+
+
+class FastClock(Clock):
+    """Runs `speed` times as fast as a real one, from a date that the test chooses."""
+
+    def __init__(self):
+        self.speed, self._elapsed, self._since = 25, 0.0, time.monotonic()
+        self.set("2026-09-01T12:00")
+
+    def set(self, moment):
+        self._offset = (
+            datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp() - self.monotonic()
+        )
+
+    def skip(self, seconds):
+        self._offset += seconds
+
+    def run_at(self, speed):
+        self._elapsed, self._since, self.speed = self.monotonic(), time.monotonic(), speed
+
+    def now(self):
+        return self._offset + self.monotonic()
+
+    def monotonic(self):
+        return self._elapsed + (time.monotonic() - self._since) * self.speed
+
+    def wait(self, event, seconds):
+        return event.wait(seconds / self.speed)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    """No test sees the developer's settings, proxy or AWS account."""
+    for name in os.environ.copy():
+        if name.startswith(("LITCOACH_", "NCBI_", "AWS_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("LITCOACH_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = FastClock()
+    for module in ("litcoach._session", "litcoach._cli.searching"):
+        monkeypatch.setattr(f"{module}.Clock", lambda: clock)
+    return clock
+
+
+@pytest.fixture
+def upstream(monkeypatch, clock):
+    with Upstream(now=clock.monotonic) as server:
+        for name, url in server.env.items():
+            monkeypatch.setenv(name, url)
+        yield server
+
+
+@pytest.fixture
+def event():
+    return lambda query="organoid", **more: {
+        **DAY,
+        "query": query,
+        "arxiv_categories": None,
+        **more,
+    }
+
+
+@pytest.fixture
+def scan(upstream, event):
+    return lambda *query, **more: litcoach.scan(event(*query, **more))
+
+
+@pytest.fixture
+def cli(upstream, capsys):
+    """Runs the command in this process, and gives its exit status, output and errors."""
+
+    def run(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def spawn(upstream):
+    """Starts `litcoach invoke` in a process of its own, on the real clock."""
+    workers = []
+
+    def start(request, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [sys.executable, "-m", "litcoach", "invoke", "-"]
+        workers.append(worker := subprocess.Popen(command, text=True, **pipes, **options))
+        with worker.stdin:
+            worker.stdin.write(json.dumps(request))
+        return worker
+
+    yield start
+    for worker in workers:
+        with worker:
+            worker.kill()

@@ -1,0 +1,93 @@
+from datetime import date
+
+import pytest
+
+from litcoach._categories import _CODES
+from tests.fake import Invented
+from tests.fake.faults import Reply
+from tests.fake.papers import many
+from tests.support import ids, ids_of, warned
+
+
+def test_window_holds_its_last_minute_and_not_the_next_midnight(scan, upstream):
+    inside = [Invented("arxiv", time=time) for time in ("00:00:00", "23:59:59")]
+    upstream.add(*inside, Invented("arxiv", day=date(2026, 6, 2), time="00:00:00"))
+    upstream.add(Invented("arxiv", "Gut", day=date(2026, 5, 31)))
+    response = scan("gut OR organoid")
+    assert (ids(response), response["sources"]["arxiv"]["fetched"]) == (ids_of(inside), 3)
+
+
+def test_stemmed_hits_are_matched_again(scan, upstream):
+    upstream.add(Invented("arxiv", "Folding"), wanted := Invented("arxiv", "Folds"))
+    assert ids(scan("fold")) == {wanted.id}
+
+
+@pytest.mark.parametrize(
+    ("asked", "found"),
+    [
+        (["CS.lg"], {"cs.LG"}),
+        (["cs.SY"], {"eess.SY"}),
+        (["cs.*"], {"cs.LG", "eess.SY"}),
+        (["math"], {"math-ph"}),
+        (["hep-th", "q-bio"], {"hep-th", "q-bio.NC"}),
+        (
+            [
+                code
+                for code in _CODES
+                if "." in code and "*" not in code and code[:2] not in ("cs", "ee")
+            ],
+            {"math-ph", "q-bio.NC"},
+        ),
+    ],
+)
+def test_categories(scan, upstream, asked, found):
+    papers = {
+        c: Invented("arxiv", categories=(c,))
+        for c in ("cs.LG", "eess.SY", "math-ph", "hep-th", "q-bio.NC")
+    }
+    upstream.add(*papers.values())
+    assert ids(scan(arxiv_categories=asked)) == {papers[code].id for code in found}
+
+
+def test_long_query_is_split_under_the_request_line_limit(scan, upstream):
+    terms = [f"anti-tumor-signaling-{letter}q" for letter in "abcdefgh"]
+    upstream.add(
+        *(papers := [Invented("arxiv", term.replace("tumor", "tumour")) for term in terms])
+    )
+    response = scan(" OR ".join(terms))
+    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert len(upstream.calls_to("arxiv")) > 1
+
+
+def test_pages_up_to_the_ceiling(scan, upstream):
+    upstream.add(*many("arxiv", 10_010))
+    response = scan()
+    assert (len(response["records"]), len(upstream.calls_to("arxiv"))) == (9999, 5)
+    assert warned(response, "arxiv", "10,010 hits", "narrow the window")
+
+
+def test_page_that_stays_short_is_reported(scan, upstream):
+    upstream.add(*many("arxiv", 3))
+    upstream.fail("arxiv", "short")
+    response = scan()
+    assert (len(response["records"]), warned(response, "arxiv", "2 of 3 hits")) == (2, True)
+
+
+def test_refusal_under_status_200_is_a_rate_limit(scan, upstream):
+    upstream.fail("arxiv", lambda _: Reply(200, "Rate exceeded."))
+    assert warned(scan(), "source arxiv failed: rate limited")
+
+
+def test_group_authors_and_several_dois(scan, upstream):
+    authors = [("", "Invented Sky Survey"), ("", ":"), ("Piet H. N.", "de Reiger")]
+    entry = "<arxiv:doi>10.5555/one,</arxiv:doi><arxiv:doi>10.5555/two</arxiv:doi>"
+    upstream.add(Invented("arxiv", authors=authors, wire={"entry": entry}))
+    [record] = scan()["records"]
+    assert (record["authors"], record["doi"]) == (
+        ["Invented Sky Survey", "de Reiger PHN"],
+        "10.5555/one",
+    )
+
+
+def test_term_that_arxiv_cannot_search_is_named(scan):
+    assert warned(scan("NO OR nitric oxide"), "arxiv", "common words", "'NO'")

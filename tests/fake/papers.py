@@ -1,0 +1,95 @@
+"""Invented papers. Their authors are named after birds, and their text is random."""
+
+import random
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import accumulate, count
+
+MONDAY = date(2026, 6, 1)
+WATCHLIST = [
+    "protein language model", '"large language model" OR LLM', "machine learning",
+    "graph neural network OR GNN", "single-cell sequencing | scRNA-seq", "CRISPR OR base editing",
+    "Parkinson's disease", "β-catenin", "TNF-alpha", "NF-κB", "influenza OR H5N1",
+    "spatial proteomics", "organoid", "gut microbiome", "reinforcement learning", "malaria vaccine",
+    "tumour microenvironment", "cryo-EM", "antibiotic resistance", "RNA",
+]  # fmt: skip
+
+_numbers = count(100_001)
+
+
+@dataclass
+class Invented:
+    source: str
+    title: str = ""
+    abstract: str | None = None
+    day: date = MONDAY
+    authors: list[tuple[str, str]] | None = None  # given names and surname; a group has no given
+    key: str = ""  # DOI, PMID or arXiv id
+    version: int = 1
+    doi: str = ""  # a journal's
+    categories: tuple[str, ...] = ("cs.LG",)
+    keywords: str = ""
+    time: str = "12:00:00"
+    published: date | None = None
+    wire: dict = field(default_factory=dict)  # row fields to override, or XML to add, by place
+
+    def __post_init__(self):
+        number = next(_numbers)
+        self.title = self.title or f"Organoid study {number}"
+        if self.abstract is None:
+            self.abstract = f"An invented abstract, number {number}."
+        if self.authors is None:
+            self.authors = [("Ann B", "Heron"), ("Cy", "Plover")]
+        self.key = self.key or {
+            "pubmed": f"90{number}",
+            "arxiv": f"{2606 + number // 100_000 - 1}.{number % 100_000:05}",
+        }.get(self.source, f"10.64898/2026.05.20.{number}")
+
+    @property
+    def id(self):
+        return {"pubmed": "PMID:", "arxiv": "arxiv:"}.get(self.source, "") + self.key
+
+
+def many(source, number, **fields):
+    return [Invented(source, **fields) for _ in range(number)]
+
+
+def one_of_each():
+    return [Invented(source) for source in ("biorxiv", "medrxiv", "pubmed", "arxiv")]
+
+
+class Author:
+    """Writes papers whose word frequencies and lengths are like real ones'."""
+
+    def __init__(self, seed=0):
+        self.random = chance = random.Random(seed)
+        syllables = [c + v for c in "bcdfglmnprstv" for v in ("a", "e", "i", "o", "u", "er", "in")]
+        words = {"".join(chance.choices(syllables, k=chance.randint(1, 4))) for _ in range(30_000)}
+        self.words = sorted(words, key=lambda word: (len(word) // 4, word[::-1]))
+        self.weights = list(accumulate(1 / rank for rank in range(5, len(words) + 5)))
+        self.surnames = [word.title() for word in chance.sample(self.words[2000:], 8000)]
+
+    def text(self, length):
+        return " ".join(self.random.choices(self.words, cum_weights=self.weights, k=length))
+
+    def paper(self, source, day, topic=""):
+        chance = self.random
+        sentences = [self.text(chance.randint(20, 36)).capitalize() for _ in range(11)]
+        sentences[3] += f" {topic}"
+        authors = [(chance.choice("ABCDEFGH"), s) for s in chance.sample(self.surnames, 8)]
+        abstract = ". ".join(sentences) + "."
+        return Invented(source, self.text(13).capitalize(), abstract, day, authors)
+
+    def weeks(self, number=1):
+        """Preprints at a real week's volume, and a watchlist's worth of the other sources."""
+        topics = [query.replace('"', "").replace("|", "OR").split(" OR ")[0] for query in WATCHLIST]
+        daily = {"biorxiv": (250, 260, 240, 230, 255, 120, 115), "medrxiv": (68,) * 7}
+        daily |= {"pubmed": (290,) * 7, "arxiv": (100,) * 7}
+        share_on_topic = {"biorxiv": 0.4, "medrxiv": 0.4, "pubmed": 1, "arxiv": 1}
+        return [
+            self.paper(source, MONDAY + timedelta(offset), self.random.choice(topics) * is_on_topic)
+            for source, counts in daily.items()
+            for offset in range(7 * number)
+            for _ in range(counts[offset % 7])
+            for is_on_topic in [self.random.random() < share_on_topic[source]]
+        ]

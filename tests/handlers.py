@@ -1,0 +1,22 @@
+"""The Lambda handlers, for calling in this process."""
+
+import runpy
+import time
+from pathlib import Path
+
+
+def handler(folder):
+    return runpy.run_path(str(Path(__file__).parents[1] / "functions" / folder / "app.py"))[
+        "handler"
+    ]
+
+
+class Context:
+    function_name = aws_request_id = invoked_function_arn = "test"
+    memory_limit_in_mb = 1024
+
+    def __init__(self, seconds=600):
+        self._end = time.monotonic() + seconds
+
+    def get_remaining_time_in_millis(self):
+        return int((self._end - time.monotonic()) * 1000)

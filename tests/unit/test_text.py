@@ -1,0 +1,80 @@
+import pytest
+
+from litcoach._names import from_given_first, from_surname_first
+from litcoach._sources.preprints.text import clean_abstract
+
+FIGURE = (
+    'O_FIG O_LINKSMALLFIG WIDTH=200 HEIGHT=99 SRC="FIGDIR/small/1v1_ufig1.gif" ALT="Figure 1">\n'
+    "View larger version (9K):\norg.highwire.dtl.DTLVardef@1a_HPS_FORMAT_FIGEXP  M_FIG"
+)
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        (
+            "IL-1{beta} at 5 {micro}M, [&ge;]3 {+/-} 1, R{superscript 2}",
+            "IL-1β at 5 µM, ≥3 ± 1, R²",
+        ),
+        ("The set {a, b} and TNF- stay.", "The set {a, b} and TNF- stay."),
+        ("p<0.05 and n>3 in <it>E. coli</it>", "p<0.05 and n>3 in E. coli"),
+        ("BackgroundBees hum.\n\nResults12 did.", "Background: Bees hum. Results: 12 did."),
+        ("So. Materials and MethodsBees.", "So. Materials and Methods: Bees."),
+        ("IMPORTANCEBees hum. METHODSA hive.", "IMPORTANCE: Bees hum. METHODS: A hive."),
+        (
+            "ResultsmRNA rose. InterpretationsOur bees.",
+            "Results: mRNA rose. Interpretations: Our bees.",
+        ),
+        ("Future plansWe will hum.", "Future plans: We will hum."),
+        ("AlphaFold folds. We used DeepDesign.", "AlphaFold folds. We used DeepDesign."),
+        (r"Bees.\n\nResultsHives.", "Bees. Results: Hives."),
+        ("AO_SCPLOWBSTRACTC_SCPLOWBees hum.", "Abstract: Bees hum."),
+        ("Key PointsO_ST_ABSQuestionC_ST_ABSDo bees?", "Key Points Question: Do bees?"),
+        ("HighlightsO_LIOne\nC_LIO_LITwo\nC_LI", "Highlights • One • Two"),
+        ("Grant MC_PC_1 and BIO_LINK.", "Grant MC_PC_1 and BIO_LINK."),
+        (f"Bees.\n\nGraphical Abstract\n\n{FIGURE} C_FIG Hives.", "Bees. Hives."),
+        (f"Bees. {FIGURE} O_FLOATNOFigure 1.C_FLOATNO A hive.\nC_FIG", "Bees. Figure 1. A hive."),
+        (f"Bees. {FIGURE[:60]}", "Bees."),
+        ("<h4>Aim: </h4> Count 10<sup>5</sup> &amp; more", "Aim: Count 10⁵ & more"),
+        ("red\x1b[31m\u202e\x00 text", "red[31m text"),
+    ],
+)
+def test_abstract_is_cleaned_and_nothing_guessed(sent, read):
+    assert clean_abstract(sent) == read
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ("Heron, A. B.", "Heron AB"),
+        (" de la Grebe, J.-P.", "de la Grebe JP"),
+        ("Heron,, S. S.", "Heron SS"),
+        ("Reiger, van den, M.", "van den Reiger M"),
+        ("Heron, A., Jr.", "Heron A Jr"),
+        ("Héron, Łucja", "Héron Ł"),
+        (" Invented Consortium,  ", "Invented Consortium"),
+        (" Birds, Inc.,  ", "Birds, Inc."),
+        (" , ", ""),
+    ],
+)
+def test_surname_first(sent, read):
+    assert from_surname_first(sent) == read
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ("Ann B. Heron", "Heron AB"),
+        ("Piet H. N. de Reiger", "de Reiger PHN"),
+        ("C. Van der Fuut", "Van der Fuut C"),
+        ("P. -A. Heron", "Heron PA"),
+        ("Ann Heron Jr.", "Heron A Jr"),
+        ("Ann Heron G. C.", "Heron AGC"),
+        ("Van Heron", "Heron V"),
+        ("Invented Sky collaboration", "Invented Sky collaboration"),
+        ("Heron", "Heron"),
+        (":", ""),
+    ],
+)
+def test_given_first(sent, read):
+    assert from_given_first(sent) == read
