@@ -1,0 +1,64 @@
+# Needs Python 3.11+, make and a package index. Tools are installed into .tools and .venv.
+PYTHON ?= python3
+TOOLS := $(CURDIR)/.tools
+UV := $(TOOLS)/uv/bin/uv
+BIN := .venv/bin
+LAYER_REQUIREMENTS = $(UV) export --quiet --frozen --only-group layer --no-header --no-annotate --no-hashes
+
+.PHONY: demo test lint test-aws bench soak generated clean
+
+demo: .venv/.demo
+	@$(BIN)/python -m tests.demo
+
+test: .venv/.dev
+	$(BIN)/pytest --numprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(LAYER_REQUIREMENTS) | diff - layers/core/requirements.txt
+
+# Also needs python3.13 and npm. PYENV_VERSION makes pyenv's python3.13 work, where pyenv is in use.
+test-aws: .venv/.dev $(TOOLS)/.aws
+	PYENV_VERSION=3.13 $(BIN)/pytest -m aws
+
+bench: .venv/.dev $(TOOLS)/.paperscraper
+	$(BIN)/python -m tests.benchmarks.run $(ONLY)
+
+soak: .venv/.dev
+	$(BIN)/python -m tests.benchmarks.soak
+
+generated: .venv/.dev
+	$(LAYER_REQUIREMENTS) > layers/core/requirements.txt
+	$(BIN)/litcoach schema openapi > docs/openapi.json
+
+clean:
+	rm -rf .venv .tools .aws-sam
+
+$(UV):
+	$(PYTHON) -m venv $(TOOLS)/uv
+	$(TOOLS)/uv/bin/pip install --quiet uv==0.13.15
+
+.venv/.demo: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --quiet --frozen --python $(PYTHON) --compile-bytecode --no-dev --inexact
+	@touch $@
+
+.venv/.dev: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --quiet --frozen --python $(PYTHON) --compile-bytecode --all-extras
+	@touch $@
+
+# Each in an environment of its own, as their requirements conflict.
+$(TOOLS)/.aws: export PYENV_VERSION = 3.13
+$(TOOLS)/.aws: | $(UV)
+	for tool in sam ministack ric; do $(UV) venv --quiet --clear --python 3.13 $(TOOLS)/$$tool || exit; done
+	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/sam aws-sam-cli==1.170.0
+	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/ministack ministack==1.5.33 aws-sam-translator
+	$(UV) pip install --quiet --python $(TOOLS)/ric awslambdaric
+	npm install --silent --prefix $(TOOLS)/asl asl-validator@4
+	@touch $@
+
+$(TOOLS)/.paperscraper: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) $(TOOLS)/paperscraper
+	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/paperscraper 'paperscraper==1.1.*'
+	@touch $@

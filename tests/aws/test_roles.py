@@ -1,0 +1,129 @@
+"""Each role against the calls that its function makes. ministack does not enforce IAM."""
+
+import json
+import re
+from fnmatch import fnmatchcase
+
+import pytest
+from botocore.client import BaseClient
+
+from litcoach._aws import invocation
+from tests.aws.stack import ROOT
+from tests.fake.papers import one_of_each
+from tests.handlers import Context, handler
+from tests.support import SOURCES
+
+pytestmark = pytest.mark.aws
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def granted(stack, role_arn):
+    """Each action and resource, apart from AWS's own policy for writing logs."""
+    iam, role = stack.client("iam"), {"RoleName": role_arn.rpartition("/")[2]}
+    documents = [
+        iam.get_role_policy(**role, PolicyName=name)["PolicyDocument"]
+        for name in iam.list_role_policies(**role)["PolicyNames"]
+    ]
+    for policy in iam.list_attached_role_policies(**role)["AttachedPolicies"]:
+        if not policy["PolicyArn"].endswith("/AWSLambdaBasicExecutionRole"):
+            version = iam.get_policy_version(PolicyArn=policy["PolicyArn"], VersionId="v1")
+            documents.append(version["PolicyVersion"]["Document"])
+    return {
+        (action, resource.split(":", 5)[5])
+        for document in documents
+        for statement in document["Statement"]
+        for action in listed(statement["Action"])
+        for resource in listed(statement["Resource"])
+    }
+
+
+@pytest.fixture
+def calls_of(stack, monkeypatch):
+    """Runs a handler here, with its deployed variables, and gives its result and its AWS calls."""
+
+    def run(function, folder, event):
+        calls = set()
+        make_call = BaseClient._make_api_call
+
+        def recording(client, operation, params):
+            action = f"{client.meta.service_model.service_name}:{operation}"
+            if "Bucket" in params:
+                calls.add((action, f"{params['Bucket']}/{params['Key']}"))
+            elif "TableName" in params:
+                calls.add((action, f"table/{params['TableName']}"))
+            else:
+                calls.add((action, f"parameter{params['Name']}"))
+            try:
+                return make_call(client, operation, params)
+            except client.exceptions.ClientError as error:
+                if error.response["Error"]["Code"] == "NoSuchKey":
+                    calls.add(("s3:ListBucket", params["Bucket"]))  # or it would be AccessDenied
+                raise
+
+        variables = stack.configuration(function)["Environment"]["Variables"]
+        invocation._provider.cache_clear()
+        with monkeypatch.context() as patch:
+            for name, value in variables.items():
+                patch.setenv(name, value)
+            patch.setattr(BaseClient, "_make_api_call", recording)
+            result = handler(folder)(event, Context())
+        if link := re.search(r"s3://([\w./-]+).*result_url", json.dumps(result)):
+            calls.add(("s3:GetObject", link[1]))  # whoever follows the URL reads as its signer
+        return result, calls
+
+    return run
+
+
+def assert_least_privilege(stack, function, calls):
+    grants = granted(stack, stack.configuration(function)["Role"])
+    pairs = {(c, g) for c in calls for g in grants if c[0] == g[0] and fnmatchcase(c[1], g[1])}
+    assert calls - {call for call, _ in pairs} == set(), f"{function} is not allowed these"
+    assert grants - {grant for _, grant in pairs} == set(), f"{function} never uses these"
+
+
+def test_single_request_functions(stack, services, calls_of, event):
+    services.add(*one_of_each())
+    spilling = event(max_inline_bytes=1)
+    http = {"path": "/scan", "httpMethod": "POST", "body": json.dumps(spilling)}
+    for function, folder, sent in (
+        ("ScanFunction", "scan", spilling),
+        ("ApiFunction", "api", http),
+        ("WarmFunction", "warm", {}),
+    ):
+        stack.empty_bucket()
+        assert_least_privilege(stack, function, calls_of(function, folder, sent)[1])
+
+
+def test_state_machine_functions(stack, services, calls_of, event):
+    services.add(*one_of_each())
+    watchlist = event(max_inline_bytes=1, queries=["organoid", "gut"])
+    del watchlist["query"]
+    plan, calls = calls_of("PlanFunction", "plan", watchlist)
+    assert_least_privilege(stack, "PlanFunction", calls)
+    assert_least_privilege(
+        stack, "PrefetchFunction", calls_of("PrefetchFunction", "prefetch", plan)[1]
+    )
+
+    step = {"step": {"item": plan["items"][0], **plan}}
+    for source in SOURCES:
+        stack.empty_bucket()
+        function = f"{source.title()}Function"
+        outcome, first = calls_of(function, "source", step)
+        _, retry = calls_of(function, "source", step | {"outcome": outcome})
+        _, alone = calls_of(function, "source", event(max_inline_bytes=1))
+        assert_least_privilege(stack, function, first | retry | alone)
+
+    _, calls = calls_of("MergeFunction", "merge", step | {"outcomes": []})
+    assert_least_privilege(stack, "MergeFunction", calls)
+
+
+def test_state_machine_may_invoke_just_the_functions_it_names(stack):
+    machine = stack.client("stepfunctions").describe_state_machine(
+        stateMachineArn=stack.outputs["StateMachineArn"]
+    )
+    names = re.findall(r"\$\{(\w+)\}", (ROOT / "functions/fanout.asl.json").read_text())
+    wanted = {("lambda:InvokeFunction", f"function:{stack.ids[name]}") for name in names}
+    assert granted(stack, machine["roleArn"]) == wanted

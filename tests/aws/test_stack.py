@@ -1,0 +1,171 @@
+"""The stack as `sam deploy` leaves it on ministack."""
+
+import json
+from urllib.parse import urlencode
+
+import pytest
+import urllib3
+
+import litcoach
+from tests.aws.stack import NCBI_KEY
+from tests.fake import Invented
+from tests.fake.papers import many, one_of_each
+from tests.support import SOURCES, ids, ids_of, warned
+
+pytestmark = pytest.mark.aws
+
+STATE_BYTES = 262_144
+
+
+@pytest.fixture
+def watchlist(event):
+    return lambda *queries: (
+        {k: v for k, v in event().items() if k != "query"} | {"queries": queries}
+    )
+
+
+def states_of(history):
+    details = (v for step in history for k, v in step.items() if k.endswith("EventDetails"))
+    return [d[key] for d in details for key in ("input", "output") if key in d]
+
+
+def test_direct_invoke_uses_the_shared_cache_and_the_stored_key(stack, services, event):
+    services.add(*(papers := one_of_each()))
+    assert ids(stack.invoke("ScanFunction", event())) == ids_of(papers)
+    assert {call.params["api_key"] for call in services.calls_to("pubmed")} == {NCBI_KEY}
+    services.reset()
+    for source, paper in zip(SOURCES, papers, strict=True):
+        response = stack.invoke(f"{source.title()}Function", event())
+        assert (ids(response), list(response["sources"])) == ({paper.id}, [source])
+    assert services.calls == []
+
+
+def test_source_function_alone_reports_its_failure(stack, services, event):
+    services.fail("pubmed", 403)
+    assert stack.invoke("PubmedFunction", event())["error"]["code"] == "sources_failed"
+
+
+def test_http(stack, services, event):
+    paper = services.add(Invented("biorxiv", "NF-κB in organoids"))
+    fields = {"query": "NF-κB", "window_from": "2026-06-01", "window_to": "2026-06-01"}
+    for reply in (stack.http("POST", body=event()), stack.http("GET", urlencode(fields))):
+        assert (reply.status, ids(reply.json())) == (200, {paper.id})
+    assert stack.http("POST", body=event("a AND b")).status == 400
+    for source in (*SOURCES, "europepmc"):
+        services.fail(source, 403)
+    assert (
+        stack.http("POST", body=event(window_to="2026-06-02", window_from="2026-06-02")).status
+        == 502
+    )
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_unsigned_call_is_forbidden(stack, method):
+    assert stack.http(method, signed=False).status == 403
+
+
+def test_response_over_six_megabytes_spills_whole(stack, services, event):
+    services.add(*(papers := many("arxiv", 700, abstract="Words. " * 1400)))
+    pointer = stack.invoke("ScanFunction", event())
+    assert set(pointer) == {"status", "record_count", "warning_count", "result_s3", "result_url"}
+    assert pointer["record_count"] == 700
+    assert "X-Amz-Expires=3600" in pointer["result_url"]
+    assert pointer["result_url"].startswith(("http://127.0.0.1:", "http://localhost:"))
+    assert ids(urllib3.request("GET", pointer["result_url"]).json()) == ids_of(papers)
+
+
+def test_execution_gives_each_query_the_scan_functions_records(stack, services, event, watchlist):
+    twins = [Invented(source, "Organoids of the gut wall") for source in ("biorxiv", "pubmed")]
+    services.add(*one_of_each(), *twins, Invented("arxiv", "The gut, simulated"))
+    output, _ = stack.execute(watchlist("organoid", "a AND b", "gut"))
+    assert len(services.calls_to("arxiv")) == 1
+    first, bad, last = output["results"]
+    assert (bad["query"], bad["response"]["error"]["fields"]) == ("a AND b", ["query"])
+    assert twins[1].id in ids(first["response"]) & ids(last["response"])  # no dedupe across queries
+    stack.empty_bucket()
+    for result in (first, last):
+        alone = stack.invoke("ScanFunction", event(result["query"]))
+        assert result["response"]["records"] == alone["records"]
+    assert not services.refused
+
+
+def test_execution_returns_the_error_of_a_bad_watchlist(stack, services, watchlist):
+    output, _ = stack.execute(watchlist("organoid") | {"window_to": "soon"})
+    assert (output["error"]["fields"], services.calls) == (["window_to"], [])
+
+
+def test_execution_waits_out_a_passing_outage_and_names_a_lasting_one(stack, services, watchlist):
+    services.add(*one_of_each())
+    services.fail("esearch", 503, times=3)
+    services.fail("arxiv", 403)
+    output, _ = stack.execute(watchlist("organoid", "nothing at all"))
+    response = output["results"][0]["response"]
+    assert {record["source"] for record in response["records"]} == {"biorxiv", "medrxiv", "pubmed"}
+    assert warned(response, "source arxiv failed", "403")
+
+    services.reset()
+    services.fail("esearch", 503, times=3)
+    output, _ = stack.execute(watchlist("organoids"))
+    assert output["results"][0]["response"]["status"] == "ok"
+    *_, refused, retried = services.calls_to("esearch")
+    assert (len(services.calls_to("esearch")), retried.at - refused.at >= 1) == (4, True)
+
+
+def test_crashed_functions_cost_only_their_own_part(stack, services, watchlist):
+    services.add(*one_of_each())
+    with (
+        stack.reconfigured("PubmedFunction", LITCOACH_SOURCE="crash"),
+        stack.reconfigured("PrefetchFunction", LITCOACH_DEADLINE_SECONDS="crash"),
+    ):
+        output, _ = stack.execute(watchlist("organoid", "study"))
+    for result in output["results"]:
+        assert {r["source"] for r in result["response"]["records"]} == {
+            "biorxiv",
+            "medrxiv",
+            "arxiv",
+        }
+        assert warned(result["response"], "source pubmed failed", "crashed")
+
+
+def test_forty_queries_with_thousands_of_records_fit_every_state(stack, services, watchlist):
+    topics = [f"topic{letter}{other}x" for letter in "bcdfghjk" for other in "bcdfg"]
+    everywhere = many("biorxiv", 100, abstract=f"{' '.join(topics[1:])} {'Ünïcode. ' * 100}")
+    services.add(*everywhere, rare := Invented("medrxiv", topics[0]))
+    output, history = stack.execute(watchlist(*topics))
+    small, *large = (result["response"] for result in output["results"])
+    assert ids(small) == {rare.id}  # what fits is not written to S3
+    assert [ids(stack.whole(response)) for response in large] == [ids_of(everywhere)] * 39
+    # ministack's history leaves out the states within a Map, so one item is stepped through.
+    plan = stack.invoke("PlanFunction", watchlist(*topics))
+    item = {"step": {"item": plan.pop("items")[1], **plan}}
+    outcomes = [stack.invoke(f"{source.title()}Function", item) for source in SOURCES]
+    merged = stack.invoke("MergeFunction", to_merge := item | {"outcomes": outcomes})
+    assert merged["response"]["record_count"] == 100
+    states = [*states_of(history), *map(json.dumps, (output, to_merge, merged))]
+    assert max(len(state.encode()) for state in states) < STATE_BYTES
+    assert not any("result_url" in state for state in states)
+
+
+def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, services, watchlist):
+    services.add(*many("biorxiv", 20, abstract=f"first second third {'é' * 600}"))
+    output, history = stack.execute(watchlist("first", "second", "third"))
+    assert all("records" in result["response"] for result in output["results"])
+    assert len(json.dumps(output)) > STATE_BYTES * 0.8
+    assert max(len(state.encode()) for state in states_of(history)) < STATE_BYTES
+
+
+def test_warm_function_fetches_only_stale_days(stack, services, event):
+    assert stack.invoke("WarmFunction", {})["biorxiv"]["days_already_fresh"] == 0
+    assert len({call.target.split("/")[4] for call in services.calls}) == 32
+    services.reset()
+    assert stack.invoke("WarmFunction", {})["medrxiv"]["days_already_fresh"] == 32
+    assert services.calls == []
+
+
+def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
+    services.add(*(papers := one_of_each()))
+    stack.invoke("ScanFunction", event())
+    services.reset()
+    monkeypatch.setenv("LITCOACH_BUCKET", stack.ids["Bucket"])
+    monkeypatch.setenv("LITCOACH_TABLE", stack.ids["Table"])
+    assert (ids(litcoach.scan(event())), services.calls) == (ids_of(papers), [])
