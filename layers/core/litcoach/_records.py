@@ -1,6 +1,7 @@
 """Between papers and the canonical records that callers see."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, repeat
 from typing import Any, get_args
 
 from litcoach._dedupe.collapse import Work, collapse
@@ -64,39 +65,46 @@ def dedupe(
     """
     if mode not in get_args(DedupeMode):
         raise ValueError(f"mode must be 'standard' or 'thorough', not {mode!r}")
-    pairs = [(_to_paper(record, index), record) for index, record in enumerate(records)]
-    originals = {id(paper): record for paper, record in pairs}
-    works = collapse((paper for paper, _ in pairs), thorough=mode == "thorough")
+    records = list(records)
+    papers = list(map(_to_paper, records, count()))
+    originals = dict(zip(map(id, papers), records, strict=True))
+    works = collapse(papers, thorough=mode == "thorough")
     return [{**originals[id(work.primary)], **to_record(work)} for work in works]
 
 
 def _to_paper(record: Mapping[str, Any], index: int) -> Paper:
-    def text(name: str, default: str | None = None) -> str:
-        if not isinstance(value := record.get(name) or default, str):
-            raise ValueError(f"record {index}: {name} must be a non-empty string")
-        return value
-
-    def items(name: str, kind: type) -> tuple[Any, ...]:
-        values = record.get(name) or ()
-        if not isinstance(values, list | tuple) or not all(isinstance(v, kind) for v in values):
-            raise ValueError(f"record {index}: {name} must be a list of {kind.__name__}")
-        return tuple(values)
-
-    if not isinstance(record, Mapping):
-        raise ValueError(f"record {index} is not a mapping")
-    versions = items("also_versions", dict)
-    if not all({"server", "url"} <= version.keys() for version in versions):
-        raise ValueError(f"record {index}: each of also_versions needs a server and a url")
+    if fault := _fault_in(record):
+        raise ValueError(f"record {index}: {fault}")
     return Paper(
-        source=text("source"),
-        id=text("id"),
-        title=text("title", ""),
-        authors=items("authors", str),
-        abstract=text("abstract", ""),
-        date=text("date", ""),
-        url=text("url"),
-        doi=text("doi", "") or None,
-        pdf_url=text("pdf_url", "") or None,
-        matched_keywords=items("matched_keywords", str),
-        also_versions=[(version["server"], version["url"]) for version in versions],
+        source=record["source"],
+        id=record["id"],
+        title=record.get("title") or "",
+        authors=record.get("authors") or (),
+        abstract=record.get("abstract") or "",
+        date=record.get("date") or "",
+        url=record["url"],
+        doi=record.get("doi"),
+        pdf_url=record.get("pdf_url"),
+        matched_keywords=record.get("matched_keywords") or (),
+        also_versions=tuple((v["server"], v["url"]) for v in record.get("also_versions") or ()),
     )
+
+
+def _fault_in(record: object) -> str | None:
+    if not isinstance(record, Mapping):
+        return "it is not a mapping"
+    for name in ("id", "source", "url"):
+        if not record.get(name):
+            return f"{name} is required"
+    for name in ("id", "source", "url", "title", "abstract", "date", "doi", "pdf_url"):
+        if not isinstance(record.get(name) or "", str):
+            return f"{name} must be a string"
+    for name, kind in (("authors", str), ("matched_keywords", str), ("also_versions", dict)):
+        values = record.get(name)
+        if values and not (
+            type(values) in (list, tuple) and all(map(isinstance, values, repeat(kind)))
+        ):
+            return f"{name} must be a list of {kind.__name__}"
+    if not all({"server", "url"} <= v.keys() for v in record.get("also_versions") or ()):
+        return "each of also_versions needs a server and a url"
+    return None

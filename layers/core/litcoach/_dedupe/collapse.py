@@ -1,8 +1,8 @@
 """Gathering papers into works: first by identifiers, then by likeness."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -13,6 +13,7 @@ from litcoach._dedupe.rules import Rule, rule_for
 from litcoach._paper import Paper, find_dois
 
 _PRECEDENCE = {"pubmed": 3, "biorxiv": 2, "medrxiv": 2, "arxiv": 1}
+_MOST_COPIES = 12  # more look-alikes than this are a series, or junk
 
 
 class Work(NamedTuple):
@@ -23,13 +24,13 @@ class Work(NamedTuple):
 
     @property
     def papers(self) -> list[Paper]:
-        return [self.primary, *(paper for paper, _ in self.others)]
+        return [self.primary] + [paper for paper, _ in self.others]
 
 
 def collapse(papers: Iterable[Paper], *, thorough: bool) -> list[Work]:
     """Newest first, then by id."""
     # From here on a paper is known by its place in this order, and the lowest is a primary.
-    ordered = sorted(papers, key=lambda p: (p.id, p.source, p.url, p.title, p.abstract, p.authors))
+    ordered = sorted(papers, key=attrgetter("id", "source", "url", "title", "abstract"))
     ordered.sort(key=lambda p: (_PRECEDENCE.get(p.source, 0), p.date), reverse=True)
     clusters = _Clusters([Profile(paper) for paper in ordered], thorough)
     for a, b, rule in _identified(ordered):
@@ -55,9 +56,9 @@ def _identified(papers: Sequence[Paper]) -> Iterator[tuple[int, int, Rule]]:
 
 
 def _own_dois(paper: Paper) -> list[str]:
-    dois = find_dois(paper.doi or "")
+    dois = find_dois(paper.doi) if paper.doi else []
     if paper.source == "arxiv":  # it keeps arXiv's DOI even when it shows the journal's
-        dois.append(re.sub(r"^(?:arxiv:)?", "10.48550/arxiv.", paper.id))
+        dois.append(f"10.48550/arxiv.{paper.id.removeprefix('arxiv:')}")
     return [doi.lower() for doi in dois]
 
 
@@ -116,6 +117,8 @@ class _Clusters:
         """
         if self._are_interchangeable(ours, theirs):
             return True
+        if len(ours) + len(theirs) > _MOST_COPIES:
+            return False
         if any(self._profiles[place].paper.also_versions for place in (*ours, *theirs)):
             return False  # versions from an earlier dedupe are not here to be compared
         alike: dict[tuple[int, int], bool] = {}

@@ -1,7 +1,6 @@
 """What the rules compare of a paper, each part worked out only if a rule asks for it."""
 
 import re
-from collections import Counter
 from functools import cached_property, lru_cache
 
 from litcoach._names import PARTICLES, is_group, split_name
@@ -51,10 +50,12 @@ class Profile:
         return next(kinds, "notice" if self.paper.is_notice else None)
 
     @cached_property
-    def marks(self) -> Counter[str]:
-        """The numbers and single letters that tell "type 1" from "type 2"."""
-        found = _MARK.findall(_CORONAVIRUS.sub("covid", self.title))
-        return Counter(_NUMBER_WORDS.get(mark, mark) for mark in found)
+    def marks(self) -> frozenset[tuple[str, int]]:
+        """The numbers and single letters that tell "type 1" from "type 2". Repeats are counted."""
+        found = [
+            _NUMBER_WORDS.get(m, m) for m in _MARK.findall(_CORONAVIRUS.sub("covid", self.title))
+        ]
+        return frozenset((mark, found[:place].count(mark)) for place, mark in enumerate(found[:50]))
 
     @cached_property
     def is_part(self) -> bool:

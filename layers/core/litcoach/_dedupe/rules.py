@@ -18,14 +18,13 @@ _SHARED_TITLE = 0.65
 
 
 def rule_for(a: Profile, b: Profile, *, thorough: bool) -> Rule | None:
-    rule: Rule | None = None
+    if not (a.title and b.title):
+        return None
     if a.paper.source == b.paper.source:
-        rule = "title_and_author" if _posted_twice(a, b) else None
-    elif _same_first_author(a, b) and fuzz.ratio(a.title, b.title) > TITLE_RATIO:
-        rule = "title_and_author"
-    elif thorough and _retitled(a, b):
-        rule = "authors_and_content"
-    return rule if rule and a.title and b.title and not _conflict(a, b) else None
+        return "title_and_author" if _posted_twice(a, b) and not _conflict(a, b) else None
+    if _same_first_author(a, b) and fuzz.ratio(a.title, b.title) > TITLE_RATIO:
+        return None if _conflict(a, b) else "title_and_author"
+    return "authors_and_content" if thorough and _retitled(a, b) and not _conflict(a, b) else None
 
 
 def _same_first_author(a: Profile, b: Profile) -> bool:
@@ -63,8 +62,8 @@ def _overlap(a: Set[str], b: Set[str]) -> float:
 def _conflict(a: Profile, b: Profile) -> bool:
     if a.title == b.title:
         return a.paper.is_notice != b.paper.is_notice and a.notice != b.notice
-    if a.notice != b.notice:
-        return True
     only_in_a, only_in_b = a.marks - b.marks, b.marks - a.marks
     # A journal may add a year or a sample size. It does not swap one number for another.
-    return bool((only_in_a and (only_in_b or a.is_part)) or (only_in_b and b.is_part))
+    if (only_in_a and (only_in_b or a.is_part)) or (only_in_b and b.is_part):
+        return True
+    return a.notice != b.notice
