@@ -66,6 +66,7 @@ def _own_environment(monkeypatch, tmp_path):
 @pytest.fixture
 def clock(monkeypatch):
     clock = FastClock()
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")  # two minutes of real time
     for module in ("litcoach._session", "litcoach._cli.searching"):
         monkeypatch.setattr(f"{module}.Clock", lambda: clock)
     return clock

@@ -113,7 +113,7 @@ def matching():
 
     def milliseconds(query):
         def match():
-            return list(map(Matcher(parse_query(query)).terms_in, texts))
+            return list(map(Matcher(parse_query(query), alphas_lost=True).terms_in, texts))
 
         return 1000 * median(repeat(match, number=1, repeat=5))
 

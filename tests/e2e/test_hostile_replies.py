@@ -1,14 +1,18 @@
 """Each costs at most one record or one source, and earns a warning."""
 
 import gzip
+import json
+import resource
+import sys
+from functools import partial
 from itertools import count
 
 import pytest
 
-from tests.fake import Invented, Upstream
+from tests.fake import Invented, Upstream, wire
 from tests.fake.faults import Reply, edit_json
 from tests.fake.papers import many, one_of_each
-from tests.support import SOURCES, ids, ids_of, warned
+from tests.support import SOURCES, WEEK, ids, ids_of, warned
 
 ENTITIES = '<!DOCTYPE a [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><a>&b;</a>'
 
@@ -22,10 +26,15 @@ def bomb(_):
     [
         ("arxiv", lambda _: ENTITIES, "entities"),
         ("efetch", lambda _: ENTITIES.encode("utf-16"), "entities"),
-        ("arxiv", bomb, "over the limit of 32 MiB"),
+        ("arxiv", bomb, "over the limit of 16 MiB"),
         ("biorxiv", bomb, "over the limit of 4 MiB"),
-        ("arxiv", lambda _: "<a/>" * 1_000_000, "XML tags"),
-        ("esearch", lambda _: "[]," * 300_000, "JSON containers"),
+        ("arxiv", lambda _: "<a/>" * 1_000_000, "600,000 nodes"),
+        ("esearch", lambda _: "[]," * 400_000, "600,000 nodes"),
+        (
+            "biorxiv",
+            lambda _: wire.details_page({"status": "ok", "total": 9}, [1] * 3000),
+            "2,000 records",
+        ),
         ("medrxiv", lambda _: '{"a":' * 100 + "1" + "}" * 100, "nested"),
         ("medrxiv", lambda _: "[" * 100_000, "nested"),
         ("arxiv", lambda _: Reply(200, b"junk", {"Content-Encoding": "gzip"}), "compression"),
@@ -86,18 +95,26 @@ def test_undecodable_text_costs_a_character(scan, upstream, source, damage):
 
 
 @pytest.mark.parametrize(
-    "wire", [{"title": 5}, {"abstract": ["x"]}, {"abstract": None}, {"authors": {}}, {"doi": 1.5}]
+    "fields",
+    [
+        {"title": 5},
+        {"abstract": ["x"]},
+        {"abstract": None},
+        {"abstract": "x" * 200_001},
+        {"authors": {}},
+        {"doi": 1.5},
+    ],
 )
-def test_field_of_the_wrong_type_costs_its_record(scan, upstream, wire):
-    upstream.add(Invented("biorxiv", wire=wire), sound := Invented("biorxiv"))
+def test_field_of_the_wrong_type_costs_its_record(scan, upstream, fields):
+    upstream.add(Invented("biorxiv", wire=fields), sound := Invented("biorxiv"))
     response = scan()
     assert (response["status"], ids(response)) == ("ok", {sound.id})
-    assert warned(response, "dropped record", next(iter(wire)).replace("doi", "id"))
+    assert warned(response, "dropped record", next(iter(fields)).replace("doi", "id"))
 
 
 def test_optional_field_of_the_wrong_type_costs_nothing(scan, upstream):
-    wire = {"version": [], "date": 7, "published": {}, "type": None, "category": 1}
-    paper = upstream.add(Invented("medrxiv", wire=wire))
+    fields = {"version": [], "date": 7, "published": {}, "type": None, "category": 1}
+    paper = upstream.add(Invented("medrxiv", wire=fields))
     assert [record["url"] for record in scan()["records"]] == [
         f"https://www.medrxiv.org/content/{paper.key}"
     ]
@@ -113,3 +130,14 @@ def test_oversized_batch_is_fetched_in_smaller_ones(scan, upstream):
     upstream.fail("efetch", bomb, when=lambda call: call.params["id"].count(",") >= 20)
     response = scan()
     assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_bombs_are_refused_under_a_memory_cap(upstream, spawn, event):
+    upstream.add(*one_of_each())
+    for target in ("biorxiv", "efetch"):
+        upstream.fail(target, bomb)
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (512 * 2**20,) * 2)
+    response = json.load(spawn(event(**WEEK), preexec_fn=cap).stdout)
+    assert len(response["records"]) == 3  # Europe PMC stands in for bioRxiv
+    assert warned(response, "pubmed failed", "over the limit")

@@ -18,7 +18,8 @@ def set_message(**fields):
     return edit_json(lambda page: page["messages"][0].update(fields))
 
 
-def test_every_page_is_read_from_the_first_host(scan, upstream):
+def test_every_page_is_read_from_the_first_host(scan, upstream, clock):
+    clock.run_at(1)
     upstream.add(*(papers := many("biorxiv", 730)))
     response = scan()
     assert ids(response) == ids_of(papers)

@@ -16,7 +16,7 @@ def test_scan_is_complete_or_says_that_it_is_not(scan, upstream, clock, monkeypa
 
     upstream.reset()
     clock.skip(60)
-    monkeypatch.delenv("LITCOACH_DEADLINE_SECONDS")
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")
     assert ids(scan(**chaos.WINDOW)) == ids_of(papers)  # nothing incomplete was cached
 
 

@@ -82,7 +82,8 @@ def test_scan_cut_by_its_deadline_keeps_its_whole_days_only(scan, upstream, cloc
     assert {call.target.split("/")[4] for call in upstream.calls_to("biorxiv")} == {"2026-06-02"}
 
 
-def test_workers_share_one_download_and_stay_within_the_in_flight_limits(scan, upstream):
+def test_workers_share_one_download_and_stay_within_the_in_flight_limits(scan, upstream, clock):
+    clock.run_at(3)  # or a busy machine could let a live worker's lease lapse
     upstream.latency = 0.02
     upstream.add(*(p for day in range(1, 8) for p in many("biorxiv", 110, day=date(2026, 6, day))))
     with ThreadPoolExecutor(6) as pool:
@@ -92,7 +93,8 @@ def test_workers_share_one_download_and_stay_within_the_in_flight_limits(scan, u
     assert (upstream.most_in_flight["biorxiv"] <= 4, upstream.most_in_flight["arxiv"]) == (True, 1)
 
 
-def test_waiting_workers_share_an_outage_instead_of_repeating_it(scan, upstream):
+def test_waiting_workers_share_an_outage_instead_of_repeating_it(scan, upstream, clock):
+    clock.run_at(3)
     upstream.latency = 0.05
     upstream.fail("biorxiv", 503)
     with ThreadPoolExecutor(5) as pool:

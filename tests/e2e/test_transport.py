@@ -50,7 +50,10 @@ def test_retry_after_is_honoured(scan, upstream, clock, form):
     assert second.at - first.at >= 20
 
 
-def test_cool_down_past_the_deadline_fails_the_next_scan_without_a_request(scan, upstream):
+def test_cool_down_past_the_deadline_fails_the_next_scan_without_a_request(
+    scan, upstream, monkeypatch
+):
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "600")
     upstream.fail("arxiv", lambda _: Reply(429, "", {"Retry-After": "800"}))
     scan()
     report = scan("gut")["sources"]["arxiv"]
@@ -61,7 +64,8 @@ def test_cool_down_past_the_deadline_fails_the_next_scan_without_a_request(scan,
     )
 
 
-def test_connections_are_pooled_and_requests_say_who_asks(scan, upstream):
+def test_connections_are_pooled_and_requests_say_who_asks(scan, upstream, clock):
+    clock.run_at(1)
     upstream.add(*many("biorxiv", 1200))
     scan()
     assert len({call.port for call in upstream.calls_to("biorxiv")}) <= 8

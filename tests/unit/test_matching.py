@@ -9,7 +9,8 @@ from litcoach._sources.preprints.text import clean_abstract
 
 def finds(query, text, *, preprint=False):
     text = clean_abstract(text) if preprint else text
-    return bool(Matcher(parse_query(query)).terms_in(searchable("", text, alphas_lost=preprint)))
+    matcher = Matcher(parse_query(query), alphas_lost=preprint)
+    return bool(matcher.terms_in(searchable("", text, alphas_lost=preprint)))
 
 
 def pairs(table):
@@ -95,6 +96,11 @@ def test_does_not_find(query, text):
 )
 def test_allows_for_the_preprint_servers_damage(query, text, is_hit):
     assert finds(query, text, preprint=True) == is_hit
+
+
+@pytest.mark.parametrize("term", [f"a{'/' * 30}b", "5❶"])
+def test_odd_terms_found_by_fuzzing_find_themselves(term):
+    assert finds(term, term)
 
 
 def test_phrase_does_not_span_title_and_abstract():

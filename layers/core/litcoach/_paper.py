@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url")
 
-_DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")
+_DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
 
 
 class Paper(NamedTuple):

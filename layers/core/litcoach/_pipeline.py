@@ -43,7 +43,7 @@ def harvest_all(
         session.deadline.cancel()
         _wait_for(workers.values(), session, _SECONDS_TO_RELEASE_LEASES)
         raise
-    stuck = OutOfTime("still at work when the deadline came")
+    stuck = OutOfTime("it gave no result by the deadline")
     return [
         [done.get((name, place)) or Harvest(name).fail(stuck) for name in workers]
         for place in range(len(requests))

@@ -4,8 +4,10 @@ import io
 import logging
 import os
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 
 from litcoach._cli import housekeeping, searching
 from litcoach._cli.arguments import build_parser
@@ -13,6 +15,7 @@ from litcoach._cli.doctor import doctor
 from litcoach._errors import Refusal
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_M_ARENA_MAX = -8
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,6 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     flags = build_parser().parse_args(argv)
     logging.basicConfig(format="litcoach: %(message)s")
+    _reserve_less_memory()
     try:
         status = _run(flags)
         sys.stdout.flush()
@@ -35,6 +39,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         )  # or the last flush fails too
         return _PIPE_CLOSED
     return status
+
+
+def _reserve_less_memory() -> None:
+    """glibc reserves 72 MB of address space a thread, and `ulimit -v` counts it all."""
+    threading.stack_size(2 * 2**20)
+    with suppress(AttributeError, ImportError, OSError, TypeError):  # another C library
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _run(flags: Namespace) -> int:

@@ -23,9 +23,9 @@ _COLOURS = {"ok": "green", "partial": "yellow", "failed": "red"}
 @contextmanager
 def live_progress() -> Iterator[Progress]:
     columns = (
-        progress.SpinnerColumn(finished_text="[green]✓"),
+        progress.SpinnerColumn(),
         progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
+        progress.BarColumn(complete_style="cyan", finished_style="cyan"),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
     )
@@ -37,19 +37,22 @@ def live_progress() -> Iterator[Progress]:
 def print_answer(query: str, answer: Answer) -> None:
     console, found = Console(highlight=False), answer.found
     count = f": {counted(len(found['records']), 'paper')}" if found else ""
-    console.print(Text.assemble((plain(query), "bold"), count))
+    console.print(Text.assemble((plain(query), "bold"), count), end="\n\n")
     if found and found["records"]:
         console.print(_papers(found["records"], is_wide=console.width >= _WIDE))
+        console.print()
     console.print(_sources(answer.response.get("sources", {})))
     for warning in found["warnings"] if found else ():
-        console.print(Text.assemble(("warning: ", "yellow"), warning))
+        console.print(Text.assemble(("warning: ", "yellow"), warning), soft_wrap=True)
     if not found:
         console.print(Text(answer.in_place_of_records, "red" if answer.error else ""))
     console.print()
 
 
 def _papers(records: list[Record], *, is_wide: bool) -> Table:
-    table = Table(box=box.HORIZONTALS, show_lines=True, pad_edge=False, border_style="dim")
+    table = Table(
+        box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False, border_style="dim"
+    )
     table.add_column("Date", no_wrap=True)
     table.add_column("Paper", overflow="fold")
     if is_wide:

@@ -44,13 +44,13 @@ def same_team_or_title(profiles: Sequence[Profile]) -> Iterator[Pair]:
 
 
 def _close_neighbours(profiles: Sequence[Profile], group: Group, ratio: int) -> Iterator[Pair]:
-    """Close titles sort side by side in one of these orders, unless they differ in all four ways."""
+    """Close titles sort side by side in one of these orders, unless they differ in all."""
     titles = [profiles[place].title for place in group]
     words = [tuple(title.split()) for title in titles]  # tuples spare the garbage collector
     orders: tuple[Sequence[Any], ...] = (
         titles,
         [title[::-1] for title in titles],
-        _rarest_first(words),
+        _rarest_first([tuple([word[:5] for word in own]) for own in words]),
         [" ".join(sorted(own, key=len, reverse=True)) for own in words],
     )
     for keys in orders:

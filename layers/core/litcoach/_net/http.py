@@ -15,7 +15,7 @@ from litcoach._clock import Deadline
 from litcoach._errors import OutOfTime, ReplyTooLarge, UpstreamError
 
 _CONNECT_SECONDS = 10
-_POOL_SIZE = 8
+_POOL_SIZE = 16
 # In order, as urllib3 files a refused connection under its time-outs.
 _CAUSES = (
     (exceptions.ProxyError, "could not connect through the proxy"),

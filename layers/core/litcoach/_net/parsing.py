@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Sized
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, ParseError
@@ -14,46 +16,44 @@ from litcoach._errors import ReplyTooLarge, UpstreamError
 from litcoach._text import UNDECODABLE
 
 MOST_NESTING = 64
+_MOST_ROWS = 2000
+_MOST_FIELD_CHARACTERS = 200_000
 # A parsed node takes some 100 bytes of memory, however few it took on the wire.
-_MOST_JSON_CONTAINERS = 250_000
-_MOST_XML_MARKS = 800_000
+_MOST_NODES = 600_000
 
+_NOT_A_BRACKET = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"?|[^][{}"]++)++', re.DOTALL)
 _ILLEGAL_IN_XML = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
-    r"|&#(?:x0*(?:d[89a-f]..|[0-8bcef]|1.|fff[ef])|0*(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]));",
+    rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"
+    rb"|&#(?:x0*(?:d[89a-f]..|[0-8bcef]|1.|fff[ef])|0*(?:5[5-7]\d{3}|[0-8]|1[124-9]|2\d|3[01]));",
     re.IGNORECASE,
 )
+_MOST_REPAIRS = 1000
 
 
 def parse_json(body: bytes) -> dict[str, Any]:
-    if body.count(b"[") + body.count(b"{") > _MOST_JSON_CONTAINERS:
-        raise ReplyTooLarge(f"the reply has over {_MOST_JSON_CONTAINERS:,} JSON containers")
+    _check_nodes(body, b"[{,")
+    brackets = _NOT_A_BRACKET.sub(b"", body)
+    if max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0) > MOST_NESTING:
+        raise UpstreamError(f"the reply is nested over {MOST_NESTING} levels deep", retryable=False)
     try:
         # Not strict: PubMed puts raw line breaks inside its error strings.
         document = json.loads(body.decode("utf-8-sig", "replace"), strict=False)
-    except RecursionError:
-        raise _too_deep() from None
     except ValueError:
         raise _not_an_answer(body, "JSON") from None
     if not isinstance(document, dict):
         raise _not_an_answer(body, "JSON")
-    level: list[Any] = [document]
-    for _ in range(MOST_NESTING):
-        children = (c for node in level for c in (node.values() if type(node) is dict else node))
-        if not (level := [child for child in children if isinstance(child, dict | list)]):
-            return document
-    raise _too_deep()
+    return document
 
 
 def parse_xml(body: bytes, root_tag: str) -> Element:
-    if body.count(b"<") + body.count(b'="') + body.count(b"='") > _MOST_XML_MARKS:
-        raise ReplyTooLarge(f"the reply has over {_MOST_XML_MARKS:,} XML tags and attributes")
+    _check_nodes(body, b"<=")
     try:
         try:
             root = _parse_guarded(body)
-        except ParseError:  # one bad byte should not cost the other records
-            text = _ILLEGAL_IN_XML.sub(UNDECODABLE, body.decode("utf-8", "replace"))
-            root = _parse_guarded(text.encode())
+        except ParseError:
+            root = None
+        if root is None:  # out here, so that the half-built tree is freed first
+            root = _parse_guarded(_repaired(body))
     except DefusedXmlException:
         raise UpstreamError("the reply declares XML entities", retryable=False) from None
     except (LookupError, ParseError, ValueError):
@@ -61,6 +61,20 @@ def parse_xml(body: bytes, root_tag: str) -> Element:
     if root.tag != root_tag:
         raise _not_an_answer(body, "XML")
     return root
+
+
+def _check_nodes(body: bytes, marks: bytes) -> None:
+    if sum(map(body.count, marks)) > _MOST_NODES:
+        raise ReplyTooLarge(f"the reply is over the limit of {_MOST_NODES:,} nodes")
+
+
+def _repaired(body: bytes) -> bytes:
+    """One bad byte should not cost the other records."""
+    valid = body.decode("utf-8", "replace").encode()
+    repaired = _ILLEGAL_IN_XML.sub(UNDECODABLE.encode(), valid, _MOST_REPAIRS)
+    if not 0 < repaired.count(UNDECODABLE.encode()) <= _MOST_REPAIRS:
+        raise ParseError("broken in some other way")
+    return repaired
 
 
 class _RootReached(Exception):
@@ -77,10 +91,6 @@ def _parse_guarded(body: bytes) -> Element:
     with suppress(_RootReached):
         DefusedXMLParser(target=_StopAtRoot()).feed(body)
     return ElementTree.fromstring(body)
-
-
-def _too_deep() -> UpstreamError:
-    return UpstreamError(f"the reply is nested over {MOST_NESTING} levels deep", retryable=False)
 
 
 def _not_an_answer(body: bytes, language: str) -> UpstreamError:
@@ -103,7 +113,17 @@ def whole_number(value: object) -> int | None:
 def text_at(node: object, *path: str) -> str:
     """The string at a path of keys, or "" if anything on the way has another type."""
     value = value_at(node, *path)
-    return value if isinstance(value, str) else ""
+    return bounded(value) if isinstance(value, str) else ""
+
+
+def bounded(field: str) -> str:
+    """A field too long to be real counts as missing, which costs its record a warning."""
+    return field if len(field) <= _MOST_FIELD_CHARACTERS else ""
+
+
+def check_rows(rows: Sized) -> None:
+    if len(rows) > _MOST_ROWS:
+        raise ReplyTooLarge(f"a page is over the limit of {_MOST_ROWS:,} records")
 
 
 def value_at(node: object, *path: str) -> object:

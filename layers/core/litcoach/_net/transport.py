@@ -5,6 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from threading import Lock
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -20,6 +21,7 @@ ATTEMPTS = 3
 _LONGEST_COOL_DOWN = 900
 _REDIRECTS = (301, 302, 303, 307, 308)
 
+_reading = Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -61,18 +63,20 @@ class Transport:
         last_fault: UpstreamError | None = None
         while True:
             try:
-                return read(self._ask(service, url, form, attempt))
+                return _read_alone(read, self._ask(service, url, form, attempt))
             except OutOfTime as error:
                 raise OutOfTime(
                     f"{last_fault}, then {error}" if last_fault else str(error)
                 ) from None
             except UpstreamError as error:
+                # Its frames hold the reply and all that was parsed of it.
+                error.__traceback__ = error.__context__ = None
                 _log.info("%s, attempt %d: %s", urlsplit(url).netloc, attempt, error)
                 delay = _jittered(service.backoff, attempt)
                 if not self._may_retry(service, error, attempt, delay):
                     if attempt > 1:
                         error.args = (f"{error} after {attempt} attempts",)
-                    raise
+                    raise error from None
                 last_fault = error
                 url = error.url if isinstance(error, _Moved) else url
             self._deadline.sleep(delay)
@@ -122,6 +126,12 @@ class Transport:
         except (OverflowError, ValueError):
             return 0
         return min(max(seconds, 0), _LONGEST_COOL_DOWN)
+
+
+def _read_alone(read: Callable[[bytes], T], body: bytes) -> T:
+    """Threads cannot parse any faster together, and one tree at a time bounds the memory."""
+    with _reading:
+        return read(body)
 
 
 def _jittered(base: float, attempt: int) -> float:

@@ -27,6 +27,7 @@ _TEX_STYLE = re.compile(
     r"|\\(?:var|up|text)?(?=(?i:" + "|".join(GREEK) + ")(?![A-Za-z]))"
 )
 _PRIME = re.compile(rf"[{APOSTROPHES}](?<=\d.)")
+_LONG_GAP = re.compile(f"[ {LOST_ALPHA}-]{{20,}}")  # longer than the matcher will cross
 _RAISED_OR_LOWERED = re.compile("[²³¹\u2070-\u209f]+")
 # The preprint servers delete every α from an abstract, which leaves its hyphen dangling,
 # or stuck to the heading before it.
@@ -64,7 +65,7 @@ def fold(text: str) -> str:
         text = _TEX_STYLE.sub("-", _TEX_ACCENT.sub("", text))
     if not text.isascii():
         text = _RAISED_OR_LOWERED.sub(r"-\g<0>-", text)
-    return _PRIME.sub(" ", text).translate(_ALPHABET)
+    return _LONG_GAP.sub(" ", _PRIME.sub(" ", text).translate(_ALPHABET))
 
 
 def folded_words(text: str) -> list[str]:
@@ -73,7 +74,6 @@ def folded_words(text: str) -> list[str]:
 
 def searchable(title: str, abstract: str, *, alphas_lost: bool = False) -> str:
     """What the matcher reads. The line break keeps a phrase from spanning the two fields."""
-    if not alphas_lost:
-        return f"{fold(title)}\n{fold(abstract)}"
-    marked = (fold(_DANGLING_HYPHEN.sub("\0", text)) for text in (title, abstract))
-    return "\n".join((*marked, LOST_ALPHA))  # the last line tells the matcher that α may be gone
+    if alphas_lost:
+        title, abstract = _DANGLING_HYPHEN.sub("\0", title), _DANGLING_HYPHEN.sub("\0", abstract)
+    return f"{fold(title)}\n{fold(abstract)}"

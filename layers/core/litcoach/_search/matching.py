@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from os.path import commonprefix
 
 from litcoach._search.folding import GREEK, LOST_ALPHA
-from litcoach._search.terms import Piece, Term
+from litcoach._search.terms import Term
 
-_BETWEEN = f"[ {LOST_ALPHA}-]"
-# Nothing is left of an α that stood against a digit, as in HIF-1α. It can be taken as lost only
-# in a text that loses them, and only where no other Greek letter has its place.
-_TRACELESS_ALPHA = rf"(?!{_BETWEEN}*(?:{'|'.join(GREEK)})\b)(?=(?s:.*)\n{LOST_ALPHA}\Z)"
+# Every repeat is bounded and possessive, so that no text can make a search slow.
+_GAP = f"[ {LOST_ALPHA}-]{{1,20}}+"
+_NO_GREEK_FOLLOWS = rf"(?!(?:{_GAP})?(?:{'|'.join(GREEK)})\b)"
+_MOST_LOST_ALPHAS = 2
 
 
 class Matcher:
-    def __init__(self, terms: Sequence[Term]) -> None:
-        self._terms = [(term.text, _clues(term), re.compile(_pattern(term))) for term in terms]
+    def __init__(self, terms: Sequence[Term], *, alphas_lost: bool = False) -> None:
+        self._terms = [
+            (term.text, _clues(term), re.compile(_pattern(term, alphas_lost))) for term in terms
+        ]
 
     def terms_in(self, searchable: str) -> list[str]:
         """The terms found in the output of `folding.searchable`, as the caller spelled them."""
@@ -37,22 +39,26 @@ def _clues(term: Term) -> Sequence[str]:
     return [stem] if len(stem) >= 3 else piece.forms
 
 
-def _pattern(term: Term) -> str:
+def _pattern(term: Term, alphas_lost: bool) -> str:
     words = [piece.forms[0] for piece in term.pieces]
-    has_other_words = any(word != "alpha" and not word.isdigit() for word in words)
+    has_other_words = any(word != "alpha" and not word.isdecimal() for word in words)
+    may_lose_alpha = alphas_lost and has_other_words and words.count("alpha") <= _MOST_LOST_ALPHAS
     pattern = ""
     for index, piece in enumerate(term.pieces):
-        options = [_word(form, is_first=index == 0) for form in piece.forms]
-        if words[index] == "alpha" and has_other_words:
-            options.append(LOST_ALPHA)
-            if any(word.isdigit() for word in words[max(0, index - 1) : index + 2]):
-                options.append((r"(?<!\w)" if index == 0 else "") + _TRACELESS_ALPHA)
-        pattern += f"{_joint(piece) if index else ''}(?:{'|'.join(options)})"
+        joint = (f"(?:{_GAP})?" if "" in piece.joints else _GAP) if index else ""
+        written = f"{joint}(?:{'|'.join(_word(form, is_first=index == 0) for form in piece.forms)})"
+        if may_lose_alpha and words[index] == "alpha":
+            written = f"(?:{written}|{_lost_alpha(words, index)})"
+        pattern += written
     return rf"{pattern}(?!\w)"
 
 
-def _joint(piece: Piece) -> str:
-    return _BETWEEN + ("*" if "" in piece.joints else "+")
+def _lost_alpha(words: Sequence[str], index: int) -> str:
+    """Its hyphen is left dangling. Against a digit, as in HIF-1α, nothing at all is left."""
+    dangling = f"[ -]{{0,20}}+{LOST_ALPHA}" if index else LOST_ALPHA
+    if not any(word.isdecimal() for word in words[max(0, index - 1) : index + 2]):
+        return dangling
+    return rf"{dangling}|{_NO_GREEK_FOLLOWS}" if index else rf"{dangling}|(?<!\w)(?=\d)"
 
 
 def _word(form: str, *, is_first: bool) -> str:
@@ -60,4 +66,4 @@ def _word(form: str, *, is_first: bool) -> str:
     letters = [re.escape(letter) for letter in form]
     if is_first:  # looking back only after a literal lets the regex engine skip ahead to it
         letters[0] += r"(?<!\w.)"
-    return ("-*" if len(form) > 3 and form.isalpha() else "").join(letters)
+    return ("-{0,6}+" if len(form) > 3 and form.isalpha() else "").join(letters)

@@ -56,11 +56,11 @@ def _split_at_greek(word: str) -> list[str]:
 
 
 def _joints(before: str, gap: str, word: str) -> tuple[str, ...]:
-    if before.isdigit() and word.isdigit():  # 1,3-butadiene is not 13-butadiene
+    if before.isdecimal() and word.isdecimal():  # 1,3-butadiene is not 13-butadiene
         return (" ",)
     if not gap:
         return ("", " ")
-    is_symbol = any(w.isdigit() or w in GREEK for w in (before, word))
+    is_symbol = any(w.isdecimal() or w in GREEK for w in (before, word))
     return (" ", "") if is_symbol or " " not in gap else (" ",)
 
 

@@ -100,7 +100,10 @@ class SqliteStore:
         if self.path:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(
-            self.path or ":memory:", self._patience, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            timeout=self._patience,
+            isolation_level=None,
+            check_same_thread=False,
         )
         weakref.finalize(self, connection.close).atexit = False  # a thread may still be using it
         give_up = self._clock.monotonic() + self._patience

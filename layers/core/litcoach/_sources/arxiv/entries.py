@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from litcoach._errors import UpstreamError
 from litcoach._names import from_given_first
-from litcoach._net.parsing import parse_xml, whole_number
+from litcoach._net.parsing import bounded, check_rows, parse_xml, whole_number
 from litcoach._paper import Paper, find_dois
 from litcoach._text import plain
 
@@ -37,6 +37,7 @@ def read_page(body: bytes) -> Page:
     # An error comes as a feed of one entry, with a title, an author and a summary.
     if total is None or any("/api/errors" in _text(entry, f"{_ATOM}id") for entry in entries):
         raise UpstreamError("an error feed (HTTP 200)")
+    check_rows(entries)
     return Page(total, list(map(_paper, entries)))
 
 
@@ -46,7 +47,7 @@ def _paper(entry: Element) -> Paper:
     number, version = match.groups() if match else ("", None)
     abstract = _text(entry, f"{_ATOM}summary")
     dois = [doi for node in entry.iterfind(f"{_ARXIV}doi") for doi in find_dois(node.text or "")]
-    names = (node.text or "" for node in entry.iterfind(f"{_ATOM}author/{_ATOM}name"))
+    names = (bounded(node.text or "") for node in entry.iterfind(f"{_ATOM}author/{_ATOM}name"))
     codes = (node.get("term", "") for node in entry.iterfind(f"{_ATOM}category"))
     return Paper(
         source="arxiv",
@@ -68,7 +69,7 @@ def _paper(entry: Element) -> Paper:
 
 def _text(entry: Element, tag: str) -> str:
     node = entry.find(tag)
-    return "" if node is None else plain("".join(node.itertext()))
+    return "" if node is None else plain(bounded("".join(node.itertext())))
 
 
 def _author(name: str) -> str:

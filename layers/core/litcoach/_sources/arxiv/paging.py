@@ -19,7 +19,7 @@ def service(job: Job) -> Service:
         url,
         limit=cache_key("arxiv", url),
         accept="application/atom+xml",
-        most_bytes=32 * 2**20,
+        most_bytes=16 * 2**20,
         timeout=60,
         interval=3,
         in_flight=1,

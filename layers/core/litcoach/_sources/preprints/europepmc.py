@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from litcoach._errors import UpstreamError
 from litcoach._names import initials
-from litcoach._net.parsing import parse_json, text_at, value_at, whole_number
+from litcoach._net.parsing import check_rows, parse_json, text_at, value_at, whole_number
 from litcoach._net.transport import Service
 from litcoach._search.phrasing import phrasings
 from litcoach._search.terms import Term
@@ -85,7 +85,7 @@ def _fetch(job: Job, server: str, query: str, cursor: str, size: int) -> _Page:
         url,
         limit=cache_key("europepmc", url),
         accept="application/json",
-        most_bytes=16 * 2**20,
+        most_bytes=8 * 2**20,
         timeout=30,
         interval=0.15,
         backoff=0.2,
@@ -101,6 +101,7 @@ def _read_page(body: bytes, server: str) -> _Page:
     hits = whole_number(document.get("hitCount"))
     if hits is None or not isinstance(results, list):  # often it sends only {"version": "6.9"}
         raise UpstreamError("a reply without a result list (HTTP 200)")
+    check_rows(results)
     cursor = plain(text_at(document, "nextCursorMark"))
     return _Page(hits, cursor, [_read_result(result, server) for result in results])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from litcoach._errors import ShortReply, UpstreamError
 from litcoach._names import from_given_first, from_surname_first
-from litcoach._net.parsing import parse_json, text_at, value_at, whole_number
+from litcoach._net.parsing import check_rows, parse_json, text_at, value_at, whole_number
 from litcoach._paper import Paper, find_dois
 from litcoach._search.folding import searchable
 from litcoach._sources.preprints.text import clean_abstract, clean_title
@@ -47,6 +47,7 @@ def read_page(body: bytes, server: str, day: date, cursor: int) -> Page:
         raise ShortReply("a page held fewer rows than it said")
     if whole_number(value_at(message, "cursor")) not in (None, cursor):
         raise UpstreamError("another page than the one asked for")
+    check_rows(collection)
     rows = [read_row(row, server, day) for row in collection]
     if len(rows) >= 5 and all(row.text is None for row in rows):
         raise UpstreamError("no row has a readable title and abstract")
@@ -69,7 +70,9 @@ def read_row(row: object, server: str, day: date) -> Row:
         categories=[category] if category else [],
         withdrawn=paper.withdrawn or text_at(row, "type").lower() == "withdrawn",
     )
-    return to_row(paper, all(isinstance(value_at(row, key), str) for key in ("title", "abstract")))
+    return to_row(
+        paper, all(value_at(row, key) == text_at(row, key) for key in ("title", "abstract"))
+    )
 
 
 def to_row(paper: Paper, is_readable: bool = True) -> Row:

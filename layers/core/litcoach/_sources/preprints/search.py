@@ -39,7 +39,7 @@ class _Sifted(NamedTuple):
 
 
 def search(server: str, request: Request, job: Job) -> None:
-    days, matcher = job.days(request), Matcher(request.terms)
+    days, matcher = job.days(request), Matcher(request.terms, alphas_lost=True)
     job.harvest.query = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"
     sifted: dict[date, _Sifted] = {}
 

@@ -9,7 +9,7 @@ from datetime import date
 from xml.etree.ElementTree import Element
 
 from litcoach._names import initials
-from litcoach._net.parsing import parse_xml
+from litcoach._net.parsing import check_rows, parse_xml
 from litcoach._paper import Paper, find_dois
 from litcoach._request import Options
 from litcoach._sources.pubmed.markup import text_of
@@ -33,7 +33,8 @@ _ARXIV_ID = re.compile(r"arxiv:\d{4}\.\d{4,5}", re.IGNORECASE)
 def read_articles(body: bytes, options: Options) -> dict[str, Paper]:
     """By PMID."""
     papers = {}
-    for record in parse_xml(body, "PubmedArticleSet"):
+    check_rows(records := parse_xml(body, "PubmedArticleSet"))
+    for record in records:
         citation = _first(record, "MedlineCitation", "BookDocument")
         if pmid := citation.findtext("PMID", "").strip():
             papers[pmid] = _paper(pmid, record, citation, options)

@@ -110,7 +110,7 @@ def _post(job: Job, endpoint: str, read: Callable[[bytes], T], **form: str | int
         url,
         limit=cache_key("pubmed", url, key),  # the allowance is the key's, or else the address's
         accept="application/json, text/xml",
-        most_bytes=32 * 2**20,
+        most_bytes=16 * 2**20,
         timeout=60,
         interval=1 / (_PACE * (10 if key else 3)),
         explain=_explain,

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from litcoach._net.parsing import MOST_NESTING
+from litcoach._net.parsing import MOST_NESTING, bounded
 from litcoach._text import superscript, without_markup
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
@@ -11,7 +11,7 @@ _BLOCKS = ("br", "p", "DispFormula", "list-item", "li")
 
 def text_of(element: Element | None) -> str:
     """Some publishers escape their tags and entities, so those are stripped as well."""
-    return "" if element is None else without_markup(_render(element, 0))
+    return "" if element is None else without_markup(bounded(_render(element, 0)))
 
 
 def _render(element: Element, depth: int) -> str:
