@@ -19,9 +19,9 @@ lint: .venv/.dev
 	$(BIN)/mypy --strict
 	$(LAYER_REQUIREMENTS) | diff - layers/core/requirements.txt
 
-# Also needs python3.13 and npm. PYENV_VERSION makes pyenv's python3.13 work, where pyenv is in use.
+# Also needs npm, and a Python 3.13 that uv can find or fetch.
 test-aws: .venv/.dev $(TOOLS)/.aws
-	PYENV_VERSION=3.13 $(BIN)/pytest -m aws
+	$(BIN)/pytest -m aws
 
 bench: .venv/.dev $(TOOLS)/.paperscraper
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)
@@ -49,10 +49,11 @@ $(UV):
 	@touch $@
 
 # Each in an environment of its own, as their requirements conflict.
+# PYENV_VERSION lets uv see a 3.13 that pyenv holds.
 $(TOOLS)/.aws: export PYENV_VERSION = 3.13
 $(TOOLS)/.aws: | $(UV)
 	for tool in sam ministack ric; do $(UV) venv --quiet --clear --python 3.13 $(TOOLS)/$$tool || exit; done
-	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/sam aws-sam-cli==1.170.0
+	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/sam aws-sam-cli==1.170.0 pip
 	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/ministack ministack==1.5.33 aws-sam-translator
 	$(UV) pip install --quiet --python $(TOOLS)/ric awslambdaric
 	npm install --silent --prefix $(TOOLS)/asl asl-validator@4

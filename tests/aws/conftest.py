@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.aws.stack import (
+    ARCHITECTURE,
     DUMMY_AWS,
     HOST_ARCH,
     TOOLS,
@@ -22,8 +23,7 @@ from tests.support import wait_until
 def build(tmp_path_factory):
     """Built for this machine, so that it can run here."""
     folder = tmp_path_factory.mktemp("build")
-    architecture = {"aarch64": "arm64"}.get(HOST_ARCH, HOST_ARCH)
-    overrides = ["--parameter-overrides", f"Architecture={architecture}"]
+    overrides = ["--parameter-overrides", f"Architecture={ARCHITECTURE}"]
     sam("build", "--build-dir", folder, *overrides, LAYER_ARCH=HOST_ARCH)
     return folder
 

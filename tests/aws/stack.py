@@ -19,6 +19,7 @@ from botocore.awsrequest import AWSRequest
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".tools"
 HOST_ARCH = {"arm64": "aarch64"}.get(platform.machine(), platform.machine())
+ARCHITECTURE = {"aarch64": "arm64"}.get(HOST_ARCH, HOST_ARCH)  # as AWS names it
 DUMMY_AWS = {
     "AWS_ACCESS_KEY_ID": "test",
     "AWS_SECRET_ACCESS_KEY": "test",
@@ -31,6 +32,7 @@ KEY_PARAMETER, NCBI_KEY = "/litcoach/ncbi-key", "invented-key"
 
 def sam(*arguments, **env):
     inherited = {k: v for k, v in os.environ.items() if k == "AWS_CA_BUNDLE" or "AWS_" not in k}
+    inherited["PATH"] = f"{TOOLS / 'sam/bin'}{os.pathsep}{inherited['PATH']}"  # for its python3.13
     done = subprocess.run(
         [TOOLS / "sam/bin/sam", *arguments],
         cwd=ROOT,
@@ -75,7 +77,7 @@ class Stack:
             Name=KEY_PARAMETER, Value=NCBI_KEY, Type="SecureString", Overwrite=True
         )
         parameters = {f"{key.split('_')[1].title()}Url": url for key, url in urls.items()} | {
-            "Architecture": {"aarch64": "arm64"}.get(HOST_ARCH, HOST_ARCH),
+            "Architecture": ARCHITECTURE,
             "NcbiKeyParameter": KEY_PARAMETER,
             "RetrySeconds": 1,
         }
@@ -112,11 +114,11 @@ class Stack:
         headers = dict(request.headers)
         return urllib3.request(method, url, body=request.body, headers=headers, timeout=60)
 
-    def execute(self, watchlist, seconds=600):
+    def execute(self, watchlist, machine=None, seconds=600):
         """The execution's output, and its history."""
         states = self.client("stepfunctions")
         arn = states.start_execution(
-            stateMachineArn=self.outputs["StateMachineArn"],
+            stateMachineArn=machine or self.outputs["StateMachineArn"],
             name=uuid.uuid4().hex,
             input=json.dumps(watchlist),
         )["executionArn"]

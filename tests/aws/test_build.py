@@ -7,7 +7,16 @@ from contextlib import contextmanager
 import pytest
 import urllib3
 
-from tests.aws.stack import DUMMY_AWS, HOST_ARCH, ROOT, TOOLS, free_port, is_listening, running, sam
+from tests.aws.stack import (
+    ARCHITECTURE,
+    DUMMY_AWS,
+    ROOT,
+    TOOLS,
+    free_port,
+    is_listening,
+    running,
+    sam,
+)
 from tests.fake import Invented
 from tests.fake.papers import one_of_each
 from tests.support import SOURCES, ids, ids_of, wait_until
@@ -50,7 +59,7 @@ def emulated(build, services, tmp_path):
 
     @contextmanager
     def start(function, timeout=60, **variables):
-        [emulator] = TOOLS.glob(f"sam/**/rapid/aws-lambda-rie-{HOST_ARCH.replace('aarch', 'arm')}")
+        [emulator] = TOOLS.glob(f"sam/**/rapid/aws-lambda-rie-{ARCHITECTURE}")
         emulator.chmod(0o755)
         port = free_port()
         command = [

@@ -1,13 +1,14 @@
 """The stack as `sam deploy` leaves it on ministack."""
 
 import json
+import re
 from urllib.parse import urlencode
 
 import pytest
 import urllib3
 
 import litcoach
-from tests.aws.stack import NCBI_KEY
+from tests.aws.stack import NCBI_KEY, ROOT
 from tests.fake import Invented
 from tests.fake.papers import many, one_of_each
 from tests.support import SOURCES, ids, ids_of, warned
@@ -152,6 +153,21 @@ def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, ser
     assert all("records" in result["response"] for result in output["results"])
     assert len(json.dumps(output)) > STATE_BYTES * 0.8
     assert max(len(state.encode()) for state in states_of(history)) < STATE_BYTES
+
+
+def test_callers_own_map_as_the_docs_show_it(stack, services):
+    services.add(*(papers := one_of_each()))
+    [state] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
+    function = stack.configuration("ScanFunction")
+    state = json.loads(state.replace("SCAN_FUNCTION_ARN", function["FunctionArn"]))
+    machine = stack.client("stepfunctions").create_state_machine(
+        name="own-map",
+        definition=json.dumps({"StartAt": "Each", "States": {"Each": state}}),
+        roleArn=function["Role"],
+    )
+    output, _ = stack.execute({"queries": ["organoid", "zzyzx"]}, machine["stateMachineArn"])
+    assert [set(pointer) for pointer in output] == [{"status", "result_s3"}] * 2
+    assert [ids(stack.whole(pointer)) for pointer in output] == [ids_of(papers), set()]
 
 
 def test_warm_function_fetches_only_stale_days(stack, services, event):

@@ -197,6 +197,15 @@ def test_batch_queries_fetch_for_themselves_if_the_shared_request_fails(
     assert [ids(result["response"]) for result in results] == [{paper.id} for paper in papers]
 
 
+def test_batch_stops_asking_a_source_that_is_down(cli, upstream, saved):
+    upstream.fail("arxiv", 503)
+    status, out, _ = cli("batch", saved("\n".join(WATCHLIST)), *DAY)
+    reports = [result["response"]["sources"]["arxiv"] for result in json.loads(out)["results"]]
+    assert (status, len(reports)) == (0, 20)
+    assert all(report["retryable"] and "HTTP 503" in report["cause"] for report in reports)
+    assert len(upstream.calls_to("arxiv")) <= 18
+
+
 def test_batch_splits_a_shared_request_that_is_over_the_ceiling(cli, upstream, saved):
     groups = [many("arxiv", 5100, abstract=word) for word in ("gut", "bee")]
     upstream.add(*groups[0], *groups[1])
@@ -232,7 +241,7 @@ def test_cache_is_shown_and_cleared(cli, scan):
 
 @pytest.fixture
 def doctor(cli, upstream):
-    upstream.add(*(paper for source in SOURCES for paper in many(source, 120, abstract="A cell.")))
+    upstream.add(*(paper for source in SOURCES for paper in many(source, 120, abstract="A model.")))
 
     def run():
         status, out, _ = cli("doctor")

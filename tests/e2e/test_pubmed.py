@@ -155,6 +155,14 @@ def test_ignored_part_of_the_query_is_passed_on(scan, upstream):
     assert warned(scan(), "pubmed", "ignored", "the")
 
 
+def test_search_widened_to_the_whole_window_is_not_taken_for_hits(scan, upstream):
+    upstream.add(Invented("pubmed"))
+    widened = {"querytranslation": "2026/06/01:2026/06/01[Date - Create]"}
+    upstream.fail("esearch", edit_json(lambda reply: reply["esearchresult"].update(widened)))
+    response = scan()
+    assert (response["records"], warned(response, "pubmed", "every term")) == ([], True)
+
+
 def test_identifies_itself_and_leaves_a_blank_key_out(scan, upstream, monkeypatch):
     monkeypatch.setenv("NCBI_API_KEY", " ")
     monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "lab@example.org")

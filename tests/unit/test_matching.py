@@ -84,6 +84,7 @@ def test_does_not_find(query, text):
         ("α7 nicotinic", "the 7 nicotinic receptor", True),
         ("NF-κB", "NF-{kappa}B", True),
         ("phage", "BackgroundPhage therapy", True),
+        ("DesignFlow", "DesignFlow is a tool", True),
         ("compass", "CO_SCPLOWOMPASSC_SCPLOW works", True),
         ("short and long", "short- and long-term", True),
         ("α-synuclein", "{beta}-synuclein and synuclein", False),

@@ -17,6 +17,7 @@ from litcoach._sources import SOURCES
 from litcoach._sources.base import Job, Source
 
 _QUERIES_AT_ONCE = 4
+_FAILURES_TO_GIVE_UP = 2
 _SECONDS_TO_RELEASE_LEASES = 0.5
 
 _log = logging.getLogger(__name__)
@@ -62,19 +63,27 @@ def _work_through(
     session: Session,
     done: dict[tuple[str, int], Harvest],
 ) -> None:
-    finished: list[int] = []
+    finished: list[Harvest] = []
 
     def work(place: int) -> None:
-        report = session.progress if len(requests) == 1 else lambda *_: None
-        done[source.name, place] = _harvest(
-            source, requests[place], Job(source.name, session, report)
-        )
-        finished.append(place)
+        job = Job(source.name, session, session.progress if len(requests) == 1 else lambda *_: None)
+        if len(finished) >= _FAILURES_TO_GIVE_UP and all(map(_is_outage, finished)):
+            # Twenty queries must not each knock at a service that is refusing them.
+            cause = f"not asked, as it failed for the earlier queries: {finished[0].cause}"
+            harvest = job.harvest.fail(UpstreamError(cause))
+        else:
+            harvest = _harvest(source, requests[place], job)
+        done[source.name, place] = harvest
+        finished.append(harvest)
         session.progress(source.name, len(finished) / len(requests))
 
     prefetch(source, requests, session)
     with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
         list(pool.map(work, range(len(requests))))
+
+
+def _is_outage(harvest: Harvest) -> bool:
+    return harvest.status == "failed" and harvest.retryable
 
 
 def prefetch(source: Source, requests: Sequence[Request], session: Session) -> int:

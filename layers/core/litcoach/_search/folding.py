@@ -75,5 +75,8 @@ def folded_words(text: str) -> list[str]:
 def searchable(title: str, abstract: str, *, alphas_lost: bool = False) -> str:
     """What the matcher reads. The line break keeps a phrase from spanning the two fields."""
     if alphas_lost:
+        abstract = abstract.replace(
+            ": ", "^"
+        )  # so a name mistaken for a fused heading still matches
         title, abstract = _DANGLING_HYPHEN.sub("\0", title), _DANGLING_HYPHEN.sub("\0", abstract)
     return f"{fold(title)}\n{fold(abstract)}"

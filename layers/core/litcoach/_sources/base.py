@@ -15,9 +15,9 @@ from litcoach._session import Progress, Session
 from litcoach._store.cache import Cache, Fetched
 
 MOST_RECORDS = 9_999
-# A past Monday, on which every service has papers on cells.
+# A past Monday, on which every service has papers about models.
 PROBE_DAY = date(2026, 6, 1)
-PROBE_WORD = "cell"
+PROBE_WORD = "model"
 
 
 class Job:

@@ -65,7 +65,7 @@ class SqliteStore:
     def swap(self, key: str, old: str | None, new: str, expires: float) -> bool:
         statement = (
             "INSERT INTO variables VALUES (:key, :expires, :new) "
-            "ON CONFLICT DO UPDATE SET value = :new, expires = :expires WHERE value IS NULL"
+            "ON CONFLICT (key) DO UPDATE SET value = :new, expires = :expires WHERE value IS NULL"
             if old is None
             else "UPDATE variables SET value = :new, expires = :expires "
             "WHERE key = :key AND CAST(value AS TEXT) = :old"

@@ -3,6 +3,7 @@
 import re
 
 from litcoach._search.folding import GREEK
+from litcoach._sources.preprints.headings import part_headings
 from litcoach._text import superscript, without_markup
 
 _BRACED = {name.capitalize(): letter.upper() for name, letter in GREEK.items()} | GREEK | {
@@ -19,8 +20,8 @@ _SYMBOL = re.compile(r"\{([^{}]{1,16})\}|\[(-?&[gl][et];|~)\]")
 _SMALL_CAPITALS = re.compile(r"O_SCPLOW(.{0,200}?)C_SCPLOW")
 _SUBHEADING = re.compile(r"O_ST_ABS(.{0,200}?)[:\s]{0,4}C_ST_ABS")
 _FIGURE_LABEL = (
-    r"(?i:(?:graphic(?:al)?|visual) (?:abstract|summary)|(?:for )?table of contents[\w +]{0,20}?"
-    r"|\bTOC[\w +]{0,20}?)[.:\s]{0,6}"
+    r"(?<![a-z,] )(?i:(?:graphic(?:al)?|visual) (?:abstract|summary)"
+    r"|(?:(?:for )?table of contents|\btoc)\b(?: (?:artwork|graphic|image|use only))?)[.:\s]{0,6}"
 )
 _IMAGE = re.compile(r"O_(FIG|TBL)\b(?:(?!O_FIG\b|O_TBL\b).){0,3000}?(?:M_\1|(?=C_\1))", re.DOTALL)
 _CUT_OFF_IMAGE = re.compile(r"O_(?:FIG O_LINK|TBL View)(?:(?!\n\n).)*", re.DOTALL)
@@ -33,36 +34,6 @@ _MARKER = re.compile(
 )
 _LIST_MARKER = re.compile(r"[OC]_LI")
 
-_CORE_HEADINGS = (
-    "abstract|aims?|background|conclusions?|discussion|findings|importance|interpretations?"
-    "|introduction|methods?|motivation|objectives?|purpose|results?|significance|statement|summary"
-)
-_OTHER_HEADINGS = (
-    "adds|assessment|analys[ie]s|approach|availability|brief|considerations|contact|context|contributions?"
-    "|criteria|design|dissemination|evidence|exposures?|extraction|funding|highlights?|hypothesis"
-    "|impact|implementation|implications?|information|interventions?|limitations?|line|materials?"
-    "|meaning|measurements?|measures?|messages?|methodology|noteworthy|number|outcomes?|paragraph"
-    "|participants|patients|perspectives?|picture|points?|population|premise|questions?|rationale"
-    "|registration|relevance|selection|settings?|sources?|strategy|study|subjects|synopsis"
-    "|synthesis|teaser|type"
-)
-
-
-def _capitalised(words: str) -> str:
-    return "|".join(word[0].upper() + word[1:] for word in words.split("|"))
-
-
-# A heading starts a sentence, and ends in one of the words above. The next word is stuck to it.
-_HEADINGS = f"{_CORE_HEADINGS}|{_OTHER_HEADINGS}"
-_FUSED_HEADING = re.compile(
-    rf"[.:?)\]\n](?:(?<=\n)| ) ?(?=[A-Z])(?:[A-Za-z&,-]{{1,20}}[ /]){{0,7}}?"
-    rf"(?:(?:{_HEADINGS}|{_capitalised(_HEADINGS)})(?=[A-Z]|[0-9][0-9,. %])"
-    rf"|(?:{_HEADINGS.upper()})(?=[A-Z][a-z]|A [a-z]|[0-9][0-9,. %])(?!S[a-z]\b)"
-    rf"|(?:{_capitalised(_CORE_HEADINGS)})(?=(?!s[A-Z][a-z])[a-z]{{1,3}}[A-Z]|[a-z]?[0-9]|[α-ω]))"
-)
-_STUCK_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")
-_SENTENCE_OPENERS = ("We", "The", "This", "These", "Our", "Here", "To")
-
 
 def clean_title(text: str) -> str:
     return without_markup(_without_markers(_with_symbols(text)))
@@ -70,16 +41,7 @@ def clean_title(text: str) -> str:
 
 def clean_abstract(text: str) -> str:
     text = _with_symbols(text).replace(r"\n\n", "\n")  # old rows have their line breaks escaped
-    text = _FUSED_HEADING.sub(r"\g<0>: ", f"\n{_without_markers(text)}")
-    return without_markup(_STUCK_WORD.sub(_unstuck, text))
-
-
-def _unstuck(word: re.Match[str]) -> str:
-    """A heading that is not in the lists, or not after a full stop, shows in other ways."""
-    ends_heading = word[0] in _SENTENCE_OPENERS or word.string.endswith(
-        (" Background", " Methods", " Results", " Conclusion", " Conclusions"), 0, word.start()
-    )
-    return f": {word[0]}" if ends_heading else word[0]
+    return without_markup(part_headings(_without_markers(text)))
 
 
 def _with_symbols(text: str) -> str:

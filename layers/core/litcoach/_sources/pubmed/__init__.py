@@ -114,7 +114,7 @@ def _probe(job: Job) -> str:
     options = Options.model_validate(
         {"window_from": day, "window_to": day, "arxiv_categories": None}
     )
-    terms = [read_term(PROBE_WORD), read_term(f"stem {PROBE_WORD}")]
+    terms = [read_term(PROBE_WORD), read_term(f"mouse {PROBE_WORD}")]
     hits = esearch(job, build_query(terms, PROBE_DAY, PROBE_DAY, options), 10)
     batch = efetch(job, hits.pmids, options) if hits.pmids else Batch([])
     if batch.fault or hits.ignored:

@@ -1,12 +1,13 @@
 """NCBI's E-utilities: esearch for the ids, and efetch for their records."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 from litcoach._errors import ReplyTooLarge, ShortReply, UpstreamError
 from litcoach._net.http import Reply
-from litcoach._net.parsing import parse_json, value_at, whole_number
+from litcoach._net.parsing import parse_json, text_at, value_at, whole_number
 from litcoach._net.transport import Service
 from litcoach._paper import Paper
 from litcoach._request import Options
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 _PACE = 0.85  # of the published rate, as requests bunch up in transit
 _SMALL_BATCH = 20
+_ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
 
 
 class Hits(NamedTuple):
@@ -57,6 +59,9 @@ def _read_hits(body: bytes, most: int) -> Hits:
     total, listed = whole_number(value_at(result, "count")), value_at(result, "idlist")
     if value_at(result, "ERROR") or total is None or not isinstance(listed, list):
         raise UpstreamError("the search backend reported an error (HTTP 200)")
+    # PubMed can drop a word that it does not know from an AND, which would leave only the dates.
+    if _ONLY_DATES.fullmatch(text_at(result, "querytranslation")):
+        return Hits(0, [], ["every term, as it knows none of them"])
     pmids = dict.fromkeys(str(pmid) for pmid in map(whole_number, listed[:most]) if pmid)
     # "Not found" is harmless here: of a term's variants, most are expected not to occur.
     lists = (
