@@ -1,6 +1,6 @@
 """arXiv's category codes. An unknown code gets zero hits there, not an error, so check first."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from litcoach._text import excerpt
@@ -51,6 +51,11 @@ _CODES = {
     for archive, subjects in _ARCHIVES.items()
     for code in (archive, *(f"{archive}.{subject}" for subject in subjects.split()))
 } | {f"{archive}.*": archive for archive in _ARCHIVES}
+
+
+def listed_categories(values: Sequence[str] | None) -> list[str] | None:
+    """From a flag or a URL parameter, which may be repeated or comma-separated."""
+    return None if values is None else " ".join(values).replace(",", " ").split()
 
 
 def canonical_categories(codes: Iterable[str]) -> list[str]:

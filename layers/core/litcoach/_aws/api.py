@@ -8,6 +8,7 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 
 from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session, payload_size
+from litcoach._categories import listed_categories
 from litcoach._delivery import Channel, to_body
 from litcoach._errors import InvalidRequest, Refusal
 from litcoach._input import read_json
@@ -77,7 +78,7 @@ def _request_in_query_string() -> dict[str, Any]:
     if repeated := [excerpt(name) for name, values in given.items() if len(values) > 1]:
         raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
     request: dict[str, Any] = {name: values[0] for name, values in given.items()}
-    request["arxiv_categories"] = codes and " ".join(codes).replace(",", " ").split()
+    request["arxiv_categories"] = listed_categories(codes)
     # What does not convert stays a string, for validation to name.
     if request.get("details") in ("true", "false"):
         request["details"] = request["details"] == "true"

@@ -42,10 +42,8 @@ def open_session(context: LambdaContext, *, seconds: float = float("inf")) -> Se
 
 def _stored_ncbi_key() -> str | None:
     """Without the key PubMed is only slower, so failing to read it does not fail the scan."""
-    parameter, secret = (
-        variable("LITCOACH_NCBI_KEY_PARAMETER"),
-        variable("LITCOACH_NCBI_KEY_SECRET"),
-    )
+    parameter = variable("LITCOACH_NCBI_KEY_PARAMETER")
+    secret = variable("LITCOACH_NCBI_KEY_SECRET")
     if not (parameter or secret):
         return None
     from aws_lambda_powertools.utilities import parameters  # it imports boto3

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from datetime import date, timedelta
 from typing import Any
 
+from litcoach._categories import listed_categories
 from litcoach._errors import InvalidRequest
 from litcoach._request import MOST_DAYS
 from litcoach._version import __version__
@@ -113,14 +114,13 @@ def options_from(flags: Namespace, today: date) -> dict[str, Any]:
         raise InvalidRequest("give --from and --to, or else --last", ("window_from", "window_to"))
     if flags.last:
         first, last = (str(today - timedelta(days)) for days in (flags.last, 1))
-    codes = flags.arxiv_categories
+    is_citation = flags.format in ("ris", "bibtex")  # which needs the journal, from the details
     optional = ("dedupe", "pubmed_date", "max_inline_bytes")
     return {
         "window_from": first,
         "window_to": last,
-        "arxiv_categories": codes and " ".join(codes).replace(",", " ").split(),
+        "arxiv_categories": listed_categories(flags.arxiv_categories),
         "format": "text" if flags.format == "text" else "json",
-        "details": flags.details
-        or flags.format in ("ris", "bibtex"),  # a citation needs its journal
+        "details": flags.details or is_citation,
         **{name: getattr(flags, name) for name in optional if getattr(flags, name) is not None},
     }

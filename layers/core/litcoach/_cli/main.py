@@ -34,9 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("litcoach: stopped; the days already fetched stay cached", file=sys.stderr)
         return _INTERRUPTED
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or the last flush fails too
+        # Or the flush at exit would fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     return status
 

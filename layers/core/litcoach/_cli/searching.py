@@ -15,7 +15,7 @@ from litcoach._errors import InvalidRequest, Refusal
 from litcoach._input import MOST_REQUEST_BYTES, read_json, read_text
 from litcoach._pipeline import run_all
 from litcoach._request import MOST_QUERIES, Options, Request, validate
-from litcoach._response import Found
+from litcoach._response import Found, refused
 from litcoach._scan import Answer
 from litcoach._search.grammar import QueryError, parse_query
 from litcoach._session import Progress, Session
@@ -36,10 +36,9 @@ def search(flags: Namespace) -> int:
             session = Session(progress=progress)
             responses = run_all(requests, session)
     except Refusal as refusal:
-        if output not in ("json", "text"):
-            raise
-        print(to_json(Answer.refusing(refusal).result, indent=2))
-        return exit_status(refusal.code)
+        if output in ("json", "text"):
+            print(to_json(refused(refusal), indent=2))
+        raise
     answers = [
         (request.query, Answer(response, deliver(response, request, session.settings, DIRECT)))
         for request, response in zip(requests, responses, strict=True)

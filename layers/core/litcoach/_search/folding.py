@@ -75,8 +75,7 @@ def folded_words(text: str) -> list[str]:
 def searchable(title: str, abstract: str, *, alphas_lost: bool = False) -> str:
     """What the matcher reads. The line break keeps a phrase from spanning the two fields."""
     if alphas_lost:
-        abstract = abstract.replace(
-            ": ", "^"
-        )  # so a name mistaken for a fused heading still matches
+        # A colon joins as a hyphen does, so a name that was taken for a heading still matches.
+        abstract = abstract.replace(": ", "^")
         title, abstract = _DANGLING_HYPHEN.sub("\0", title), _DANGLING_HYPHEN.sub("\0", abstract)
     return f"{fold(title)}\n{fold(abstract)}"

@@ -38,6 +38,8 @@ class _Page(NamedTuple):
 
 def search(server: str, terms: Sequence[Term], days: Sequence[date], job: Job) -> Results:
     """Raises UpstreamError if not even one page came."""
+    if not days:
+        return Results([], None)
     clauses = (f'TITLE_ABS:"{p}"' for term in terms for p in phrasings(term, greek_letters=True))
     query_for = partial(_query, server, min(days), max(days))
     rows: list[Row] = []

@@ -23,9 +23,8 @@ _FUSED = re.compile(
     r"[.:?)\]\n](?:(?<=\n)| ) ?(?=[A-Z])(?!(?:We|Here|Using|Our),? )"
     r"(?:[A-Za-z&,-]{1,20}[ /]){0,7}?"
     rf"(?P<last>(?i:{_CORE}|{_OTHER}))"
-    r"(?=(?P<next>"
-    r"(?:(?<=[a-z])[A-Z]|[A-Z][a-z]|A(?= [a-z])|[0-9][0-9,. %]|[a-z]{1,3}[A-Z]|[a-z]?[0-9]|[α-ω])\w*"
-    r"))"
+    r"(?=(?P<next>(?:(?<=[a-z])[A-Z]|[A-Z][a-z]|A(?= [a-z])|[0-9][0-9,. %]"
+    r"|[a-z]{1,3}[A-Z]|[a-z]?[0-9]|[α-ω])\w*))"
 )
 _STUCK_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")
 _SENTENCE_OPENERS = ("We", "The", "This", "These", "Our", "Here", "To")

@@ -43,7 +43,8 @@ def read_page(body: bytes, server: str, day: date, cursor: int) -> Page:
         raise UpstreamError("an error or an unknown reply in place of the feed (HTTP 200)")
     if not collection and (cursor or total):
         raise ShortReply("a page was empty although the total promised more")
-    if whole_number(value_at(message, "count")) not in (None, len(collection)):
+    is_last = cursor + len(collection) == total
+    if not is_last and whole_number(value_at(message, "count")) not in (None, len(collection)):
         raise ShortReply("a page held fewer rows than it said")
     if whole_number(value_at(message, "cursor")) not in (None, cursor):
         raise UpstreamError("another page than the one asked for")

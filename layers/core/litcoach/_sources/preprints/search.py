@@ -52,7 +52,7 @@ def search(server: str, request: Request, job: Job) -> None:
     reserve = min(job.deadline.remaining * _FALLBACK_SHARE, _MOST_FALLBACK_SECONDS)
     job.deadline.wait(reading.done, job.deadline.remaining - reserve)
     doubtful = [day for day in days if day not in sifted or sifted[day].needs_fallback]
-    fallback = Background(lambda: _ask_fallback(server, request, doubtful, job))
+    fallback = Background(lambda: europepmc.search(server, request.terms, doubtful, job))
     reading.result()
 
     read = {day: sifted[day] for day in days}
@@ -100,14 +100,6 @@ def _report_shortfalls(read: dict[date, _Sifted], job: Job) -> None:
             by_cause[state, found.fault, found.retryable].append(day)
     for (state, fault, retryable), days in by_cause.items():
         job.harvest.fall_short(f"{_spans(days)} {state} ({fault})", retryable=retryable)
-
-
-def _ask_fallback(
-    server: str, request: Request, days: Sequence[date], job: Job
-) -> europepmc.Results:
-    return (
-        europepmc.search(server, request.terms, days, job) if days else europepmc.Results([], None)
-    )
 
 
 def _stand_in(
