@@ -55,10 +55,14 @@ class FastClock(Clock):
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    """No test sees the developer's settings, proxy or AWS account."""
+    """No test sees the developer's settings, proxy or AWS account, or the real services."""
     for name in os.environ.copy():
         if name.startswith(("LITCOACH_", "NCBI_", "AWS_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    for service in ("BIORXIV", "MEDRXIV", "PUBMED", "ARXIV", "EUROPEPMC"):
+        monkeypatch.setenv(
+            f"LITCOACH_{service}_URL", "unset"
+        )  # refused, if no fake takes its place
     monkeypatch.setenv("LITCOACH_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 

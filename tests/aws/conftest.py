@@ -8,6 +8,7 @@ from tests.aws.stack import (
     ARCHITECTURE,
     DUMMY_AWS,
     HOST_ARCH,
+    KEY_PARAMETER,
     TOOLS,
     Stack,
     free_port,
@@ -53,7 +54,7 @@ def _services():
 
 @pytest.fixture(scope="session")
 def _deployed(build, ministack, _services):
-    return Stack(build, ministack, _services.env)
+    return Stack(build, ministack, _services.env, NcbiKeyParameter=KEY_PARAMETER)
 
 
 @pytest.fixture

@@ -70,7 +70,7 @@ def running(command, env, cwd, log):
 
 
 class Stack:
-    def __init__(self, build, endpoint, urls, name="litcoach"):
+    def __init__(self, build, endpoint, urls, name="litcoach", **overrides):
         self.endpoint = endpoint
         self._session = boto3.Session("test", "test", region_name="us-east-1")
         self.client("ssm").put_parameter(
@@ -78,8 +78,8 @@ class Stack:
         )
         parameters = {f"{key.split('_')[1].title()}Url": url for key, url in urls.items()} | {
             "Architecture": ARCHITECTURE,
-            "NcbiKeyParameter": KEY_PARAMETER,
             "RetrySeconds": 1,
+            **overrides,
         }
         sam(
             *("deploy", "--template-file", build / "template.yaml", "--stack-name", name),
@@ -93,7 +93,8 @@ class Stack:
         resources = cloudformation.describe_stack_resources(StackName=name)["StackResources"]
         self.ids = {item["LogicalResourceId"]: item["PhysicalResourceId"] for item in resources}
         # The schedule would fetch in the middle of a test that counts requests.
-        self.client("events").disable_rule(Name=self.ids["WarmFunctionOften"].split("/")[-1])
+        if "WarmFunction" in self.ids:
+            self.client("events").disable_rule(Name=self.ids["WarmFunctionOften"].split("/")[-1])
 
     def client(self, service):
         return self._session.client(service, endpoint_url=self.endpoint)

@@ -8,7 +8,7 @@ import pytest
 import urllib3
 
 import litcoach
-from tests.aws.stack import NCBI_KEY, ROOT
+from tests.aws.stack import NCBI_KEY, ROOT, Stack
 from tests.fake import Invented
 from tests.fake.papers import many, one_of_each
 from tests.support import SOURCES, ids, ids_of, warned
@@ -185,3 +185,12 @@ def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
     monkeypatch.setenv("LITCOACH_BUCKET", stack.ids["Bucket"])
     monkeypatch.setenv("LITCOACH_TABLE", stack.ids["Table"])
     assert (ids(litcoach.scan(event())), services.calls) == (ids_of(papers), [])
+
+
+def test_stack_without_a_key_or_warming(build, ministack, services, event):
+    off = {"KeepCacheWarm": "false", "SetApiGatewayLogRole": "false"}
+    bare = Stack(build, ministack, services.env, "bare", **off)
+    assert not {"WarmFunction", "KeyPolicy", "ApiLogRole"} & set(bare.ids)
+    paper = services.add(Invented("pubmed"))
+    assert ids(bare.invoke("PubmedFunction", event())) == {paper.id}
+    assert "api_key" not in services.calls[0].params
