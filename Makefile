@@ -1,6 +1,6 @@
 # Needs Python 3.11+, make and a package index. Tools are installed into .tools and .venv.
 PYTHON ?= python3
-TOOLS := $(CURDIR)/.tools
+TOOLS := .tools
 UV := $(TOOLS)/uv/bin/uv
 BIN := .venv/bin
 LAYER_REQUIREMENTS = $(UV) export --quiet --frozen --only-group layer --no-header --no-annotate --no-hashes
