@@ -26,13 +26,14 @@ _FUSED = re.compile(
     r"(?=(?P<next>(?:(?<=[a-z])[A-Z]|[A-Z][a-z]|A(?= [a-z])|[0-9][0-9,. %]"
     r"|[a-z]{1,3}[A-Z]|[a-z]?[0-9]|[α-ω])\w*))"
 )
+_MOST_HEADINGS = 100  # each one costs a pass over the text
 _STUCK_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")
 _SENTENCE_OPENERS = ("We", "The", "This", "These", "Our", "Here", "To")
 _UNMISTAKABLE = (" Background", " Methods", " Results", " Conclusion", " Conclusions")
 
 
 def part_headings(text: str) -> str:
-    return _STUCK_WORD.sub(_part_word, _FUSED.sub(_part_heading, f"\n{text}"))
+    return _STUCK_WORD.sub(_part_word, _FUSED.sub(_part_heading, f"\n{text}", _MOST_HEADINGS))
 
 
 def _part_heading(match: re.Match[str]) -> str:
