@@ -42,7 +42,7 @@ def plan(event: object) -> State:
     items: list[State] = []
     for place, query in enumerate(watchlist.queries):
         try:
-            validate(Request, options | {"query": query})
+            _request(options, query)
             items.append({"query": query, "key": f"runs/{run}/{place}"})
         except Refusal as refusal:
             shown = excerpt(query if isinstance(query, str) else json.dumps(query), 500)
@@ -53,8 +53,9 @@ def plan(event: object) -> State:
 
 
 def search_together(state: State, context: LambdaContext) -> State:
-    valid = [item for item in state["items"] if "key" in item]
-    requests = [validate(Request, state["options"] | {"query": item["query"]}) for item in valid]
+    requests = [
+        _request(state["options"], item["query"]) for item in state["items"] if "key" in item
+    ]
     session = open_session(context)
     sent = sum(prefetch(source, requests, session) for source in SOURCES.values())
     logger.info("shared search finished", extra={"queries": len(requests), "requests": sent})
@@ -63,7 +64,7 @@ def search_together(state: State, context: LambdaContext) -> State:
 
 def search_source(source: Source, state: State, context: LambdaContext) -> State:
     session = open_session(context)
-    [[harvest]] = harvest_all([_request(state)], session, [source])
+    [[harvest]] = harvest_all([_step_request(state)], session, [source])
     attempt = state.get("outcome", {}).get("attempt", 0) + 1
     earlier = _load(state, source.name) if attempt > 1 else None
     if not earlier or _worth(harvest) >= _worth(earlier):  # a retry may fare worse
@@ -77,7 +78,7 @@ def search_source(source: Source, state: State, context: LambdaContext) -> State
 
 
 def merge_sources(state: State) -> State:
-    request = _request(state)
+    request = _step_request(state)
     crashes = {outcome["source"]: outcome.get("crash") for outcome in state["outcomes"]}
     harvests = [_load(state, name) or _crashed(name, crashes.get(name)) for name in SOURCES]
     response = merge(request, harvests)
@@ -87,9 +88,12 @@ def merge_sources(state: State) -> State:
     return {"query": request.query, "response": result}
 
 
-def _request(state: State) -> Request:
-    step = state["step"]
-    return validate(Request, step["options"] | {"query": step["item"]["query"]})
+def _request(options: State, query: object) -> Request:
+    return validate(Request, {**options, "query": query})
+
+
+def _step_request(state: State) -> Request:
+    return _request(state["step"]["options"], state["step"]["item"]["query"])
 
 
 def _worth(harvest: Harvest) -> tuple[bool, bool, int]:

@@ -70,6 +70,10 @@ class Source:
     prefetch: Callable[[Sequence[Request], Job], None] | None = None
 
 
+def over_ceiling(total: int) -> str:
+    return f"{total:,} hits, of which it serves only {MOST_RECORDS:,}; narrow the window"
+
+
 def packed(clauses: Iterable[str], fits: Callable[[list[str]], bool]) -> Iterator[list[str]]:
     """Clauses in as few groups as a limit on a URL's length allows."""
     group: list[str] = []

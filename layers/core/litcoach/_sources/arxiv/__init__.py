@@ -14,7 +14,14 @@ from litcoach._search.terms import read_term
 from litcoach._sources.arxiv.entries import read_page
 from litcoach._sources.arxiv.paging import Listing, service
 from litcoach._sources.arxiv.queries import Scope, clauses, is_unsearchable, path
-from litcoach._sources.base import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, Source, check_shape
+from litcoach._sources.base import (
+    PROBE_DAY,
+    PROBE_WORD,
+    Job,
+    Source,
+    check_shape,
+    over_ceiling,
+)
 from litcoach._store.cache import HOUR, Fetched, cache_key
 
 _FRIDAY = 4
@@ -63,8 +70,7 @@ def _fetch(queries: Sequence[str], scope: Scope, request: Request, job: Job) -> 
             break
         listing.read_other_pages(job)
         if listing.is_over_ceiling:
-            cause = f"{listing.total:,} hits, of which it serves only {MOST_RECORDS:,}"
-            shortfalls.append((f"{cause}; narrow the window", False))
+            shortfalls.append((over_ceiling(listing.total or 0), False))
         if listing.is_short:
             fault = listing.fault or UpstreamError("the total changed between pages")
             cause = f"{len(listing.papers):,} of {listing.total:,} hits read ({fault})"
@@ -124,7 +130,6 @@ def _prefetch(requests: Sequence[Request], job: Job) -> None:
             listing.read_other_pages(job)
             listings.append(listing)
             answered.update(() if listing.is_short else group)
-            job.progress(len(listings), len(listings) + len(groups))
         elif middle := len(group) // 2:
             groups += [group[:middle], group[middle:]]
     candidates = _in_scope(listings, scope, wanted[0])

@@ -12,7 +12,15 @@ from litcoach._search.folding import searchable
 from litcoach._search.matching import Matcher
 from litcoach._search.phrasing import as_typed, phrasings
 from litcoach._search.terms import Term, read_term
-from litcoach._sources.base import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, Source, check_shape
+from litcoach._sources.base import (
+    MOST_RECORDS,
+    PROBE_DAY,
+    PROBE_WORD,
+    Job,
+    Source,
+    check_shape,
+    over_ceiling,
+)
 from litcoach._sources.pubmed.eutils import Batch, Hits, efetch, esearch
 from litcoach._store.cache import HOUR, Fetched, cache_key
 
@@ -33,9 +41,8 @@ def _search(request: Request, job: Job) -> None:
     if hits.ignored:
         harvest.notes.append(f"it ignored part of the query: {', '.join(hits.ignored)}")
     if hits.total > MOST_RECORDS:
-        cause = f"{hits.total:,} hits, of which it serves only {MOST_RECORDS:,}; narrow the window"
-        harvest.fall_short(cause, retryable=False)
-    if len(hits.pmids) < min(hits.total, MOST_RECORDS):
+        harvest.fall_short(over_ceiling(hits.total), retryable=False)
+    if hits.is_short():
         harvest.fall_short(f"it listed {len(hits.pmids)} of {hits.total:,} hits", retryable=True)
 
     batches = _fetch_all(hits.pmids, request, job)
@@ -64,7 +71,7 @@ def build_query(terms: Sequence[Term], first: date, last: date, options: Options
 def _find(query: str, job: Job) -> Hits:
     def fetch() -> Fetched:
         hits = esearch(job, query, MOST_RECORDS)
-        return Fetched(hits, HOUR if len(hits.pmids) >= min(hits.total, MOST_RECORDS) else None)
+        return Fetched(hits, None if hits.is_short() else HOUR)
 
     return Hits(*job.cached(cache_key("pubmed", job.settings.pubmed_url, query), fetch))
 

@@ -11,7 +11,7 @@ from litcoach._net.parsing import parse_json, text_at, value_at, whole_number
 from litcoach._net.transport import Service
 from litcoach._paper import Paper
 from litcoach._request import Options
-from litcoach._sources.base import Job
+from litcoach._sources.base import MOST_RECORDS, Job
 from litcoach._sources.pubmed.articles import read_articles
 from litcoach._store.cache import cache_key
 from litcoach._text import excerpt
@@ -28,6 +28,9 @@ class Hits(NamedTuple):
     pmids: list[str]
     ignored: list[str]  # parts of the query that PubMed left out, which changes its meaning
 
+    def is_short(self, most: int = MOST_RECORDS) -> bool:
+        return len(self.pmids) < min(self.total, most)
+
 
 class Batch(NamedTuple):
     papers: list[Paper]
@@ -42,7 +45,7 @@ def esearch(job: Job, term: str, most: int) -> Hits:
 
     def read(body: bytes) -> Hits:
         replies.append(hits := _read_hits(body, most))
-        if len(hits.pmids) < min(hits.total, most):
+        if hits.is_short(most):
             raise ShortReply("the search listed fewer ids than it counted")
         return hits
 
