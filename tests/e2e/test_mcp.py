@@ -35,4 +35,5 @@ def test_agent_lists_the_tool_and_searches_with_progress(upstream, event):
     assert (bad.is_error, bad.structured_content["error"]["fields"]) == (True, ["query"])
     progress = [step[0] for step in steps]
     assert progress == sorted(set(progress))
+    assert progress[-1] < steps[-1][1]
     assert (steps[0][1], "pubmed" in steps[0][2]) == (4, True)

@@ -83,14 +83,15 @@ async def _search(context: ServerRequestContext[Any], arguments: dict[str, Any])
 
     async def report() -> None:
         """Progress must rise each time, and clients time out if none comes, so it creeps."""
-        sent = 0.0
+        sent, total = 0.0, len(shares)
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(moved.wait(), _HEARTBEAT_SECONDS)
             moved.clear()
-            sent = max(sum(shares.values()), sent + 0.0001)
+            fetched = 0.99 * sum(shares.values())  # the merge is still to come
+            sent = max(fetched, sent + 0.0001 * (total - sent))
             message = ", ".join(f"{source} {share:.0%}" for source, share in shares.items())
-            await context.session.report_progress(sent, len(shares), message)
+            await context.session.report_progress(sent, total, message)
 
     reporter = asyncio.create_task(report())
     try:
