@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from litcoach._categories import _CODES
+from litcoach._categories import _ARCHIVES, _CODES
 from tests.fake import Invented
 from tests.fake.faults import Reply
 from tests.fake.papers import many
@@ -47,6 +47,15 @@ def test_categories(scan, upstream, asked, found):
     }
     upstream.add(*papers.values())
     assert ids(scan(arxiv_categories=asked)) == {papers[code].id for code in found}
+
+
+def test_hyphenated_category(scan, upstream):
+    paper = upstream.add(Invented("arxiv", categories=("physics.soc-ph",)), Invented("arxiv"))
+    assert ids(scan(arxiv_categories=["physics.soc-ph"])) == {paper.id}
+
+
+def test_table_holds_as_many_categories_as_arxiv_has():
+    assert len({code for code in _CODES.values() if not _ARCHIVES.get(code)}) == 155
 
 
 def test_long_query_is_split_under_the_request_line_limit(scan, upstream):
