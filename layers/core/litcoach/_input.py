@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from litcoach._errors import InvalidRequest
@@ -14,6 +15,11 @@ MOST_REQUEST_BYTES = 65_536
 def check_size(size: int) -> None:
     if size > MOST_REQUEST_BYTES:
         raise InvalidRequest(f"the input is over the limit of {MOST_REQUEST_BYTES:,} bytes")
+
+
+def check_once_each(fields: Iterable[str]) -> None:
+    if repeated := [excerpt(name) for name, count in Counter(fields).items() if count > 1]:
+        raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
 
 
 def read_text(data: bytes) -> str:
@@ -39,7 +45,5 @@ def read_json(data: bytes) -> object:
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Plain JSON keeps the last of two `query` keys, and the first would be lost in silence."""
-    counts = Counter(key for key, _ in pairs)
-    if repeated := [excerpt(key) for key, count in counts.items() if count > 1]:
-        raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
+    check_once_each(key for key, _ in pairs)
     return dict(pairs)

@@ -12,7 +12,7 @@ from litcoach._harvest import Harvest
 from litcoach._merge import merge
 from litcoach._request import Request
 from litcoach._response import Response
-from litcoach._session import Session
+from litcoach._session import Session, no_progress
 from litcoach._sources import SOURCES
 from litcoach._sources.base import Job, Source
 
@@ -66,7 +66,7 @@ def _work_through(
     finished: list[Harvest] = []
 
     def work(place: int) -> None:
-        job = Job(source.name, session, session.progress if len(requests) == 1 else lambda *_: None)
+        job = Job(source.name, session, session.progress if len(requests) == 1 else no_progress)
         if len(finished) >= _FAILURES_TO_GIVE_UP and all(map(_is_outage, finished)):
             # Twenty queries must not each knock at a service that is refusing them.
             cause = f"not asked, as it failed for the earlier queries: {finished[0].cause}"

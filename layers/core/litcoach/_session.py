@@ -13,13 +13,17 @@ from litcoach._version import __version__
 Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
 
 
+def no_progress(_source: str, _share: float) -> None:
+    """For when nobody is watching."""
+
+
 class Session:
     def __init__(
         self,
         settings: Settings | None = None,
         *,
         seconds: float = float("inf"),
-        progress: Progress = lambda *_: None,
+        progress: Progress = no_progress,
     ) -> None:
         self.settings = settings or Settings.from_environment()
         self.progress = progress

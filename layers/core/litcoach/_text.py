@@ -51,11 +51,7 @@ def without_markup(text: str) -> str:
         text = _HEADING_TAG.sub(lambda tag: f" {tag[2].strip(' :')}: ", text)
         text = _SUPERSCRIPT_TAG.sub(lambda tag: superscript(tag[1]), text)
         text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
-    return plain(without_entities(text))
-
-
-def without_entities(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
 def counted(number: int, noun: str) -> str:

@@ -10,12 +10,11 @@ from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 from litcoach._aws.invocation import PAYLOAD_BYTES, observe, open_session, payload_size
 from litcoach._categories import listed_categories
 from litcoach._delivery import Channel, to_body
-from litcoach._errors import InvalidRequest, Refusal
-from litcoach._input import read_json
+from litcoach._errors import Refusal
+from litcoach._input import check_once_each, read_json
 from litcoach._net.parsing import value_at, whole_number
 from litcoach._scan import Answer, answer
 from litcoach._session import Session
-from litcoach._text import excerpt
 
 # The gateway answers 504 after 29 s. The rest is for merging, spilling and the way back.
 _SECONDS = 25
@@ -75,8 +74,7 @@ def _request_in_query_string() -> dict[str, Any]:
     single = {name: [value] for name, value in (event.query_string_parameters or {}).items()}
     given = single | (event.multi_value_query_string_parameters or {})
     codes = given.pop("arxiv_categories", None)
-    if repeated := [excerpt(name) for name, values in given.items() if len(values) > 1]:
-        raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
+    check_once_each(name for name, values in given.items() for _ in values)
     request: dict[str, Any] = {name: values[0] for name, values in given.items()}
     request["arxiv_categories"] = listed_categories(codes)
     # What does not convert stays a string, for validation to name.

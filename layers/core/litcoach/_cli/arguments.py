@@ -3,11 +3,11 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, get_args
 
 from litcoach._categories import listed_categories
 from litcoach._errors import InvalidRequest
-from litcoach._request import MOST_DAYS
+from litcoach._request import MOST_DAYS, DedupeMode
 from litcoach._version import __version__
 
 FORMATS = ("table", "json", "text", "jsonl", "csv", "ris", "bibtex")
@@ -88,7 +88,7 @@ def _add_request_flags(parser: ArgumentParser) -> None:
         metavar="CODES",
         help="arXiv categories, such as cs.LG,q-bio (default: all)",
     )
-    add("--dedupe", choices=("standard", "thorough"), help="thorough also merges retitled papers")
+    add("--dedupe", choices=get_args(DedupeMode), help="thorough also merges retitled papers")
     add(
         "--pubmed-date",
         choices=("added", "published"),

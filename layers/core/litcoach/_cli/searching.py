@@ -18,7 +18,7 @@ from litcoach._request import MOST_QUERIES, Options, Request, validate
 from litcoach._response import Found, refused
 from litcoach._scan import Answer
 from litcoach._search.grammar import QueryError, parse_query
-from litcoach._session import Progress, Session
+from litcoach._session import Progress, Session, no_progress
 from litcoach._text import excerpt, plain
 
 _COMMENT = re.compile(r'("[^"]*"|“[^”]*”)|(?:^|\s)#.*')  # "C#" and "F#" are not comments
@@ -84,7 +84,7 @@ def _watchlist(text: str) -> list[str]:
 
 def _progress(*, shown: bool) -> AbstractContextManager[Progress]:
     if not (shown and sys.stderr.isatty()):
-        return nullcontext(lambda *_: None)
+        return nullcontext(no_progress)
     from litcoach._cli.terminal import live_progress  # rich is slow to import
 
     return live_progress()

@@ -11,7 +11,7 @@ from litcoach._harvest import Harvest
 from litcoach._net.transport import Transport
 from litcoach._paper import Paper
 from litcoach._request import Options, Request
-from litcoach._session import Progress, Session
+from litcoach._session import Progress, Session, no_progress
 from litcoach._store.cache import Cache, Fetched
 
 MOST_RECORDS = 9_999
@@ -23,7 +23,7 @@ PROBE_WORD = "model"
 class Job:
     """One source at work on one request. Its threads may share it."""
 
-    def __init__(self, source: str, session: Session, progress: Progress = lambda *_: None) -> None:
+    def __init__(self, source: str, session: Session, progress: Progress = no_progress) -> None:
         self.harvest = Harvest(source)
         self.settings, self.deadline, self.clock = session.settings, session.deadline, session.clock
         self.cache = Cache(session.store, session.deadline)
@@ -68,6 +68,10 @@ class Source:
     probes: Mapping[str, Callable[[Job], str]]
     # Fills the cache for requests that differ only in their query, more cheaply than they would.
     prefetch: Callable[[Sequence[Request], Job], None] | None = None
+
+
+def known_sum(totals: Sequence[int | None]) -> int | None:
+    return None if None in totals else sum(filter(None, totals))
 
 
 def over_ceiling(total: int) -> str:

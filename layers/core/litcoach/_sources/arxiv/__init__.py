@@ -20,6 +20,7 @@ from litcoach._sources.base import (
     Job,
     Source,
     check_shape,
+    known_sum,
     over_ceiling,
 )
 from litcoach._store.cache import HOUR, Fetched, cache_key
@@ -75,9 +76,8 @@ def _fetch(queries: Sequence[str], scope: Scope, request: Request, job: Job) -> 
             fault = listing.fault or UpstreamError("the total changed between pages")
             cause = f"{len(listing.papers):,} of {listing.total:,} hits read ({fault})"
             shortfalls.append((cause, fault.retryable))
-    totals = [listing.total for listing in listings]
     result = _Result(
-        expected=None if None in totals else sum(filter(None, totals)),
+        expected=known_sum([listing.total for listing in listings]),
         fetched=sum(len(listing.papers) for listing in listings),
         papers=_hits(_in_scope(listings, scope, request), request),
         shortfalls=shortfalls,

@@ -76,7 +76,7 @@ def read_row(row: object, server: str, day: date) -> Row:
     )
 
 
-def to_row(paper: Paper, is_readable: bool = True) -> Row:
+def to_row(paper: Paper, is_readable: bool) -> Row:
     text = searchable(paper.title, paper.abstract, alphas_lost=True) if is_readable else None
     return Row(paper, text)
 

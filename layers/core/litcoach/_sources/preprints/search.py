@@ -11,7 +11,7 @@ from litcoach._errors import UpstreamError
 from litcoach._paper import Paper
 from litcoach._request import Request
 from litcoach._search.matching import Matcher
-from litcoach._sources.base import Job
+from litcoach._sources.base import Job, known_sum
 from litcoach._sources.preprints import europepmc
 from litcoach._sources.preprints.feed import each_day
 from litcoach._sources.preprints.paging import Day
@@ -57,8 +57,7 @@ def search(server: str, request: Request, job: Job) -> None:
 
     read = {day: sifted[day] for day in days}
     versions = [version for day in read.values() for version in day.versions]
-    totals = [day.day.total for day in read.values()]
-    job.harvest.expected = None if None in totals else sum(filter(None, totals))
+    job.harvest.expected = known_sum([day.day.total for day in read.values()])
     job.harvest.fetched = len(versions)
     _report_shortfalls(read, job)
     if missing := [day for day in days if read[day].needs_fallback]:
