@@ -95,6 +95,16 @@ def event():
 
 
 @pytest.fixture
+def watchlist():
+    return lambda *queries, **more: {
+        **DAY,
+        "queries": list(queries),
+        "arxiv_categories": None,
+        **more,
+    }
+
+
+@pytest.fixture
 def scan(upstream, event):
     return lambda *query, **more: litcoach.scan(event(*query, **more))
 

@@ -2,13 +2,12 @@
 
 import runpy
 import time
-from pathlib import Path
+
+from tests.support import ROOT
 
 
 def handler(folder):
-    return runpy.run_path(str(Path(__file__).parents[1] / "functions" / folder / "app.py"))[
-        "handler"
-    ]
+    return runpy.run_path(str(ROOT / "functions" / folder / "app.py"))["handler"]
 
 
 class Context:

@@ -1,6 +1,9 @@
 import time
+from pathlib import Path
 
+ROOT = Path(__file__).parents[1]
 SOURCES = ("biorxiv", "medrxiv", "pubmed", "arxiv")
+DAY_FLAGS = ("--from", "2026-06-01", "--to", "2026-06-01")
 WEEK = {"window_from": "2026-06-01", "window_to": "2026-06-07"}
 
 

@@ -9,14 +9,14 @@ import subprocess
 import time
 import uuid
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import boto3
 import urllib3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT
+
 TOOLS = ROOT / ".tools"
 HOST_ARCH = {"arm64": "aarch64"}.get(platform.machine(), platform.machine())
 ARCHITECTURE = {"aarch64": "arm64"}.get(HOST_ARCH, HOST_ARCH)  # as AWS names it

@@ -10,7 +10,6 @@ import urllib3
 from tests.aws.stack import (
     ARCHITECTURE,
     DUMMY_AWS,
-    ROOT,
     TOOLS,
     free_port,
     is_listening,
@@ -19,7 +18,7 @@ from tests.aws.stack import (
 )
 from tests.fake import Invented
 from tests.fake.papers import one_of_each
-from tests.support import SOURCES, ids, ids_of, wait_until
+from tests.support import ROOT, SOURCES, ids, ids_of, wait_until
 
 pytestmark = pytest.mark.aws
 

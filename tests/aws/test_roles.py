@@ -8,10 +8,9 @@ import pytest
 from botocore.client import BaseClient
 
 from litcoach._aws import invocation
-from tests.aws.stack import ROOT
 from tests.fake.papers import one_of_each
 from tests.handlers import Context, handler
-from tests.support import SOURCES
+from tests.support import ROOT, SOURCES
 
 pytestmark = pytest.mark.aws
 
@@ -97,11 +96,9 @@ def test_single_request_functions(stack, services, calls_of, event):
         assert_least_privilege(stack, function, calls_of(function, folder, sent)[1])
 
 
-def test_state_machine_functions(stack, services, calls_of, event):
+def test_state_machine_functions(stack, services, calls_of, event, watchlist):
     services.add(*one_of_each())
-    watchlist = event(max_inline_bytes=1, queries=["organoid", "gut"])
-    del watchlist["query"]
-    plan, calls = calls_of("PlanFunction", "plan", watchlist)
+    plan, calls = calls_of("PlanFunction", "plan", watchlist("organoid", "gut", max_inline_bytes=1))
     assert_least_privilege(stack, "PlanFunction", calls)
     assert_least_privilege(
         stack, "PrefetchFunction", calls_of("PrefetchFunction", "prefetch", plan)[1]

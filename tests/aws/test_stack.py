@@ -8,21 +8,14 @@ import pytest
 import urllib3
 
 import litcoach
-from tests.aws.stack import NCBI_KEY, ROOT, Stack
+from tests.aws.stack import NCBI_KEY, Stack
 from tests.fake import Invented
 from tests.fake.papers import many, one_of_each
-from tests.support import SOURCES, ids, ids_of, warned
+from tests.support import ROOT, SOURCES, ids, ids_of, warned
 
 pytestmark = pytest.mark.aws
 
 STATE_BYTES = 262_144
-
-
-@pytest.fixture
-def watchlist(event):
-    return lambda *queries: (
-        {k: v for k, v in event().items() if k != "query"} | {"queries": queries}
-    )
 
 
 def states_of(history):

@@ -19,8 +19,8 @@ from litcoach._search.matching import Matcher
 from litcoach._sources.preprints.rows import read_row
 from tests.fake import Upstream, wire
 from tests.fake.papers import MONDAY, WATCHLIST, Author
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 # The process reports its own peak. A parent's figure would start from the parent's size.
 MEASURED = """
 import atexit, re, runpy, sys

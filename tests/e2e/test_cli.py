@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import suppress
 from datetime import date
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -16,10 +15,7 @@ from openapi_spec_validator import validate as validate_openapi
 from tests.fake import Invented
 from tests.fake.faults import edit_json
 from tests.fake.papers import WATCHLIST, many, one_of_each
-from tests.support import SOURCES, ids, ids_of, wait_until
-
-DAY = ("--from", "2026-06-01", "--to", "2026-06-01")
-ROOT = Path(__file__).parents[2]
+from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of, wait_until
 
 
 @pytest.fixture
@@ -91,7 +87,8 @@ def test_scan_flags_become_the_request(cli, upstream, clock):
 
 
 @pytest.mark.parametrize(
-    "window", [(), DAY[:2], ("--last", "7d", *DAY), ("--last", "0d"), ("--last", "week")]
+    "window",
+    [(), DAY_FLAGS[:2], ("--last", "7d", *DAY_FLAGS), ("--last", "0d"), ("--last", "week")],
 )
 def test_scan_needs_exactly_one_window(cli, upstream, window):
     status, out, err = cli("scan", "gut", *window)
@@ -102,7 +99,7 @@ def test_scan_needs_exactly_one_window(cli, upstream, window):
 def test_failed_search_exits_with_1(cli, upstream, output):
     for source in (*SOURCES, "europepmc"):
         upstream.fail(source, 403)
-    status, out, err = cli("scan", "gut", *DAY, "--format", output)
+    status, out, err = cli("scan", "gut", *DAY_FLAGS, "--format", output)
     assert (status, "HTTP 403" in " ".join((out + err).split())) == (1, True)
     assert output != "csv" or out == ""
 
@@ -115,7 +112,7 @@ def test_table_shows_others_text_as_text(cli, upstream, monkeypatch, columns):
         Invented("biorxiv", f"{title}\x1b[2J\x07"), Invented("pubmed", f"{title} 2J")
     )
     upstream.fail("arxiv", 403)
-    _, out, _ = cli("scan", "organoid", *DAY, "--format", "table")
+    _, out, _ = cli("scan", "organoid", *DAY_FLAGS, "--format", "table")
     assert title in out
     assert f"+ https://www.biorxiv.org/content/{preprint.key}v1" in out
     assert "warning: source arxiv failed" in out
@@ -126,7 +123,7 @@ def test_table_shows_others_text_as_text(cli, upstream, monkeypatch, columns):
 def test_terminal_gets_progress_and_a_table(upstream):
     upstream.add(*one_of_each())
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "litcoach", "scan", "organoid", *DAY]
+    command = [sys.executable, "-m", "litcoach", "scan", "organoid", *DAY_FLAGS]
     with subprocess.Popen(
         command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
     ):
@@ -152,7 +149,7 @@ def test_ctrl_c_stops_and_keeps_the_cached_days(upstream, spawn, event, cli, clo
     )
     worker.send_signal(signal.SIGINT)
     assert (worker.wait(20), "Traceback" in worker.stderr.read()) == (130, False)
-    assert json.loads(cli("scan", "organoid", *DAY)[1])["sources"]["biorxiv"]["requests"] == 0
+    assert json.loads(cli("scan", "organoid", *DAY_FLAGS)[1])["sources"]["biorxiv"]["requests"] == 0
 
 
 @pytest.mark.parametrize(
@@ -160,7 +157,7 @@ def test_ctrl_c_stops_and_keeps_the_cached_days(upstream, spawn, event, cli, clo
 )
 def test_batch_reads_a_watchlist_as_people_save_it(cli, saved, encoding, newline):
     lines = ["# mine", "", " NF-κB\t", "C# compiler  # why", '"Trial #3"']
-    _, out, _ = cli("batch", saved(newline.join(lines).encode(encoding)), *DAY)
+    _, out, _ = cli("batch", saved(newline.join(lines).encode(encoding)), *DAY_FLAGS)
     assert [result["query"] for result in json.loads(out)["results"]] == [
         "NF-κB",
         "C# compiler",
@@ -169,7 +166,9 @@ def test_batch_reads_a_watchlist_as_people_save_it(cli, saved, encoding, newline
 
 
 def test_batch_names_every_bad_line_before_fetching(cli, upstream, saved):
-    status, out, err = cli("batch", saved("gut\n\na AND b\n# c\nneuro*\n"), *DAY, "--format", "csv")
+    status, out, err = cli(
+        "batch", saved("gut\n\na AND b\n# c\nneuro*\n"), *DAY_FLAGS, "--format", "csv"
+    )
     assert (status, out, upstream.calls) == (2, "", [])
     assert "line 3 (a AND b)" in err
     assert "line 5 (neuro*)" in err
@@ -178,7 +177,7 @@ def test_batch_names_every_bad_line_before_fetching(cli, upstream, saved):
 def test_batch_shares_arxiv_requests_and_equals_separate_scans(cli, scan, upstream, saved):
     titles = [query.replace('"', "").replace("|", "OR").split(" OR ")[-1] for query in WATCHLIST]
     upstream.add(*(Invented(s, title, authors=[("A", s)]) for title in titles for s in SOURCES))
-    results = json.loads(cli("batch", saved("\n".join(WATCHLIST)), *DAY)[1])["results"]
+    results = json.loads(cli("batch", saved("\n".join(WATCHLIST)), *DAY_FLAGS)[1])["results"]
     assert len(upstream.calls_to("arxiv")) <= 4
     cli("cache", "clear")
     for query, result in zip(WATCHLIST, results, strict=True):
@@ -193,13 +192,13 @@ def test_batch_queries_fetch_for_themselves_if_the_shared_request_fails(
     papers = [Invented("arxiv", "Gut"), Invented("arxiv", "Bees")]
     upstream.add(*papers)
     upstream.fail("arxiv", fault, when=lambda call: "gut" in call.target and "bee" in call.target)
-    results = json.loads(cli("batch", saved("gut\nbee"), *DAY)[1])["results"]
+    results = json.loads(cli("batch", saved("gut\nbee"), *DAY_FLAGS)[1])["results"]
     assert [ids(result["response"]) for result in results] == [{paper.id} for paper in papers]
 
 
 def test_batch_stops_asking_a_source_that_is_down(cli, upstream, saved):
     upstream.fail("arxiv", 503)
-    status, out, _ = cli("batch", saved("\n".join(WATCHLIST)), *DAY)
+    status, out, _ = cli("batch", saved("\n".join(WATCHLIST)), *DAY_FLAGS)
     reports = [result["response"]["sources"]["arxiv"] for result in json.loads(out)["results"]]
     assert (status, len(reports)) == (0, 20)
     assert all(report["retryable"] and "HTTP 503" in report["cause"] for report in reports)
@@ -209,7 +208,7 @@ def test_batch_stops_asking_a_source_that_is_down(cli, upstream, saved):
 def test_batch_splits_a_shared_request_that_is_over_the_ceiling(cli, upstream, saved):
     groups = [many("arxiv", 5100, abstract=word) for word in ("gut", "bee")]
     upstream.add(*groups[0], *groups[1])
-    results = json.loads(cli("batch", saved("gut\nbee"), *DAY)[1])["results"]
+    results = json.loads(cli("batch", saved("gut\nbee"), *DAY_FLAGS)[1])["results"]
     assert [ids(result["response"]) for result in results] == list(map(ids_of, groups))
 
 

@@ -10,8 +10,8 @@ import rispy
 from bibtexparser import middlewares
 
 from tests.fake import Invented
+from tests.support import DAY_FLAGS
 
-DAY = ("--from", "2026-06-01", "--to", "2026-06-01")
 AUTHORS = [("Łucja Ö", "de la Żuraw"), ("", "Genes and Bees Consortium")]
 FORMULA = '=HYPERLINK("x"), organoid 5% & {odd \\ #1_a'
 TEX = r"Organoid $\alpha_1$ at 5% in \textbf{3D}"
@@ -29,7 +29,7 @@ def export(cli, upstream):
     )
 
     def run(output, *command):
-        status, out, err = cli(*(command or ("scan", "organoid")), *DAY, "--format", output)
+        status, out, err = cli(*(command or ("scan", "organoid")), *DAY_FLAGS, "--format", output)
         assert (status, "warning: dropped record" in err) == (0, True)
         return out
 

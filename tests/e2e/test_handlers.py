@@ -103,10 +103,8 @@ def test_api_answers_in_part_within_the_gateways_time(api, upstream, event, cloc
     assert response["sources"]["pubmed"]["seconds"] < 20
 
 
-def test_plan_keeps_a_hundred_long_queries_within_a_state(event):
-    watchlist = event(queries=["é" * 100] * 99 + ["\ud800"])
-    del watchlist["query"]
-    plan = handler("plan")(watchlist, Context())
+def test_plan_keeps_a_hundred_long_queries_within_a_state(watchlist):
+    plan = handler("plan")(watchlist(*["é" * 100] * 99, "\ud800"), Context())
     assert len(json.dumps(plan, ensure_ascii=False).encode()) < 262_144
     assert plan["inline_bytes"] > 500  # room for a pointer to S3
     assert plan["items"][-1]["response"]["error"]["fields"] == ["query"]

@@ -2,16 +2,16 @@ import json
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.fake.papers import one_of_each
+from tests.support import ROOT
 
 
 def test_wheel_holds_the_typed_package_and_runs_a_scan(upstream, event, tmp_path):
     upstream.add(*one_of_each())
-    [wheel] = WheelBuilder(str(Path(__file__).parents[2])).build(directory=str(tmp_path))
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path))
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(site := tmp_path / "site")
     assert (site / "litcoach/py.typed").exists()
