@@ -17,6 +17,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 	$(LAYER_REQUIREMENTS) | diff - layers/core/requirements.txt
 
 # Also needs npm, and a Python 3.13 that uv can find or fetch.

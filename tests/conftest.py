@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import litcoach
 from litcoach._cli.main import main
-from litcoach._clock import Clock
+from litcoach._io.clock import Clock
 from tests.fake import Upstream
 
 settings.register_profile(
@@ -71,7 +71,7 @@ def _own_environment(monkeypatch, tmp_path):
 def clock(monkeypatch):
     clock = FastClock()
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")  # two minutes of real time
-    for module in ("litcoach._session", "litcoach._cli.searching"):
+    for module in ("litcoach._io.session", "litcoach._cli.searching"):
         monkeypatch.setattr(f"{module}.Clock", lambda: clock)
     return clock
 

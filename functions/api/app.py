@@ -4,8 +4,8 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._aws.api import resolver
-from litcoach._aws.invocation import logger
+from litcoach._lambda.api import resolver
+from litcoach._lambda.invocation import logger
 
 
 @logger.inject_lambda_context

@@ -2,8 +2,8 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._aws.fanout import State, search_together
-from litcoach._aws.invocation import logger
+from litcoach._lambda.fanout import State, search_together
+from litcoach._lambda.invocation import logger
 
 
 @logger.inject_lambda_context

@@ -4,10 +4,10 @@ import os
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._aws.direct import invoke
-from litcoach._aws.fanout import search_source
-from litcoach._aws.invocation import logger
-from litcoach._sources import SOURCES
+from litcoach._lambda.direct import invoke
+from litcoach._lambda.fanout import search_source
+from litcoach._lambda.invocation import logger
+from litcoach._sources.registry import SOURCES
 
 
 @logger.inject_lambda_context

@@ -2,8 +2,8 @@
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._aws.invocation import logger
-from litcoach._aws.warm import warm
+from litcoach._lambda.invocation import logger
+from litcoach._lambda.warm import warm
 
 
 @logger.inject_lambda_context

@@ -8,7 +8,8 @@ build-CoreLayer:
 		--platform manylinux_2_28_$(LAYER_ARCH) --platform manylinux2014_$(LAYER_ARCH) \
 		--target "$(OUT)" --requirement requirements.txt
 	cp -R litcoach "$(OUT)/"
-	rm -rf "$(OUT)/bin" "$(OUT)/litcoach/_cli" "$(OUT)/litcoach/__main__.py" "$(OUT)/boto3/examples"
+	rm -rf "$(OUT)/bin" "$(OUT)/boto3/examples"
+	rm -rf "$(OUT)/litcoach/_cli" "$(OUT)/litcoach/_mcp" "$(OUT)/litcoach/__main__.py"
 	find "$(OUT)" -name __pycache__ -prune -exec rm -rf {} +
 	find "$(OUT)/botocore/data" -mindepth 1 -maxdepth 1 -type d ! -name dynamodb ! -name s3 \
 		! -name secretsmanager ! -name ssm ! -name sts -exec rm -rf {} +

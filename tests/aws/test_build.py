@@ -129,7 +129,7 @@ def test_function_answers_before_lambda_times_it_out(emulated, services, event):
 
 def test_layer_has_what_the_store_and_the_key_need(build, ministack):
     code = (
-        "from litcoach._aws.clients import client\n"
+        "from litcoach._io.aws.clients import client\n"
         "from aws_lambda_powertools.utilities import parameters\n"
         "from rapidfuzz import fuzz\n"
         "client('s3').list_buckets(), client('dynamodb').list_tables()\n"

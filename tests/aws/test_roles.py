@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import pytest
 from botocore.client import BaseClient
 
-from litcoach._aws import invocation
+from litcoach._lambda import invocation
 from tests.fake.papers import one_of_each
 from tests.handlers import Context, handler
 from tests.support import ROOT, SOURCES

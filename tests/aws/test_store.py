@@ -1,8 +1,8 @@
 import pytest
 
 import litcoach
-from litcoach._aws import invocation
-from litcoach._aws.store import AwsStore
+from litcoach._io.aws.store import AwsStore
+from litcoach._lambda import invocation
 from tests.fake.papers import one_of_each
 from tests.handlers import Context, handler
 from tests.store_contract import StoreContract

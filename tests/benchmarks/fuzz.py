@@ -9,12 +9,12 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["litcoach"]):
-    from litcoach._names import from_given_first, from_surname_first, split_name
-    from litcoach._search.folding import searchable
-    from litcoach._search.grammar import QueryError, parse_query
-    from litcoach._search.matching import Matcher
-    from litcoach._search.phrasing import phrasings
+    from litcoach._query.grammar import QueryError, parse_query
+    from litcoach._query.matching import Matcher
+    from litcoach._query.phrasing import phrasings
     from litcoach._sources.preprints.text import clean_abstract, clean_title
+    from litcoach._text.folding import searchable
+    from litcoach._text.names import from_given_first, from_surname_first, split_name
 
 # Coverage cannot see into a regular expression, so bytes also stand for whole tokens.
 TOKENS = (

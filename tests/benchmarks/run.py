@@ -14,8 +14,8 @@ from statistics import median
 from timeit import repeat
 
 from litcoach import dedupe
-from litcoach._search.grammar import parse_query
-from litcoach._search.matching import Matcher
+from litcoach._query.grammar import parse_query
+from litcoach._query.matching import Matcher
 from litcoach._sources.preprints.rows import read_row
 from tests.fake import Upstream, wire
 from tests.fake.papers import MONDAY, WATCHLIST, Author

@@ -25,7 +25,7 @@ def one_scan(seed):
         )
         chaos.unleash(upstream, seed)
         started = clock.monotonic()
-        with patch("litcoach._session.Clock", lambda: clock):
+        with patch("litcoach._io.session.Clock", lambda: clock):
             response = litcoach.scan(REQUEST)
         seconds = clock.monotonic() - started
     faults = [f"silent loss in {source}" for source in chaos.silent_losses(response, papers)]

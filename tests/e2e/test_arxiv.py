@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from litcoach._categories import _ARCHIVES, _CODES
+from litcoach._query.categories import _ARCHIVES, _CODES
 from tests.fake import Invented
 from tests.fake.faults import Reply
 from tests.fake.papers import many

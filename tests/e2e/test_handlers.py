@@ -37,7 +37,7 @@ def test_scan_handler_emits_a_metric_for_each_source(upstream, event, capsys):
 def test_importing_the_scan_handler_needs_neither_boto3_nor_the_command_line():
     code = "import sys, runpy; runpy.run_path('functions/scan/app.py'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "litcoach._scan" in loaded
+    assert "litcoach._scan.scanner" in loaded
     assert not loaded & {"boto3", "botocore.client", "rich", "platformdirs", "litcoach._cli"}
 
 

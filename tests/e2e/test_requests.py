@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 
 import litcoach
-from litcoach._schemas import response_schema
+from litcoach._output.schemas import response_schema
 from tests.fake import Invented
 from tests.fake.faults import SECRET
 from tests.fake.papers import one_of_each

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from litcoach._store.sqlite import FILE_NAME
+from litcoach._io.store.sqlite import FILE_NAME
 from tests.fake import Invented, Upstream
 from tests.fake.papers import many, one_of_each
 from tests.support import WEEK, ids, ids_of, wait_until

@@ -1,6 +1,6 @@
 import pytest
 
-from litcoach._search.grammar import QueryError, parse_query
+from litcoach._query.grammar import QueryError, parse_query
 
 
 def terms(query):

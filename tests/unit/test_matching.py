@@ -1,10 +1,10 @@
 import pytest
 
-from litcoach._search.folding import searchable
-from litcoach._search.grammar import parse_query
-from litcoach._search.matching import Matcher
-from litcoach._search.phrasing import MOST_PHRASINGS, phrasings
+from litcoach._query.grammar import parse_query
+from litcoach._query.matching import Matcher
+from litcoach._query.phrasing import MOST_PHRASINGS, phrasings
 from litcoach._sources.preprints.text import clean_abstract
+from litcoach._text.folding import searchable
 
 
 def finds(query, text, *, preprint=False):

@@ -10,16 +10,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from litcoach import dedupe
-from litcoach._errors import InvalidRequest, UpstreamError
-from litcoach._names import from_given_first, from_surname_first, split_name
-from litcoach._request import Options, Request, validate
-from litcoach._search.folding import searchable
-from litcoach._search.grammar import QueryError, parse_query
-from litcoach._search.matching import Matcher
-from litcoach._search.phrasing import phrasings
+from litcoach._model.errors import InvalidRequest, UpstreamError
+from litcoach._model.request import Options, Request, validate
+from litcoach._query.grammar import QueryError, parse_query
+from litcoach._query.matching import Matcher
+from litcoach._query.phrasing import phrasings
 from litcoach._sources.arxiv import entries, queries
 from litcoach._sources.preprints import rows
-from litcoach._sources.pubmed import articles, build_query
+from litcoach._sources.pubmed import articles
+from litcoach._sources.pubmed.source import build_query
+from litcoach._text.folding import searchable
+from litcoach._text.names import from_given_first, from_surname_first, split_name
 from tests.fake import Invented, wire
 
 DAY = date(2026, 6, 1)

@@ -3,12 +3,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from litcoach._clock import Clock, Deadline
-from litcoach._errors import OutOfTime
-from litcoach._paper import Paper
-from litcoach._store.cache import FORMAT
-from litcoach._store.gate import SEAT_SECONDS, Gate
-from litcoach._store.sqlite import SqliteStore
+from litcoach._io.clock import Clock, Deadline
+from litcoach._io.store.cache import FORMAT
+from litcoach._io.store.gate import SEAT_SECONDS, Gate
+from litcoach._io.store.sqlite import SqliteStore
+from litcoach._model.errors import OutOfTime
+from litcoach._model.paper import Paper
 from tests.store_contract import LATER, StoreContract
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from litcoach._names import from_given_first, from_surname_first
 from litcoach._sources.preprints.text import clean_abstract
+from litcoach._text.names import from_given_first, from_surname_first
 
 FIGURE = (
     'O_FIG O_LINKSMALLFIG WIDTH=200 HEIGHT=99 SRC="FIGDIR/small/1v1_ufig1.gif" ALT="Figure 1">\n'

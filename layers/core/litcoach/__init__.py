@@ -3,8 +3,8 @@
 A paper that matches is returned, or the response says what is missing and why.
 """
 
-from litcoach._records import dedupe
-from litcoach._scan import scan
+from litcoach._scan.records import dedupe
+from litcoach._scan.scanner import scan
 from litcoach._version import __version__
 
 __all__ = ["__version__", "dedupe", "scan"]

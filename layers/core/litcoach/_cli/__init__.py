@@ -1,1 +1,1 @@
-"""The command line and the MCP server. The Lambda layer leaves this package out."""
+"""The command line. The Lambda layer leaves this package out."""

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from datetime import date, timedelta
 from typing import Any, get_args
 
-from litcoach._categories import listed_categories
-from litcoach._errors import InvalidRequest
-from litcoach._request import MOST_DAYS, DedupeMode
+from litcoach._model.errors import InvalidRequest
+from litcoach._model.request import MOST_DAYS, DedupeMode
+from litcoach._query.categories import listed_categories
 from litcoach._version import __version__
 
 FORMATS = ("table", "json", "text", "jsonl", "csv", "ris", "bibtex")

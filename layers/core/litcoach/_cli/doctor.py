@@ -8,12 +8,12 @@ from functools import partial
 from typing import NamedTuple
 from urllib.request import getproxies
 
-from litcoach._background import Background
-from litcoach._errors import UpstreamError
-from litcoach._session import Session, shared_store
-from litcoach._sources import SOURCES
-from litcoach._sources.base import Job
-from litcoach._text import counted, excerpt
+from litcoach._io.background import Background
+from litcoach._io.session import Session, shared_store
+from litcoach._model.errors import UpstreamError
+from litcoach._sources.registry import SOURCES
+from litcoach._sources.source import Job
+from litcoach._text.plain import counted, excerpt
 from litcoach._version import __version__
 
 _SECONDS = 45

@@ -3,17 +3,17 @@
 import sqlite3
 from collections import Counter
 
-from litcoach._clock import Clock
-from litcoach._delivery import to_json
-from litcoach._errors import Refusal
-from litcoach._settings import Settings
-from litcoach._sources import SOURCES
-from litcoach._store.cache import kind_of
-from litcoach._store.sqlite import FILE_NAME, SqliteStore
+from litcoach._io.clock import Clock
+from litcoach._io.settings import Settings
+from litcoach._io.store.cache import kind_of
+from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
+from litcoach._model.errors import Refusal
+from litcoach._output.delivery import to_json
+from litcoach._sources.registry import SOURCES
 
 
 def schema(part: str | None) -> int:
-    from litcoach import _schemas  # building them is slow, and a scan needs none
+    from litcoach._output import schemas as _schemas  # building them is slow, and a scan needs none
 
     schemas = {"request": _schemas.request_schema(), "response": _schemas.response_schema()}
     chosen = _schemas.openapi() if part == "openapi" else schemas[part] if part else schemas

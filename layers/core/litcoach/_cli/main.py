@@ -12,7 +12,7 @@ from contextlib import suppress
 from litcoach._cli import housekeeping, searching
 from litcoach._cli.arguments import build_parser
 from litcoach._cli.doctor import doctor
-from litcoach._errors import Refusal
+from litcoach._model.errors import Refusal
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _M_ARENA_MAX = -8
@@ -52,7 +52,7 @@ def _reserve_less_memory() -> None:
 def _run(flags: Namespace) -> int:
     if flags.command == "mcp":
         try:
-            from litcoach._cli.mcp_server import serve
+            from litcoach._mcp.server import serve
         except ImportError:
             raise Refusal(
                 "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'

@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from litcoach._cli import exports
 from litcoach._cli.arguments import options_from
-from litcoach._clock import Clock
-from litcoach._delivery import DIRECT, deliver, to_json
-from litcoach._errors import InvalidRequest, Refusal
-from litcoach._input import MOST_REQUEST_BYTES, read_json, read_text
-from litcoach._pipeline import run_all
-from litcoach._request import MOST_QUERIES, Options, Request, validate
-from litcoach._response import Found, refused
-from litcoach._scan import Answer
-from litcoach._search.grammar import QueryError, parse_query
-from litcoach._session import Progress, Session, no_progress
-from litcoach._text import excerpt, plain
+from litcoach._io.clock import Clock
+from litcoach._io.session import Progress, Session, no_progress
+from litcoach._model.errors import InvalidRequest, Refusal
+from litcoach._model.reading import MOST_REQUEST_BYTES, read_json, read_text
+from litcoach._model.request import MOST_QUERIES, Options, Request, validate
+from litcoach._model.response import Found, refused
+from litcoach._output import exports
+from litcoach._output.delivery import DIRECT, deliver, to_json
+from litcoach._query.grammar import QueryError, parse_query
+from litcoach._scan.run import run_all
+from litcoach._scan.scanner import Answer
+from litcoach._text.plain import excerpt, plain
 
 _COMMENT = re.compile(r'("[^"]*"|“[^”]*”)|(?:^|\s)#.*')  # "C#" and "F#" are not comments
 

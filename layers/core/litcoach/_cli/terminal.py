@@ -9,11 +9,11 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from litcoach._response import Record, SourceReport
-from litcoach._scan import Answer
-from litcoach._session import Progress
-from litcoach._sources import SOURCES
-from litcoach._text import counted, plain
+from litcoach._io.session import Progress
+from litcoach._model.response import Record, SourceReport
+from litcoach._scan.scanner import Answer
+from litcoach._sources.registry import SOURCES
+from litcoach._text.plain import counted, plain
 
 _WIDE = 140
 _AUTHORS_SHOWN = 3

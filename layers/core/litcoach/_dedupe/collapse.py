@@ -9,8 +9,9 @@ from rapidfuzz import fuzz
 
 from litcoach._dedupe import candidates
 from litcoach._dedupe.profile import Profile
-from litcoach._dedupe.rules import Rule, rule_for
-from litcoach._paper import Paper, find_dois
+from litcoach._dedupe.rules import rule_for
+from litcoach._model.paper import Paper, find_dois
+from litcoach._model.response import Rule
 
 _PRECEDENCE = {"pubmed": 3, "biorxiv": 2, "medrxiv": 2, "arxiv": 1}
 _MOST_COPIES = 12  # more look-alikes than this are a series, or junk

@@ -3,10 +3,10 @@
 import re
 from functools import cached_property, lru_cache
 
-from litcoach._names import PARTICLES, is_group, split_name
-from litcoach._paper import Paper
-from litcoach._search.folding import folded_words
-from litcoach._text import without_markup
+from litcoach._model.paper import Paper
+from litcoach._text.folding import folded_words
+from litcoach._text.names import PARTICLES, is_group, split_name
+from litcoach._text.plain import without_markup
 
 _STATUS_LABEL = re.compile(r"\W*(?:withdrawn|retracted(?: article)?)\s*:", re.IGNORECASE)
 _NOTICES = {

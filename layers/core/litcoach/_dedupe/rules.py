@@ -1,13 +1,11 @@
 """When two papers that declare no link are the same. docs/dedupe.md explains each threshold."""
 
 from collections.abc import Set
-from typing import Literal
 
 from rapidfuzz import fuzz
 
 from litcoach._dedupe.profile import Profile
-
-Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
+from litcoach._model.response import Rule
 
 TITLE_RATIO = 92
 _REPEATED_ABSTRACT_RATIO = 95

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from litcoach._errors import UpstreamError
-from litcoach._names import from_given_first
-from litcoach._net.parsing import bounded, check_rows, parse_xml, whole_number
-from litcoach._paper import Paper, find_dois
-from litcoach._text import plain
+from litcoach._io.parsing import bounded, check_rows, parse_xml, whole_number
+from litcoach._model.errors import UpstreamError
+from litcoach._model.paper import Paper, find_dois
+from litcoach._text.names import from_given_first
+from litcoach._text.plain import plain
 
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _ARXIV = "{http://arxiv.org/schemas/atom}"

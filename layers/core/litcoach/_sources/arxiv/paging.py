@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from litcoach._errors import ShortReply, UpstreamError
-from litcoach._net.transport import Service
-from litcoach._paper import Paper
+from litcoach._io.store.cache import cache_key
+from litcoach._io.transport import Service
+from litcoach._model.errors import ShortReply, UpstreamError
+from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.entries import read_page
 from litcoach._sources.arxiv.queries import path
-from litcoach._sources.base import MOST_RECORDS, Job
-from litcoach._store.cache import cache_key
+from litcoach._sources.source import MOST_RECORDS, Job
 
 _PAGE_SIZE = 2000
 

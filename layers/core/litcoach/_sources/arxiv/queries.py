@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from urllib.parse import urlencode
 
-from litcoach._categories import category_patterns
-from litcoach._search.phrasing import as_typed, phrasings
-from litcoach._search.terms import Term
-from litcoach._sources.base import packed
+from litcoach._query.categories import category_patterns
+from litcoach._query.phrasing import as_typed, phrasings
+from litcoach._query.terms import Term
+from litcoach._sources.source import packed
 
 _MOST_PATH_BYTES = 3950  # the request line may be 4,094, with the method and the API's own path
 _MOST_CATEGORIES = 60

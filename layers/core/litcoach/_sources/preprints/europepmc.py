@@ -6,16 +6,16 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from litcoach._errors import UpstreamError
-from litcoach._names import initials
-from litcoach._net.parsing import check_rows, parse_json, text_at, value_at, whole_number
-from litcoach._net.transport import Service
-from litcoach._search.phrasing import phrasings
-from litcoach._search.terms import Term
-from litcoach._sources.base import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, check_shape, packed
+from litcoach._io.parsing import check_rows, parse_json, text_at, value_at, whole_number
+from litcoach._io.store.cache import cache_key
+from litcoach._io.transport import Service
+from litcoach._model.errors import UpstreamError
+from litcoach._query.phrasing import phrasings
+from litcoach._query.terms import Term
 from litcoach._sources.preprints.rows import Row, preprint, read_day, to_row
-from litcoach._store.cache import cache_key
-from litcoach._text import plain
+from litcoach._sources.source import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, check_shape, packed
+from litcoach._text.names import initials
+from litcoach._text.plain import plain
 
 CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 

@@ -8,13 +8,13 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from litcoach._errors import OutOfTime, UpstreamError
-from litcoach._net.transport import Service
-from litcoach._paper import Paper
-from litcoach._sources.base import Job
+from litcoach._io.store.cache import DAY, HOUR, Entry, Fetched, cache_key
+from litcoach._io.transport import Service
+from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._model.paper import Paper
 from litcoach._sources.preprints.paging import IN_FLIGHT, Day, download_day, hosts
 from litcoach._sources.preprints.rows import Row
-from litcoach._store.cache import DAY, HOUR, Entry, Fetched, cache_key
+from litcoach._sources.source import Job
 
 FILLING = timedelta(days=3)
 

@@ -8,11 +8,11 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from litcoach._errors import UpstreamError
-from litcoach._net.transport import Service
-from litcoach._sources.base import Job
+from litcoach._io.store.cache import cache_key
+from litcoach._io.transport import Service
+from litcoach._model.errors import UpstreamError
 from litcoach._sources.preprints.rows import Page, Row, read_page
-from litcoach._store.cache import cache_key
+from litcoach._sources.source import Job
 
 IN_FLIGHT = 4
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from litcoach._errors import ShortReply, UpstreamError
-from litcoach._names import from_given_first, from_surname_first
-from litcoach._net.parsing import check_rows, parse_json, text_at, value_at, whole_number
-from litcoach._paper import Paper, find_dois
-from litcoach._search.folding import searchable
+from litcoach._io.parsing import check_rows, parse_json, text_at, value_at, whole_number
+from litcoach._model.errors import ShortReply, UpstreamError
+from litcoach._model.paper import Paper, find_dois
 from litcoach._sources.preprints.text import clean_abstract, clean_title
-from litcoach._text import plain
+from litcoach._text.folding import searchable
+from litcoach._text.names import from_given_first, from_surname_first
+from litcoach._text.plain import plain
 
 _AUTHORS_CUT_AT = 600
 _WITHDRAWAL = re.compile(

@@ -6,16 +6,16 @@ from datetime import UTC, date, datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from litcoach._background import Background
-from litcoach._errors import UpstreamError
-from litcoach._paper import Paper
-from litcoach._request import Request
-from litcoach._search.matching import Matcher
-from litcoach._sources.base import Job, known_sum
+from litcoach._io.background import Background
+from litcoach._model.errors import UpstreamError
+from litcoach._model.paper import Paper
+from litcoach._model.request import Request
+from litcoach._query.matching import Matcher
 from litcoach._sources.preprints import europepmc
 from litcoach._sources.preprints.feed import each_day
 from litcoach._sources.preprints.paging import Day
 from litcoach._sources.preprints.rows import Row
+from litcoach._sources.source import Job, known_sum
 
 _FALLBACK_SHARE, _MOST_FALLBACK_SECONDS = 0.3, 20
 

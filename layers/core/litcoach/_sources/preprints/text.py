@@ -2,9 +2,9 @@
 
 import re
 
-from litcoach._search.folding import GREEK
 from litcoach._sources.preprints.headings import part_headings
-from litcoach._text import superscript, without_markup
+from litcoach._text.folding import GREEK
+from litcoach._text.plain import superscript, without_markup
 
 _BRACED = {name.capitalize(): letter.upper() for name, letter in GREEK.items()} | GREEK | {
     "varepsilon": "ε", "varphi": "φ", "vartheta": "θ", "varsigma": "ς", "micro": "µ",

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from datetime import date
 from xml.etree.ElementTree import Element
 
-from litcoach._names import initials
-from litcoach._net.parsing import check_rows, parse_xml
-from litcoach._paper import Paper, find_dois
-from litcoach._request import Options
+from litcoach._io.parsing import check_rows, parse_xml
+from litcoach._model.paper import Paper, find_dois
+from litcoach._model.request import Options
 from litcoach._sources.pubmed.markup import text_of
-from litcoach._text import plain
+from litcoach._text.names import initials
+from litcoach._text.plain import plain
 
 _MONTHS = {
     name: number

@@ -5,16 +5,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlencode
 
-from litcoach._errors import ReplyTooLarge, ShortReply, UpstreamError
-from litcoach._net.http import Reply
-from litcoach._net.parsing import parse_json, text_at, value_at, whole_number
-from litcoach._net.transport import Service
-from litcoach._paper import Paper
-from litcoach._request import Options
-from litcoach._sources.base import MOST_RECORDS, Job
+from litcoach._io.http import Reply
+from litcoach._io.parsing import parse_json, text_at, value_at, whole_number
+from litcoach._io.store.cache import cache_key
+from litcoach._io.transport import Service
+from litcoach._model.errors import ReplyTooLarge, ShortReply, UpstreamError
+from litcoach._model.paper import Paper
+from litcoach._model.request import Options
 from litcoach._sources.pubmed.articles import read_articles
-from litcoach._store.cache import cache_key
-from litcoach._text import excerpt
+from litcoach._sources.source import MOST_RECORDS, Job
+from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
 

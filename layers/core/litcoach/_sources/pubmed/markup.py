@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element
 
-from litcoach._net.parsing import MOST_NESTING, bounded
-from litcoach._text import superscript, without_markup
+from litcoach._io.parsing import MOST_NESTING, bounded
+from litcoach._text.plain import superscript, without_markup
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _BLOCKS = ("br", "p", "DispFormula", "list-item", "li")

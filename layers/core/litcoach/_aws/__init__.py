@@ -1,1 +1,0 @@
-"""The AWS adapters: the only modules that import boto3 or Powertools."""

@@ -1,0 +1,1 @@
+"""The world outside: settings, the clock, the network and the store."""

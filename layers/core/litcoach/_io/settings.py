@@ -1,0 +1,94 @@
+"""Settings. They come from the environment only, and never from a request."""
+
+import os
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from litcoach._model.errors import Refusal
+
+_MOST_DEADLINE_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class Settings:
+    biorxiv_url: str
+    medrxiv_url: str
+    pubmed_url: str
+    arxiv_url: str
+    europepmc_url: str
+    cache_dir: Path
+    deadline_seconds: float
+    contact_email: str | None
+    bucket: str | None
+    table: str | None
+    ncbi_api_key: str | None = field(repr=False)
+
+    @classmethod
+    def from_environment(cls) -> "Settings":
+        # Under `sam local`, the template's references are bare names of things that do not exist.
+        is_deployed = not variable("AWS_SAM_LOCAL")
+        return cls(
+            biorxiv_url=_url("BIORXIV", "https://api.biorxiv.org"),
+            medrxiv_url=_url("MEDRXIV", "https://api.medrxiv.org"),
+            pubmed_url=_url("PUBMED", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"),
+            arxiv_url=_url("ARXIV", "https://export.arxiv.org/api/query"),
+            europepmc_url=_url(
+                "EUROPEPMC", "https://www.ebi.ac.uk/europepmc/webservices/rest/search"
+            ),
+            cache_dir=_cache_dir(),
+            deadline_seconds=_deadline_seconds(),
+            contact_email=_contact_email(),
+            bucket=variable("LITCOACH_BUCKET") if is_deployed else None,
+            table=variable("LITCOACH_TABLE") if is_deployed else None,
+            ncbi_api_key=variable("NCBI_API_KEY"),
+        )
+
+
+def variable(name: str) -> str | None:
+    """Blank means unset: NCBI takes an empty key for a wrong one."""
+    return os.environ.get(name, "").strip() or None
+
+
+def _invalid(name: str, rule: str) -> Refusal:
+    return Refusal("invalid_settings", f"{name} must be {rule}")
+
+
+def _url(service: str, default: str) -> str:
+    name = f"LITCOACH_{service}_URL"
+    url = (variable(name) or default).rstrip("/")
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or re.search(r"[^!-~]|[?#@]", url):
+        raise _invalid(name, "an http or https address, without a query or a password")
+    return url
+
+
+def _cache_dir() -> Path:
+    if chosen := variable("LITCOACH_CACHE_DIR"):
+        return Path(os.path.expanduser(chosen))  # noqa: PTH111 (Path's raises for an unknown user)
+    if variable("AWS_LAMBDA_FUNCTION_NAME"):
+        return Path(tempfile.gettempdir()) / "litcoach"
+    from platformdirs import user_cache_path  # not in the Lambda layer
+
+    return user_cache_path("litcoach")
+
+
+def _deadline_seconds() -> float:
+    name = "LITCOACH_DEADLINE_SECONDS"
+    text = variable(name) or "600"
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", text) or not 0 < float(text) <= _MOST_DEADLINE_SECONDS:
+        raise _invalid(name, f"a number of seconds above 0 and at most {_MOST_DEADLINE_SECONDS}")
+    return float(text)
+
+
+def _contact_email() -> str | None:
+    email = variable("LITCOACH_CONTACT_EMAIL")
+    if email and not re.fullmatch(r"[\w.+'=-]+@[\w.-]+", email, re.ASCII):  # it goes in a header
+        raise _invalid("LITCOACH_CONTACT_EMAIL", "a plain address such as name@example.org")
+    return email

@@ -1,0 +1,49 @@
+"""Reading the bytes that a user hands in, as their editor saved them."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from litcoach._model.errors import InvalidRequest
+from litcoach._text.plain import excerpt
+
+MOST_REQUEST_BYTES = 65_536
+
+
+def check_size(size: int) -> None:
+    if size > MOST_REQUEST_BYTES:
+        raise InvalidRequest(f"the input is over the limit of {MOST_REQUEST_BYTES:,} bytes")
+
+
+def check_once_each(fields: Iterable[str]) -> None:
+    if repeated := [excerpt(name) for name, count in Counter(fields).items() if count > 1]:
+        raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
+
+
+def read_text(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a BOM, and with any line ending."""
+    check_size(len(data))
+    encoding = json.detect_encoding(data)
+    try:
+        return re.sub(r"\r+\n|\r", "\n", data.decode(encoding))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InvalidRequest(f"line {line} is not valid text; save the file as UTF-8") from None
+
+
+def read_json(data: bytes) -> object:
+    try:
+        return json.loads(read_text(data), object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InvalidRequest(f"not valid JSON at {place}: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise InvalidRequest("the JSON is nested too deeply, or holds a huge number") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Plain JSON keeps the last of two `query` keys, and the first would be lost in silence."""
+    check_once_each(key for key, _ in pairs)
+    return dict(pairs)

@@ -1,0 +1,163 @@
+"""The request: its one definition, and its validation."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_core import ErrorDetails
+
+from litcoach._model.errors import InvalidRequest
+from litcoach._query.categories import canonical_categories
+from litcoach._query.grammar import MOST_CHARACTERS, MOST_TERMS, parse_query
+from litcoach._query.terms import Term
+from litcoach._text.plain import excerpt
+
+MOST_DAYS = 366
+MOST_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
+_MOST_KEYS = 50
+
+
+def _read_day(value: object) -> date:
+    if not isinstance(value, str) or not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value):
+        raise ValueError("must be a string in the form YYYY-MM-DD")
+    try:
+        return date.fromisoformat(value)
+    except ValueError:
+        raise ValueError(f"{value} is not a real date") from None
+
+
+Day = Annotated[date, BeforeValidator(_read_day)]
+DedupeMode = Literal["standard", "thorough"]
+
+
+class Options(BaseModel):
+    """All of a request but its query."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    window_from: Day = Field(description="First day of the window, YYYY-MM-DD, inclusive.")
+    window_to: Day = Field(
+        description=f"Last day of the window, inclusive. At most {MOST_DAYS} days in all."
+    )
+    arxiv_categories: Annotated[list[StrictStr], Field(min_length=1, max_length=200)] | None = (
+        Field(
+            description="null for all of arXiv, or codes such as cs.LG, q-bio or cs.*. "
+            "It narrows arXiv only."
+        )
+    )
+    format: Literal["json", "text"] = Field(
+        "json", description="text gives the bare array of records, then a <warnings> block."
+    )
+    dedupe: DedupeMode = Field(
+        "standard", description="thorough also merges a paper that was retitled."
+    )
+    pubmed_date: Literal["added", "published"] = Field(
+        "added",
+        description="Which PubMed date the window selects on. Use added for recurring scans, "
+        "as PubMed indexes many papers late.",
+    )
+    details: StrictBool = Field(
+        False, description="Add journal, version, categories and merge reasons to each record."
+    )
+    max_inline_bytes: Annotated[StrictInt, Field(ge=0)] | None = Field(
+        None, description="Write a larger response to S3, and return a pointer to it."
+    )
+
+    @field_validator("window_to")
+    @classmethod
+    def _check_window(cls, last: date, info: ValidationInfo) -> date:
+        first = info.data.get("window_from", last)
+        if last < first:
+            raise ValueError(f"{last} is before window_from, {first}")
+        if (days := (last - first).days + 1) > MOST_DAYS:
+            raise ValueError(f"the window is {days} days long, and the most is {MOST_DAYS}")
+        return last
+
+    @field_validator("arxiv_categories")
+    @classmethod
+    def _check_categories(cls, codes: list[str] | None) -> list[str] | None:
+        return None if codes is None else canonical_categories(codes)
+
+    def covers(self, day: str) -> bool:
+        return self.window_from.isoformat() <= day <= self.window_to.isoformat()
+
+
+class Request(Options):
+    """One keyword query over one date window."""
+
+    query: StrictStr = Field(
+        description=f"One phrase, or up to {MOST_TERMS} joined by OR. A phrase must appear whole "
+        "in the title or abstract. No AND, NOT, wildcards or field tags.",
+        examples=["protein language model OR protein LM"],
+        json_schema_extra={"minLength": 1, "maxLength": MOST_CHARACTERS},
+    )
+
+    @field_validator("query")
+    @classmethod
+    def _check_query(cls, query: str) -> str:
+        parse_query(query)
+        return query
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return parse_query(self.query)
+
+
+class Watchlist(Options):
+    """Many queries over one window. Each is validated apart, so a bad one fails only itself."""
+
+    queries: list[Any] = Field(min_length=1, max_length=MOST_QUERIES)
+
+
+_Model = TypeVar("_Model", bound=Options)
+
+
+def validate(model: type[_Model], event: object) -> _Model:
+    """Raises InvalidRequest, naming every bad field."""
+    if not isinstance(event, Mapping):
+        required = [name for name, field in model.model_fields.items() if field.is_required()]
+        raise InvalidRequest(f"a request is a JSON object with {', '.join(required)}", required)
+    if len(event) > _MOST_KEYS:
+        raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MOST_KEYS}")
+    try:
+        return model.model_validate({_printable_key(key): value for key, value in event.items()})
+    except ValidationError as error:
+        faults = dict.fromkeys((str(e["loc"][0]), _explain(e, model)) for e in error.errors())
+        message = ". ".join(f"{field}: {fault}" for field, fault in faults)
+        raise InvalidRequest(message, (field for field, _ in faults)) from None
+
+
+def _printable_key(key: object) -> str:
+    """An unknown key is echoed in the error, so it must be short and printable."""
+    name = str(key)
+    return name if name.isprintable() and len(name) <= 60 else excerpt(ascii(name))
+
+
+def _explain(error: ErrorDetails, model: type[Options]) -> str:
+    field = error["loc"][0]
+    if error["type"] == "value_error":
+        return str(error["ctx"]["error"])
+    if error["type"] == "extra_forbidden":
+        return (
+            "unknown field; litcoach only searches, and does not rank, filter or summarise "
+            f"(its fields are {', '.join(model.model_fields)})"
+        )
+    if field == "arxiv_categories":
+        verb = "is required:" if error["type"] == "missing" else "must be"
+        return f'{verb} null for all of arXiv, or a list of 1 to 200 codes such as ["cs.LG"]'
+    if error["type"] == "missing":
+        return "is required"
+    return error["msg"].replace("Input should", "must").replace("List should", "must")

@@ -1,0 +1,115 @@
+"""The response: its one definition. These are plain dicts; pydantic only derives their schemas."""
+
+from typing import Annotated, Literal, NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from litcoach._model.errors import Refusal
+
+Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
+SourceStatus = Literal["ok", "partial", "failed"]
+
+
+class Version(TypedDict):
+    """Another copy of the same paper."""
+
+    server: str
+    url: str
+
+
+class Merge(TypedDict):
+    """A copy that was merged into the record, and the rule that merged it."""
+
+    id: str
+    source: str
+    doi: str | None
+    rule: Rule
+
+
+class Details(TypedDict):
+    journal: str | None
+    publication_date: str | None
+    version: int | None
+    categories: list[str]
+    withdrawn: bool
+    retracted: bool
+    merged: list[Merge]
+
+
+class Record(TypedDict):
+    """One paper."""
+
+    id: Annotated[str, Field(description="A preprint's DOI, PMID:{n} or arxiv:{id}.")]
+    title: str
+    authors: list[str]
+    abstract: str
+    date: Annotated[str, Field(description="The day that put the paper in the window.")]
+    source: str
+    url: str
+    doi: str | None
+    pdf_url: str | None
+    matched_keywords: list[str]
+    also_versions: list[Version]
+    details: NotRequired[Details]
+
+
+class SourceReport(TypedDict):
+    """How one source fared."""
+
+    status: SourceStatus
+    query: str
+    expected: Annotated[int | None, Field(description="What the service said it had, if known.")]
+    fetched: int
+    matched: int
+    requests: int
+    cache_hits: int
+    seconds: float
+    cause: NotRequired[str]
+    retryable: NotRequired[bool]
+    provisional: NotRequired[
+        Annotated[bool, Field(description="The source is still filling days of the window.")]
+    ]
+
+
+class Found(TypedDict):
+    """The papers. When the status is partial, the warnings say what may be missing."""
+
+    status: Literal["ok", "partial"]
+    records: list[Record]
+    warnings: list[str]
+    sources: dict[str, SourceReport]
+
+
+class Error(TypedDict):
+    code: str
+    message: str
+    fields: NotRequired[list[str]]
+
+
+class Failed(TypedDict):
+    """No search could be made. This never means that no paper matches."""
+
+    status: Literal["error"]
+    error: Error
+    sources: NotRequired[dict[str, SourceReport]]
+
+
+class Spilled(TypedDict):
+    """The whole response is in S3, as it was too large to return."""
+
+    status: Literal["ok", "partial", "error"]
+    record_count: int
+    warning_count: int
+    result_s3: str
+    result_url: NotRequired[Annotated[str, Field(description="Presigned, for at most an hour.")]]
+
+
+Response = Found | Failed
+
+
+def refused(refusal: Refusal) -> Failed:
+    error: Error = {"code": refusal.code, "message": str(refusal)}
+    if refusal.fields is not None:
+        error["fields"] = refusal.fields
+    return {"status": "error", "error": error}

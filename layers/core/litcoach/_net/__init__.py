@@ -1,1 +1,0 @@
-"""The one transport, and the guarded parsing of what it brings back."""

@@ -1,0 +1,1 @@
+"""Delivery, exports, pages for reading, and schemas."""

@@ -1,0 +1,1 @@
+"""The way through that every entry point shares: run the sources, merge, deliver."""

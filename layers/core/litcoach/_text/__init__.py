@@ -1,0 +1,1 @@
+"""Plain text, folding and names. Pure."""
