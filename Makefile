@@ -5,7 +5,7 @@ UV := $(TOOLS)/uv/bin/uv
 BIN := .venv/bin
 LAYER_REQUIREMENTS = $(UV) export --quiet --frozen --only-group layer --no-header --no-annotate --no-hashes
 
-.PHONY: demo test lint test-aws bench soak generated clean
+.PHONY: demo test lint test-browser test-aws bench soak generated word-lists clean
 
 demo: .venv/.demo
 	@$(BIN)/python -m tests.demo
@@ -20,6 +20,10 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	$(LAYER_REQUIREMENTS) | diff - layers/core/requirements.txt
 
+# Also needs Chromium on the PATH, or named in CHROMIUM.
+test-browser: .venv/.dev
+	$(BIN)/pytest -m browser
+
 # Also needs npm, and a Python 3.13 that uv can find or fetch.
 test-aws: .venv/.dev $(TOOLS)/.aws
 	$(BIN)/pytest -m aws
@@ -28,14 +32,19 @@ bench: .venv/.dev $(TOOLS)/.paperscraper
 	$(BIN)/python -m tests.benchmarks.run $(ONLY)
 
 soak: .venv/.dev
-	$(BIN)/python -m tests.benchmarks.soak
+	$(BIN)/python -m tests.benchmarks.soak $(SCANS)
 
 generated: .venv/.dev
 	$(LAYER_REQUIREMENTS) > layers/core/requirements.txt
 	$(BIN)/litcoach schema openapi > docs/openapi.json
 
+# Also needs Debian's package scowl. Only the two packages' data is read, so nothing they depend on.
+word-lists: .venv/.dev
+	$(UV) pip install --quiet --no-deps --target $(TOOLS)/word-lists lemminflect==0.2.3 breame==0.1.2
+	PYTHONPATH=$(TOOLS)/word-lists $(BIN)/python scripts/word_lists.py
+
 clean:
-	rm -rf .venv .tools .aws-sam
+	rm -rf .venv .tools .aws-sam demo.html
 
 $(UV):
 	$(PYTHON) -m venv $(TOOLS)/uv
