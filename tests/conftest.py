@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import HealthCheck, settings
 
-import litcoach
 from litcoach._cli.main import main
 from litcoach._io.clock import Clock
+from litcoach._scan.scanner import Scanner, as_results
+from litcoach._sources.registry import addresses
 from tests.fake import Upstream
 
 settings.register_profile(
@@ -59,10 +60,8 @@ def _own_environment(monkeypatch, tmp_path):
     for name in os.environ.copy():
         if name.startswith(("LITCOACH_", "NCBI_", "AWS_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    for service in ("BIORXIV", "MEDRXIV", "PUBMED", "ARXIV", "EUROPEPMC"):
-        monkeypatch.setenv(
-            f"LITCOACH_{service}_URL", "unset"
-        )  # refused, if no fake takes its place
+    for address in addresses():
+        monkeypatch.setenv(address.variable, "unset")  # refused, if no fake takes its place
     monkeypatch.setenv("LITCOACH_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
@@ -71,8 +70,6 @@ def _own_environment(monkeypatch, tmp_path):
 def clock(monkeypatch):
     clock = FastClock()
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")  # two minutes of real time
-    for module in ("litcoach._io.session", "litcoach._cli.searching"):
-        monkeypatch.setattr(f"{module}.Clock", lambda: clock)
     return clock
 
 
@@ -105,17 +102,45 @@ def watchlist():
 
 
 @pytest.fixture
-def scan(upstream, event):
-    return lambda *query, **more: litcoach.scan(event(*query, **more))
+def scanner(upstream, clock):
+    return Scanner(clock=clock)
 
 
 @pytest.fixture
-def cli(upstream, capsys):
+def scan(scanner, event):
+    """What `litcoach.scan` does, on the fast clock."""
+    return lambda *query, **more: scanner.answer(event(*query, **more)).result
+
+
+@pytest.fixture
+def batch(scanner, watchlist):
+    """What `litcoach.batch` does, on the fast clock. It gives just the responses."""
+
+    def run(*queries, **more):
+        results = as_results(scanner.answer_watchlist(watchlist(*queries, **more)))["results"]
+        return [result["response"] for result in results]
+
+    return run
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        (path := tmp_path / "input").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return path
+
+    return save
+
+
+@pytest.fixture
+def cli(scanner, capsys):
     """Runs the command in this process, and gives its exit status, output and errors."""
 
     def run(*arguments):
         try:
-            status = main(list(map(str, arguments)))
+            status = main(list(map(str, arguments)), scanner)
         except SystemExit as stop:
             status = stop.code
         return status, *capsys.readouterr()

@@ -15,19 +15,19 @@ class StoreContract:
         return f"v1/test/{uuid4().hex}"
 
     def test_unknown_keys_are_none(self, connect, key):
-        assert (connect().get(key), connect().read(key)) == (None, None)
+        assert (connect().get([key]), connect().read(key)) == ({}, None)
 
     def test_another_worker_gets_the_latest_blob_intact(self, connect, key):
         blob = bytes(range(256)) * 8000
-        connect().put(key, b"older", LATER)
-        connect().put(key, blob, LATER)
-        assert connect().get(key) == blob
+        connect().put({key: b"older", f"{key}2": b"other"}, LATER)
+        connect().put({key: blob}, LATER)
+        assert connect().get([key, f"{key}2", "absent"]) == {key: blob, f"{key}2": b"other"}
 
     def test_blobs_and_variables_do_not_collide(self, connect, key):
         store = connect()
-        store.put(key, b"blob", LATER)
+        store.put({key: b"blob"}, LATER)
         assert store.swap(key, None, "variable", LATER)
-        assert (store.get(key), store.read(key)) == (b"blob", "variable")
+        assert (store.get([key])[key], store.read(key)) == (b"blob", "variable")
 
     def test_swap_needs_the_current_value(self, connect, key):
         store = connect()

@@ -1,6 +1,11 @@
 import time
 from pathlib import Path
 
+from litcoach._model.paper import Paper
+from litcoach._query.matching import Matcher
+from litcoach._query.query import read_query
+from litcoach._sources.sieve import Candidate, Candidates
+
 ROOT = Path(__file__).parents[1]
 SOURCES = ("biorxiv", "medrxiv", "pubmed", "arxiv")
 DAY_FLAGS = ("--from", "2026-06-01", "--to", "2026-06-01")
@@ -25,3 +30,20 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.01)
+
+
+def fail_arxiv(upstream, fault):
+    """By both of its routes."""
+    for target in ("arxiv", "datacite"):
+        upstream.fail(target, fault)
+
+
+def matcher_over(*texts, authors=(), alphas_lost=False):
+    """Each text is a title and an abstract."""
+    papers = (Paper("any", "1", title, authors, abstract, "", "") for title, abstract in texts)
+    candidates = Candidates.of(Candidate.of(paper, alphas_lost=alphas_lost) for paper in papers)
+    return Matcher(*candidates, alphas_lost=alphas_lost)
+
+
+def matches(query, title, abstract, **options):
+    return bool(matcher_over((title, abstract), **options).hits(read_query(query).tree))

@@ -1,18 +1,13 @@
-"""One source, asked by the state machine or alone with a request."""
+"""One request in, one source's papers out."""
 
 import os
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
-
 from litcoach._lambda.direct import invoke
-from litcoach._lambda.fanout import search_source
-from litcoach._lambda.invocation import logger
-from litcoach._sources.registry import SOURCES
+from litcoach._lambda.invocation import lambda_handler
+from litcoach._scan.scanner import Scanner
 
 
-@logger.inject_lambda_context
-def handler(event: object, context: LambdaContext) -> object:
-    source = SOURCES[os.environ["LITCOACH_SOURCE"]]
-    if isinstance(event, dict) and "step" in event and "query" not in event:
-        return search_source(source, event, context)
-    return invoke(event, context, [source])
+@lambda_handler
+def handler(event: object, scanner: Scanner) -> object:
+    own = {"sources": [os.environ["LITCOACH_SOURCE"]]}
+    return invoke(event | own if isinstance(event, dict) else event, scanner)

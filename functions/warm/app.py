@@ -1,11 +1,6 @@
-"""On a schedule, fetch the recent days of preprints that are stale."""
+"""On a schedule, renew the feeds' recent days before they expire."""
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
-
-from litcoach._lambda.invocation import logger
+from litcoach._lambda.invocation import lambda_handler
 from litcoach._lambda.warm import warm
 
-
-@logger.inject_lambda_context
-def handler(event: object, context: LambdaContext) -> object:
-    return warm(context)
+handler = lambda_handler(lambda _event, scanner: warm(scanner))

@@ -59,25 +59,33 @@ def test_table_holds_as_many_categories_as_arxiv_has():
 
 
 def test_long_query_is_split_under_the_request_line_limit(scan, upstream):
-    terms = [f"anti-tumor-signaling-{letter}q" for letter in "abcdefgh"]
+    terms = [f"anti-tumor-signaling-{letter}q" for letter in "abcdefghijklmnop"]
     upstream.add(
-        *(papers := [Invented("arxiv", term.replace("tumor", "tumour")) for term in terms])
+        *(
+            papers := [
+                Invented("arxiv", term.replace("tumor", "tumour"), authors=[("A", term)])
+                for term in terms
+            ]
+        )
     )
     response = scan(" OR ".join(terms))
     assert (response["status"], ids(response)) == ("ok", ids_of(papers))
     assert len(upstream.calls_to("arxiv")) > 1
 
 
-def test_pages_up_to_the_ceiling(scan, upstream):
+def test_one_term_on_one_day_is_read_up_to_the_ceiling(scan, upstream, clock):
+    clock.run_at(10)
     upstream.add(*many("arxiv", 10_010))
     response = scan()
-    assert (len(response["records"]), len(upstream.calls_to("arxiv"))) == (9999, 5)
+    assert (len(response["records"]), response["sources"]["arxiv"]["retryable"]) == (9999, False)
+    assert {call.params["max_results"] for call in upstream.calls_to("arxiv")} == {"500", "499"}
     assert warned(response, "arxiv", "10,010 hits", "narrow the window")
 
 
 def test_page_that_stays_short_is_reported(scan, upstream):
     upstream.add(*many("arxiv", 3))
     upstream.fail("arxiv", "short")
+    upstream.fail("datacite", 403)
     response = scan()
     assert (len(response["records"]), warned(response, "arxiv", "2 of 3 hits")) == (2, True)
 
@@ -98,5 +106,7 @@ def test_group_authors_and_several_dois(scan, upstream):
     )
 
 
-def test_term_that_arxiv_cannot_search_is_named(scan):
-    assert warned(scan("NO OR nitric oxide"), "arxiv", "common words", "'NO'")
+def test_common_word_can_be_searched_for(scan, upstream):
+    paper = upstream.add(Invented("arxiv", abstract="On NO synthase."))
+    response = scan("NO")
+    assert (ids(response), response["warnings"]) == ({paper.id}, [])

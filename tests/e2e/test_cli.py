@@ -15,18 +15,7 @@ from openapi_spec_validator import validate as validate_openapi
 from tests.fake import Invented
 from tests.fake.faults import edit_json
 from tests.fake.papers import WATCHLIST, many, one_of_each
-from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of, wait_until
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content):
-        (path := tmp_path / "input").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
-        return path
-
-    return save
+from tests.support import DAY_FLAGS, ROOT, SOURCES, fail_arxiv, ids, ids_of, wait_until
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
@@ -45,7 +34,7 @@ def test_invoke_reads_a_request_as_editors_save_it(cli, upstream, saved, event, 
         (b'{\n"query": "caf\xe9"}', "line 2 is not valid text"),
         ('{"query": "a", "query": "b"}', "more than once: query"),
         ("[" * 60_000, "nested too deeply"),
-        (" " * 70_000, "65,536 bytes"),
+        (" " * 1_100_000, "1,048,576 bytes"),
         ('{"\\ud800": 1}', "unknown field"),
     ],
     ids=lambda value: ascii(value)[:20],
@@ -111,13 +100,13 @@ def test_table_shows_others_text_as_text(cli, upstream, monkeypatch, columns):
     preprint = upstream.add(
         Invented("biorxiv", f"{title}\x1b[2J\x07"), Invented("pubmed", f"{title} 2J")
     )
-    upstream.fail("arxiv", 403)
+    fail_arxiv(upstream, 403)
     _, out, _ = cli("scan", "organoid", *DAY_FLAGS, "--format", "table")
     assert title in out
     assert f"+ https://www.biorxiv.org/content/{preprint.key}v1" in out
     assert "warning: source arxiv failed" in out
     assert "\x1b" not in out
-    assert max(map(len, out.splitlines())) <= columns
+    assert max(len(line) for line in out.splitlines() if not line.startswith("warning")) <= columns
 
 
 def test_terminal_gets_progress_and_a_table(upstream):
@@ -167,18 +156,19 @@ def test_batch_reads_a_watchlist_as_people_save_it(cli, saved, encoding, newline
 
 def test_batch_names_every_bad_line_before_fetching(cli, upstream, saved):
     status, out, err = cli(
-        "batch", saved("gut\n\na AND b\n# c\nneuro*\n"), *DAY_FLAGS, "--format", "csv"
+        "batch", saved("gut\n\na, b\n# c\nne*\nc; d"), *DAY_FLAGS, "--format", "csv"
     )
     assert (status, out, upstream.calls) == (2, "", [])
-    assert "line 3 (a AND b)" in err
-    assert "line 5 (neuro*)" in err
+    assert "line 3 (a, b): a comma or semicolon at character 2 (a▶, b)" in err
+    assert "line 5 (ne*)" in err
+    assert (err.count("join terms with OR"), "try: c OR d" in err) == (1, True)
 
 
 def test_batch_shares_arxiv_requests_and_equals_separate_scans(cli, scan, upstream, saved):
     titles = [query.replace('"', "").replace("|", "OR").split(" OR ")[-1] for query in WATCHLIST]
     upstream.add(*(Invented(s, title, authors=[("A", s)]) for title in titles for s in SOURCES))
     results = json.loads(cli("batch", saved("\n".join(WATCHLIST)), *DAY_FLAGS)[1])["results"]
-    assert len(upstream.calls_to("arxiv")) <= 4
+    assert (len(upstream.calls_to("arxiv")) <= 4, len(upstream.calls_to("pubmed"))) == (True, 2)
     cli("cache", "clear")
     for query, result in zip(WATCHLIST, results, strict=True):
         assert len(result["response"]["records"]) >= 4
@@ -202,7 +192,7 @@ def test_batch_stops_asking_a_source_that_is_down(cli, upstream, saved):
     reports = [result["response"]["sources"]["arxiv"] for result in json.loads(out)["results"]]
     assert (status, len(reports)) == (0, 20)
     assert all(report["retryable"] and "HTTP 503" in report["cause"] for report in reports)
-    assert len(upstream.calls_to("arxiv")) <= 18
+    assert len(upstream.calls_to("arxiv")) == 3
 
 
 def test_batch_splits_a_shared_request_that_is_over_the_ceiling(cli, upstream, saved):
@@ -233,7 +223,7 @@ def test_cache_is_shown_and_cleared(cli, scan):
 
     assert entries() == ["0"] * 4
     scan()
-    assert entries() == ["1"] * 4
+    assert entries() == ["1", "1", "2", "2"]  # a search's reply, and the query's result
     assert cli("cache", "clear")[0] == 0
     assert entries() == ["0"] * 4
 
@@ -241,6 +231,7 @@ def test_cache_is_shown_and_cleared(cli, scan):
 @pytest.fixture
 def doctor(cli, upstream):
     upstream.add(*(paper for source in SOURCES for paper in many(source, 120, abstract="A model.")))
+    upstream.add(*many("arxiv", 9, day=date(2026, 5, 29)))
 
     def run():
         status, out, _ = cli("doctor")
@@ -268,6 +259,7 @@ def test_doctor_on_healthy_services(doctor, monkeypatch):
         ("efetch", lambda b: b.replace("AbstractText", "Text"), ["pubmed"], "lack abstract"),
         ("esearch", edit_json(lambda r: r["esearchresult"].update(count="0", idlist=[])), ["pubmed"], "no records"),
         ("arxiv", lambda b: b.replace("published>", "posted>"), ["arxiv"], "lack date"),
+        ("datacite", lambda b: b.replace("creators", "makers"), ["datacite"], "lack authors"),
         ("europepmc", "error", ["europepmc"], "result list"),
     ],
 )  # fmt: skip

@@ -65,7 +65,11 @@ def test_bibtex(export):
     journal, arxiv = library.entries
     assert library.failed_blocks == []
     person, group = journal["author"]
-    assert (person.first, person.von, person.last) == (["Ł.", "Ö."], ["de", "la"], ["Żuraw"])
+    assert (person.first, person.von, person.last) == (
+        [r"{\L}.", r"{\"O}."],
+        ["de", "la"],
+        [r"{\.Z}uraw"],
+    )
     assert group.last == ["{Genes and Bees Consortium}"]
     assert journal["title"].endswith(r"5\% \& \textbraceleft{}odd \textbackslash{} \#1\_a}")
     assert arxiv["title"] == r"{Organoid $\alpha_1$ at 5\% in \textbf{3D}}"

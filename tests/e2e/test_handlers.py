@@ -4,12 +4,12 @@ import base64
 import json
 import subprocess
 import sys
-import time
+from datetime import date
 
 import pytest
 
 from tests.fake import Invented
-from tests.fake.papers import one_of_each
+from tests.fake.papers import arxiv_filler, one_of_each
 from tests.handlers import Context, handler
 from tests.support import SOURCES, ids, ids_of, warned
 
@@ -17,21 +17,23 @@ GET = {"query": ["organoid"], "window_from": ["2026-06-01"], "window_to": ["2026
 
 
 @pytest.fixture
-def api(upstream):
+def api(scanner):
     def call(method, **more):
-        reply = handler("api")({"path": "/scan", "httpMethod": method, **more}, Context(28))
+        reply = handler("api")(
+            {"path": "/scan", "httpMethod": method, **more}, Context(28), scanner
+        )
         return reply["statusCode"], reply["body"]
 
     return call
 
 
-def test_scan_handler_emits_a_metric_for_each_source(upstream, event, capsys):
+def test_scan_handler_emits_a_metric_for_each_source(upstream, scanner, event, capsys):
     upstream.add(*one_of_each())
-    upstream.fail("arxiv", 403)
-    assert handler("scan")(event(), Context())["status"] == "partial"
+    upstream.fail("pubmed", 403)
+    assert handler("scan")(event(), Context(), scanner)["status"] == "partial"
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-    failed = {line["source"]: line["SourceFailed"] for line in lines if "_aws" in line}
-    assert failed == {source: [float(source == "arxiv")] for source in SOURCES}
+    failed = {line["source"]: line["SourceFailed"] for line in lines if "SourceFailed" in line}
+    assert failed == {source: [float(source == "pubmed")] for source in SOURCES}
 
 
 def test_importing_the_scan_handler_needs_neither_boto3_nor_the_command_line():
@@ -42,10 +44,12 @@ def test_importing_the_scan_handler_needs_neither_boto3_nor_the_command_line():
 
 
 @pytest.mark.parametrize(("runtime", "fits"), [("AWS_Lambda_python3.13", True), ("", False)])
-def test_size_is_measured_as_the_runtime_encodes_it(upstream, event, monkeypatch, runtime, fits):
+def test_size_is_measured_as_the_runtime_encodes_it(
+    upstream, scanner, event, monkeypatch, runtime, fits
+):
     monkeypatch.setenv("AWS_EXECUTION_ENV", runtime)
     upstream.add(Invented("arxiv", abstract="é" * 5000))
-    response = handler("scan")(event(max_inline_bytes=15_000), Context())
+    response = handler("scan")(event(max_inline_bytes=15_000), Context(), scanner)
     assert ("records" in response) == fits
 
 
@@ -55,6 +59,7 @@ def test_post_and_get(api, upstream, event):
     more = {
         "arxiv_categories": ["stat,q-bio", "cs.LG"],
         "details": ["true"],
+        "sources": ["biorxiv,medrxiv", "pubmed,arxiv"],
         "max_inline_bytes": ["99999"],
     }
     for status, body in (
@@ -92,7 +97,7 @@ def test_api_answers_in_part_within_the_gateways_time(api, upstream, event, cloc
     clock.run_at(8)
     upstream.add(*one_of_each())
     upstream.fail("pubmed", "hang")
-    cold_start = {"requestTimeEpoch": int((time.time() - 8) * 1000)}
+    cold_start = {"requestTimeEpoch": int((clock.now() - 8) * 1000)}
     status, body = api("POST", body=json.dumps(event()), requestContext=cold_start)
     response = json.loads(body)
     assert (status, len(response["records"]), warned(response, "pubmed", "deadline")) == (
@@ -103,8 +108,49 @@ def test_api_answers_in_part_within_the_gateways_time(api, upstream, event, cloc
     assert response["sources"]["pubmed"]["seconds"] < 20
 
 
-def test_plan_keeps_a_hundred_long_queries_within_a_state(watchlist):
-    plan = handler("plan")(watchlist(*["é" * 100] * 99, "\ud800"), Context())
-    assert len(json.dumps(plan, ensure_ascii=False).encode()) < 262_144
-    assert plan["inline_bytes"] > 500  # room for a pointer to S3
-    assert plan["items"][-1]["response"]["error"]["fields"] == ["query"]
+def metrics_in(output):
+    lines = (json.loads(line) for line in output.splitlines())
+    groups = (line["_aws"]["CloudWatchMetrics"][0] for line in lines if "_aws" in line)
+    return {metric["Name"] for group in groups for metric in group["Metrics"]}
+
+
+@pytest.mark.parametrize("function", ["scan", "plan"])
+def test_bad_setting_raises_the_error_metric(
+    scanner, event, watchlist, monkeypatch, capsys, function
+):
+    monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "mistyped")
+    sent = event() if function == "scan" else {"watchlist": watchlist("gut"), "execution": "run-7"}
+    assert handler(function)(sent, Context(), scanner)["error"]["code"] == "invalid_settings"
+    assert metrics_in(capsys.readouterr().out) == {"ErrorOutcome"}
+
+
+def test_lost_store_raises_a_metric(scanner, event, monkeypatch, capsys, saved):
+    handler("scan")(event(), Context(), scanner)
+    assert "StoreLost" not in metrics_in(capsys.readouterr().out)
+    monkeypatch.setenv("LITCOACH_CACHE_DIR", str(saved("a file")))
+    assert handler("scan")(event(), Context(), scanner)["status"] == "ok"
+    assert "StoreLost" in metrics_in(capsys.readouterr().out)
+
+
+def test_plan_refuses_queries_that_leave_no_room_in_a_state(scanner, watchlist):
+    plan = handler("plan")({"watchlist": watchlist(*["long " * 500] * 100)}, Context(), scanner)
+    assert plan["error"]["fields"] == ["queries"]
+
+
+def test_warmer_renews_days_before_they_expire(upstream, scanner, clock, capsys):
+    clock.set("2026-06-04T12:00")
+    upstream.add(*one_of_each(), *arxiv_filler(date(2026, 4, 28)))
+    handler("warm")({}, Context(), scanner)
+    upstream.reset()
+    clock.skip(50 * 60)
+    summary = handler("warm")({}, Context(), scanner)
+    assert {name: feed["days_already_fresh"] for name, feed in summary.items()} == dict.fromkeys(
+        ("biorxiv", "medrxiv", "arxiv"), 29
+    )
+    assert len(upstream.calls_to("datacite")) == 3
+    assert metrics_in(capsys.readouterr().out) == set()
+
+    upstream.fail("medrxiv", 403)
+    clock.skip(50 * 60)
+    handler("warm")({}, Context(), scanner)
+    assert metrics_in(capsys.readouterr().out) == {"WarmerGotNothing"}

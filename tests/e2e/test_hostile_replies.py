@@ -45,7 +45,8 @@ def bomb(_):
 def test_costs_only_its_source(scan, upstream, target, fault, told):
     upstream.add(*one_of_each())
     upstream.fail(target, fault)
-    upstream.fail("europepmc", 403)
+    for stand_in in ("europepmc", "datacite"):
+        upstream.fail(stand_in, 403)
     response = scan()
     assert (len(response["records"]), warned(response, "failed", told)) == (3, True)
 
@@ -121,7 +122,11 @@ def test_optional_field_of_the_wrong_type_costs_nothing(scan, upstream):
 
 
 def test_deeply_nested_markup_is_flattened(scan, upstream):
-    upstream.add(Invented("pubmed", wire={"title": f"{'<i>' * 20_000}Deep{'</i>' * 20_000}"}))
+    upstream.add(
+        Invented(
+            "pubmed", abstract="Organoid.", wire={"title": f"{'<i>' * 20_000}Deep{'</i>' * 20_000}"}
+        )
+    )
     assert scan()["records"][0]["title"] == "Deep"
 
 

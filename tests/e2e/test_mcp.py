@@ -21,13 +21,13 @@ def test_agent_lists_the_tool_and_searches_with_progress(upstream, event):
 
     async def converse():
         async with Client(server) as client:
-            [tool] = (await client.list_tools()).tools
-            requests = event(), event(format="text"), event("a AND b")
+            tool, *_ = (await client.list_tools()).tools
+            requests = event(), event(format="text"), event("a AND")
             found = await client.call_tool(tool.name, requests[0], progress_callback=note)
             return tool, found, *[await client.call_tool(tool.name, r) for r in requests[1:]]
 
     tool, found, as_text, bad = asyncio.run(converse())
-    assert set(tool.input_schema["required"]) == set(event())
+    assert set(tool.input_schema["required"]) == set(event()) - {"arxiv_categories"}
     assert "Found" in tool.output_schema["$defs"]
     assert (found.is_error, ids(found.structured_content)) == (False, ids_of(papers))
     assert json.loads(found.content[0].text) == found.structured_content

@@ -166,7 +166,7 @@ def test_stale_cache_comes_before_europe_pmc(scan, upstream, clock):
 def test_cached_days_are_not_lost_behind_days_that_hang(scan, upstream, clock, monkeypatch):
     paper = upstream.add(Invented("biorxiv", day=date(2026, 6, 7), version=2))
     scan(window_from="2026-06-07", window_to="2026-06-07")
-    clock.run_at(5)
+    clock.run_at(2)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "8")
     upstream.fail("biorxiv", "hang")
     response = scan(**WEEK)

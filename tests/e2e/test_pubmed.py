@@ -13,7 +13,7 @@ MATH = '<mml:math xmlns:mml="http://www.w3.org/1998/Math/MathML">{}</mml:math>'.
 BOOK = """<PubmedBookArticle><BookDocument><PMID>{pmid}</PMID><Book><BookTitle>Organoids</BookTitle>
 <PubDate><Year>1993</Year></PubDate><ELocationID EIdType="doi">10.5555/book</ELocationID>
 <AuthorList Type="editors"><Author><LastName>Tern</LastName><Initials>E</Initials></Author>
-</AuthorList></Book>{chapter}<Abstract><AbstractText>Text {pmid}.</AbstractText></Abstract>
+</AuthorList></Book>{chapter}<Abstract><AbstractText>Organoid {pmid}.</AbstractText></Abstract>
 </BookDocument><PubmedBookData><History><PubMedPubDate PubStatus="entrez"><Year>2026</Year>
 <Month>6</Month><Day>1</Day></PubMedPubDate></History></PubmedBookData></PubmedBookArticle>"""
 
@@ -56,7 +56,7 @@ def doi(text):
     ],
 )  # fmt: skip
 def test_fields(scan, upstream, wire, field, read):
-    upstream.add(Invented("pubmed", wire=wire))
+    upstream.add(Invented("pubmed", abstract="On organoids.", wire=wire))
     assert scan()["records"][0][field] == read
 
 
@@ -101,7 +101,7 @@ def test_partial_dates_are_padded_and_never_filter_a_hit(scan, upstream, pubdate
 
 def test_hit_on_author_keywords_stands(scan, upstream):
     upstream.add(Invented("pubmed", "Tiny guts", keywords="organoids"))
-    assert [record["matched_keywords"] for record in scan()["records"]] == [[]]
+    assert [record["matched_keywords"] for record in scan()["records"]] == [["organoid"]]
 
 
 def test_update_of_links_a_retitled_preprint_and_pubmeds_copy_of_it(scan, upstream):
@@ -136,15 +136,19 @@ def test_every_pmid_is_accounted_for(scan, upstream):
 
     upstream.reset()
     assert ids(scan()) == ids_of(papers)
-    assert len(upstream.calls_to("pubmed")) == 1  # only the batch that was short
+    assert ([call.params["id"] for call in upstream.calls_to("pubmed")]) == [gone.key]
 
 
-def test_ceiling(scan, upstream, monkeypatch):
+def test_search_over_the_ceiling_is_split_by_days_and_then_by_terms(
+    scan, upstream, clock, monkeypatch
+):
+    clock.run_at(3)
     monkeypatch.setenv("NCBI_API_KEY", "key")
-    upstream.add(*many("pubmed", 10_020))
-    response = scan()
-    assert (len(response["records"]), response["sources"]["pubmed"]["retryable"]) == (9999, False)
-    assert warned(response, "10,020 hits", "9,999")
+    papers = [*many("pubmed", 5010, abstract="gut"), *many("pubmed", 5010, abstract="bee")]
+    upstream.add(*papers, later := Invented("pubmed", "Gut", day=date(2026, 6, 2)))
+    response = scan("gut OR bee", window_to="2026-06-02")
+    assert (response["status"], ids(response)) == ("ok", ids_of([*papers, later]))
+    assert max(call.params["id"].count(",") + 1 for call in upstream.calls_to("efetch")) == 500
 
 
 def test_ignored_part_of_the_query_is_passed_on(scan, upstream):

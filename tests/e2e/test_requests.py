@@ -24,7 +24,10 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
         ("window_to", "2026-05-31", "before window_from"),
         ("window_to", "2027-06-02", "367 days"),
         ("query", ["a"], "string"),
-        ("query", "a AND b", "joined by OR"),
+        ("query", "a OR b AND c", "try: (a OR b) AND c"),
+        ("sources", [], "at least 1"),
+        ("sources", ["scopus"], "choose from biorxiv"),
+        ("arxiv_date", "posted", "'announced'"),
         ("arxiv_categories", "cs.LG", "list"),
         ("arxiv_categories", [], "null for all"),
         ("arxiv_categories", ["cs.LGG"], "did you mean cs.LG?"),
@@ -125,7 +128,7 @@ def test_incomplete_record_is_dropped_before_it_can_hide_its_twin(scan, upstream
 def test_outage_never_looks_like_a_quiet_week(scan, upstream, caplog, down, fault):
     caplog.set_level("DEBUG")
     upstream.add(*one_of_each())
-    for target in (*down, "europepmc"):
+    for target in (*down, "europepmc", "datacite"):
         upstream.fail(target, fault)
     response = scan()
     jsonschema.validate(response, response_schema())
@@ -141,8 +144,8 @@ def test_outage_never_looks_like_a_quiet_week(scan, upstream, caplog, down, faul
 
 
 def test_no_records_with_a_source_down_is_not_zero_results(scan, upstream):
-    upstream.fail("arxiv", 429)
-    assert scan()["warnings"] == ["source arxiv failed: rate limited (HTTP 429) after 3 attempts"]
+    upstream.fail("pubmed", 429)
+    assert scan()["warnings"] == ["source pubmed failed: rate limited (HTTP 429) after 3 attempts"]
 
 
 def test_text_format_is_the_bare_array_without_warnings(scan, upstream):

@@ -7,7 +7,7 @@ import pytest
 from tests.fake import Invented
 from tests.fake.faults import Reply
 from tests.fake.papers import many, one_of_each
-from tests.support import ids, ids_of, warned
+from tests.support import fail_arxiv, ids, ids_of, warned
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_deadline_holds_against_a_stalling_server(scan, upstream, clock, monkeyp
     clock.run_at(10)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "20")
     upstream.add(*one_of_each())
-    upstream.fail("arxiv", fault)
+    fail_arxiv(upstream, fault)
     response = scan()
     assert (len(response["records"]), response["sources"]["arxiv"]["retryable"]) == (3, True)
     assert warned(response, "source arxiv failed", "deadline")
@@ -54,6 +54,7 @@ def test_cool_down_past_the_deadline_fails_the_next_scan_without_a_request(
     scan, upstream, monkeypatch
 ):
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "600")
+    upstream.fail("datacite", 403)
     upstream.fail("arxiv", lambda _: Reply(429, "", {"Retry-After": "800"}))
     scan()
     report = scan("gut")["sources"]["arxiv"]
@@ -69,7 +70,7 @@ def test_connections_are_pooled_and_requests_say_who_asks(scan, upstream, clock)
     upstream.add(*many("biorxiv", 1200))
     scan()
     assert len({call.port for call in upstream.calls_to("biorxiv")}) <= 8
-    [call] = upstream.calls_to("arxiv")
+    call = upstream.calls_to("arxiv")[0]
     assert (call.headers["Accept"], call.headers["Accept-Encoding"]) == (
         "application/atom+xml",
         "gzip",

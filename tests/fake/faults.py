@@ -8,6 +8,19 @@ from tests.fake import wire
 
 SECRET = "192.0.2.99"  # NCBI echoes the caller's address or key in its refusals
 
+_NOTHING = {
+    "arxiv": wire.arxiv_feed(0, []),
+    "efetch": wire.pubmed_set([]),
+    "esearch": '{"esearchresult": {"count": "0", "idlist": []}}',
+    "europepmc": '{"hitCount": 0, "resultList": {"result": []}}',
+    "datacite": '{"data": [], "meta": {"total": 0}}',
+}
+_TOTAL = re.compile(r'("(?:total|hitCount)": "?|"count": "|totalResults>)[1-9]\d*')
+_DAY = re.compile(r'("(?:date|registered|firstPublicationDate)": "|<published>)2026')
+_ABSTRACT = re.compile(
+    r'("(?:abstract|abstractText|description)": ")[^"]*|(<summary>|<AbstractText>)[^<]*'
+)
+
 
 @dataclass
 class Reply:
@@ -35,6 +48,15 @@ def spoiled(reply, fault, endpoint):
         "empty": lambda: Reply(200, ""),
         "html": lambda: Reply(200, "<html><body>Back soon</body></html>"),
         "error": lambda: _own_error(endpoint),
+        "none": lambda: Reply(
+            200, _NOTHING.get(endpoint, wire.details_page({"status": "no posts found"}, []))
+        ),
+        "repeat": lambda: Reply(200, _with_a_repeat(reply.body, endpoint)),
+        "low-total": lambda: Reply(200, _TOTAL.sub(r"\g<1>1", reply.body)),
+        "other-day": lambda: Reply(200, _DAY.sub(r"\g<1>2020", reply.body)),
+        "blank": lambda: Reply(200, _ABSTRACT.sub(r"\1\2", reply.body)),
+        "ampersand": lambda: Reply(200, reply.body.replace("invented abstract", "R & D", 1)),
+        "broken-record": lambda: Reply(200, reply.body.replace("invented abstract", "<open>", 1)),
         "short": lambda: Reply(200, _one_short(reply.body, endpoint)),
     }[fault]()
 
@@ -45,15 +67,28 @@ def _own_error(endpoint):
         "efetch": Reply(400, "<eFetchResult><ERROR>Status: Timeout</ERROR></eFetchResult>"),
         "arxiv": Reply(200, wire.ARXIV_ERROR),
         "europepmc": Reply(200, '{"version":"6.9"}'),
+        "datacite": Reply(200, '{"errors":[{"status":"502"}]}'),
     }.get(endpoint, Reply(200, "Too many connections"))
 
 
 def _one_short(body, endpoint):
     if endpoint in ("efetch", "arxiv"):
         return re.sub(r"<(entry|PubmedArticle)>.*?</\1>", "", body, count=1, flags=re.S)
-    document = json.loads(body)
+    del _rows_of(document := json.loads(body))[:1]
+    return json.dumps(document)
+
+
+def _rows_of(document):
     inner = document.get("esearchresult") or document.get("resultList") or document
-    del (inner.get("idlist") or inner.get("result") or inner.get("collection") or [])[:1]
+    return next((inner[k] for k in ("idlist", "result", "collection", "data") if k in inner), [])
+
+
+def _with_a_repeat(body, endpoint):
+    """The first record slips out, and the second comes twice."""
+    if endpoint in ("efetch", "arxiv"):
+        return re.sub(r"<(entry|PubmedArticle)>.*?</\1>(<\1>.*?</\1>)", r"\2\2", body, count=1)
+    rows = _rows_of(document := json.loads(body))
+    rows[:1] = rows[1:2] or rows[:1]
     return json.dumps(document)
 
 

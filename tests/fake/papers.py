@@ -31,6 +31,8 @@ class Invented:
     keywords: str = ""
     time: str = "12:00:00"
     published: date | None = None
+    held: int = 0  # days in arXiv's moderation
+    judged: tuple[str, ...] = ()  # what PubMed files it under, such as "review[pt]"
     wire: dict = field(default_factory=dict)  # row fields to override, or XML to add, by place
 
     def __post_init__(self):
@@ -48,6 +50,21 @@ class Invented:
     @property
     def id(self):
         return {"pubmed": "PMID:", "arxiv": "arxiv:"}.get(self.source, "") + self.key
+
+    @property
+    def announced(self):
+        """On arXiv, in summer: the weekday after the weekday cut-off that it meets."""
+        day = self.day + timedelta(self.held + (self.time >= "18"))
+        return _weekday_from(_weekday_from(day) + timedelta(1))
+
+
+def _weekday_from(day):
+    return day + timedelta(7 - day.weekday() if day.weekday() > 4 else 0)
+
+
+def arxiv_filler(first=MONDAY - timedelta(7), days=60):
+    """A paper a day that matches nothing, so that no weekday looks like an outage of DataCite."""
+    return [Invented("arxiv", f"Filler {n}", "Nothing.", first + timedelta(n)) for n in range(days)]
 
 
 def many(source, number, **fields):
@@ -81,15 +98,19 @@ class Author:
         return Invented(source, self.text(13).capitalize(), abstract, day, authors)
 
     def weeks(self, number=1):
-        """Preprints at a real week's volume, and a watchlist's worth of the other sources."""
+        """The feeds at a real week's volume, and a watchlist's worth of PubMed."""
         topics = [query.replace('"', "").replace("|", "OR").split(" OR ")[0] for query in WATCHLIST]
         daily = {"biorxiv": (250, 260, 240, 230, 255, 120, 115), "medrxiv": (68,) * 7}
-        daily |= {"pubmed": (290,) * 7, "arxiv": (100,) * 7}
-        share_on_topic = {"biorxiv": 0.4, "medrxiv": 0.4, "pubmed": 1, "arxiv": 1}
-        return [
+        daily |= {"pubmed": (290,) * 7, "arxiv": (1880, 1880, 1880, 1880, 1880, 0, 0)}
+        share_on_topic = {"biorxiv": 0.4, "medrxiv": 0.4, "pubmed": 1, "arxiv": 0.075}
+        papers = [
             self.paper(source, MONDAY + timedelta(offset), self.random.choice(topics) * is_on_topic)
             for source, counts in daily.items()
             for offset in range(7 * number)
             for _ in range(counts[offset % 7])
             for is_on_topic in [self.random.random() < share_on_topic[source]]
         ]
+        for paper in papers:
+            if paper.source == "arxiv":  # so that it is announced on the day it was given
+                paper.day -= timedelta(3 if paper.day.weekday() == 0 else 1)
+        return papers

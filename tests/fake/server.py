@@ -13,13 +13,22 @@ from tests.fake import services
 from tests.fake.faults import Reply, refusal, spoiled
 
 # Seconds a request, as users of the real services report them.
-LATENCY = {"biorxiv": 5.0, "medrxiv": 1.0, "pubmed": 0.45, "arxiv": 0.5, "europepmc": 1.0}
+LATENCY = {
+    "biorxiv": 5.0,
+    "medrxiv": 1.0,
+    "pubmed": 0.45,
+    "arxiv": 0.5,
+    "europepmc": 1.0,
+    "datacite": 0.3,
+}
+LATENCY_A_RECORD = {"arxiv": ("<entry>", 0.012), "datacite": ('"type": "dois"', 0.005)}
 _PATHS = {
     "BIORXIV": "biorxiv-host",
     "MEDRXIV": "medrxiv-host",
     "PUBMED": "entrez/eutils",
     "ARXIV": "arxiv",
     "EUROPEPMC": "europepmc",
+    "DATACITE": "datacite",
 }
 
 
@@ -38,7 +47,9 @@ class Upstream(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, papers=(), *, latency=0.0, enforces_limits=False, now=time.monotonic):
+    def __init__(
+        self, papers=(), *, latency=0.0, enforces_limits=False, now=time.monotonic, tls=None
+    ):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.papers, self.latency, self.enforces_limits, self.now = (
             list(papers),
@@ -46,7 +57,9 @@ class Upstream(ThreadingHTTPServer):
             enforces_limits,
             now,
         )
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         self.env = {f"LITCOACH_{name}_URL": f"{self.url}/{path}" for name, path in _PATHS.items()}
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.in_flight = Counter()
@@ -90,13 +103,15 @@ class Upstream(ThreadingHTTPServer):
             fault = self._fault_for(call)
             self.in_flight[call.source] += 1
             self.most_in_flight |= self.in_flight
-        ready_at = time.monotonic() + LATENCY[call.source] * self.latency
+        started = time.monotonic()
         try:
             if call.endpoint.endswith("-host"):
                 reply = Reply(*services.details(self.papers, call.endpoint, path))
             else:
                 reply = Reply(*getattr(services, call.endpoint)(self.papers, call.params))
-            self.closing.wait(max(0, ready_at - time.monotonic()))
+            mark, each = LATENCY_A_RECORD.get(call.source, ("\0", 0))
+            seconds = (LATENCY[call.source] + each * reply.body.count(mark)) * self.latency
+            self.closing.wait(max(0, started + seconds - time.monotonic()))
         finally:
             with self.lock:
                 self.in_flight[call.source] -= 1

@@ -4,9 +4,11 @@ import json
 import re
 import unicodedata
 import zlib
+from collections import defaultdict
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
+from operator import is_
 
 from tests.fake import wire
 
@@ -27,18 +29,73 @@ def details(papers, host, path):
 
 
 @cache
-def _words(text, *, name_greek):
-    """Like the services, it knows no spelling variant or plural."""
+def _plain_words(text):
+    """As PubMed indexes: no accents, and Greek letters by name. It knows no variant or plural."""
     letters = unicodedata.normalize("NFKD", text.lower())
-    if name_greek:
-        letters = letters.translate(str.maketrans({"α": "alpha", "β": "beta", "κ": "kappa"}))
-    words = re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters))
+    letters = letters.translate(str.maketrans({"α": "alpha", "β": "beta", "κ": "kappa"}))
+    return _spaced(re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters)))
+
+
+@cache
+def _stems(text):
+    """As arXiv indexes: stemmed, with its accents, with 2.5 as one word, and _2 as another."""
+    words = re.findall(r"\w+(?:(?<=\d)[.,](?=\d)\w+|'\w+)*", re.sub(r"['’]s\b", "", text.lower()))
+    return _spaced(re.sub(r"(?<=...)(?:ation|ing|s)$", "", word) for word in words)
+
+
+def _spaced(words):
     return f" {' '.join(words)} "
 
 
-def _having(papers, phrase, text_of, *, name_greek=False):
-    wanted = _words(phrase, name_greek=name_greek)
-    return _where(papers, lambda p: wanted in _words(text_of(p), name_greek=name_greek))
+class _Index:
+    """Finds a phrase, or a word's start before a *, in one field of the papers."""
+
+    def __init__(self, papers, text_of, analyse):
+        self._papers, self._text_of, self._analyse = papers, text_of, analyse
+
+    @cached_property
+    def _texts(self):
+        return [self._analyse(self._text_of(paper)) for paper in self._papers]
+
+    @cached_property
+    def _places(self):
+        places = defaultdict(list)
+        for place, text in enumerate(self._texts):
+            for word in set(text.split()):
+                places[word].append(place)
+        return places
+
+    def having(self, text):
+        if text.endswith("*"):  # it is matched against the stems, and is not stemmed itself
+            return {
+                n
+                for word, places in self._places.items()
+                if word.startswith(text[:-1])
+                for n in places
+            }
+        wanted = self._analyse(text)
+        return {
+            n for n in self._places.get((wanted.split() or [""])[0], ()) if wanted in self._texts[n]
+        }
+
+
+_indexes = {}
+
+
+def _index(papers, field, analyse):
+    """Kept while the papers are the same, so that a benchmark does not time the fake."""
+    text_of = {
+        "ti": lambda p: p.title,
+        "abs": lambda p: p.abstract,
+        "au": lambda p: " | ".join(f"{s} {''.join(wire.initials(g))}" for g, s in p.authors),
+    }.get(field, lambda p: f"{p.title} | {p.abstract} | {p.keywords}")
+    kept_for, index = _indexes.get((field, analyse), (None, None))
+    if kept_for is not papers and not (
+        kept_for and len(kept_for) == len(papers) and all(map(is_, kept_for, papers))
+    ):
+        index = _Index(papers, text_of, analyse)
+    _indexes[field, analyse] = papers, index
+    return index
 
 
 def _where(papers, test):
@@ -47,7 +104,9 @@ def _where(papers, test):
 
 def _evaluate(query, papers, select):
     """Operators nest to the right, as arXiv's do, so a missing bracket gives wrong hits."""
-    tokens = _TOKEN.findall(query)
+    tokens = _TOKEN.findall(
+        re.sub(r"[a-z0-9 ]+(?=\[au\])", lambda m: re.sub(r"(?<=\w) (?=\w)", "-", m[0]), query)
+    )
 
     def group():
         operands, operators = [], []
@@ -74,11 +133,20 @@ def esearch(papers, params):
             first, last = (date(*map(int, day.split("/"))) for day in span.groups())
             day_of = (lambda p: p.day) if tag == "crdt" else (lambda p: p.published or p.day)
             return _where(papers, lambda p: first <= day_of(p) <= last)
-        if tag == "tiab" and " " in text:
+        if tag in ("pt", "ta", "mh", "majr"):
+            return _where(papers, lambda p: token.replace('"', "") in p.judged)
+        if tag == "au":
+            start = _plain_words(text).rstrip()
+            return _where(
+                papers,
+                lambda p: any(
+                    _plain_words(f"{s} {''.join(wire.initials(g))}").startswith(start)
+                    for g, s in p.authors
+                ),
+            )
+        if "~" not in tag and " " in text:
             return set()  # no invented phrase is in the phrase index
-        return _having(
-            papers, text, lambda p: f"{p.title} {p.abstract} {p.keywords}", name_greek=True
-        )
+        return _index(papers, tag.partition(":")[0], _plain_words).having(text)
 
     pmids = [p.key for p in _evaluate(params["term"], papers, select)]
     start = int(params.get("retstart", 0))
@@ -105,25 +173,22 @@ def arxiv(papers, params):
             return _where(papers, lambda p: first <= re.sub(r"\D", "", f"{p.day}{p.time}") <= last)
         if field == "cat":
             return _where(papers, lambda p: any(fnmatchcase(code, text) for code in p.categories))
-        fields = {"ti": lambda p: p.title, "abs": lambda p: p.abstract}
-        text_of = fields.get(field, lambda p: f"{p.title} {p.abstract}")
-        stemmed = _having(papers, text.rstrip('"') + "ing", text_of)  # a stemmer's surplus hits
-        return stemmed | _having(papers, text, text_of)
+        return _index(papers, field, _stems).having(text)
 
     hits = _evaluate(params["search_query"], papers, select)
     return 200, wire.arxiv_feed(len(hits), map(wire.arxiv_entry, hits[start : start + size]))
 
 
 def europepmc(papers, params):
-    papers = [p for p in papers if p.source.endswith("rxiv") and p.version == 1]
+    papers = [p for p in papers if p.source in ("biorxiv", "medrxiv") and p.version == 1]
 
     def select(token):
         field, _, text = token.partition(":")
         if field == "FIRST_PDATE":
             first, last = map(date.fromisoformat, re.findall(r"[\d-]{10}", text))
             return _where(papers, lambda p: first <= p.day <= last)
-        if field == "TITLE_ABS":
-            return _having(papers, text, lambda p: f"{p.title} {p.abstract}")
+        if field in ("TITLE_ABS", "AUTH"):
+            return _index(papers, {"AUTH": "au"}.get(field, field), _plain_words).having(text)
         return _where(papers, lambda p: text == "PPR" or text.lower() == f'"{p.source}"')
 
     hits = _evaluate(params["query"], papers, select)
@@ -131,3 +196,15 @@ def europepmc(papers, params):
     page = list(map(wire.europepmc_result, hits[start : start + int(params["pageSize"])]))
     reply = {"hitCount": len(hits), "nextCursorMark": str(start + len(page))}
     return 200, json.dumps(reply | {"resultList": {"result": page}})
+
+
+def datacite(papers, params):
+    day = date.fromisoformat(
+        re.fullmatch(r"registered:\[([\d-]{10})T00:00:00Z TO \1T23:59:59Z\]", params["query"])[1]
+    )
+    listed = [p for p in papers if p.source == "arxiv" and p.day <= day and p.announced == day]
+    start, size = int(params["page[cursor]"].removeprefix("at")) - 1, int(params["page[size]"])
+    following = f"https://elsewhere.invalid/dois?page%5Bcursor%5D=at{start + size + 1}"
+    links = {"next": following} if start + size < len(listed) else {}
+    page = list(map(wire.datacite_record, listed[start : start + size]))
+    return 200, json.dumps({"data": page, "meta": {"total": len(listed)}, "links": links})

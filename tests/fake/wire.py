@@ -68,12 +68,14 @@ def pubmed_article(paper):
         "authors": authors,
         "ids": paper.doi and f'<ArticleId IdType="doi">{escape(paper.doi)}</ArticleId>',
         "article": "",
-        "citation": "",
+        "citation": paper.keywords
+        and f"<KeywordList><Keyword>{paper.keywords}</Keyword></KeywordList>",
+        "issue": "",
         "references": "",
     } | paper.wire
     return (
         '<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Article><Journal>'
-        "<JournalIssue><PubDate>{pubdate}</PubDate></JournalIssue>"
+        "<JournalIssue>{issue}<PubDate>{pubdate}</PubDate></JournalIssue>"
         "<Title>Journal of Invented Results</Title></Journal><ArticleTitle>{title}</ArticleTitle>"
         "<Abstract>{abstract}</Abstract><AuthorList>{authors}</AuthorList>{article}</Article>"
         "{citation}</MedlineCitation><PubmedData><History>"
@@ -105,6 +107,35 @@ def arxiv_entry(paper):
         paper.wire.get("entry", ""),
         "</entry>",
     ])  # fmt: skip
+
+
+def datacite_record(paper):
+    """`paper.wire` may hold "attributes" to override."""
+    creators = [
+        {"nameType": "Personal", "givenName": g, "familyName": s, "name": f"{s}, {g}"}
+        if g
+        else {"nameType": "Organizational", "name": s}
+        for g, s in paper.authors
+    ]
+    attributes = {
+        "doi": f"10.48550/arxiv.{paper.key}",
+        "identifiers": [{"identifier": paper.key, "identifierType": "arXiv"}],
+        "creators": creators,
+        "titles": [{"title": escape(paper.title)}],
+        "subjects": [
+            {"subject": f"A Field ({c})", "subjectScheme": "arXiv"} for c in paper.categories
+        ]
+        + [{"subject": "FOS: Invented sciences", "subjectScheme": "FOS"}],
+        "dates": [
+            {"date": f"{paper.day}T{paper.time}Z", "dateType": "Submitted", "dateInformation": "v1"}
+        ],
+        "descriptions": [{"descriptionType": "Abstract", "description": escape(paper.abstract)}],
+        "relatedIdentifiers": [{"relationType": "IsVersionOf", "relatedIdentifier": paper.doi}]
+        * bool(paper.doi),
+        "version": str(paper.version),
+        "registered": f"{paper.announced}T02:06:17Z",
+    }
+    return {"type": "dois", "attributes": attributes | paper.wire.get("attributes", {})}
 
 
 def arxiv_feed(total, entries):

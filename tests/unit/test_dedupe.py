@@ -167,3 +167,44 @@ def test_malformed_record_is_named(bad, told):
 def test_unknown_mode():
     with pytest.raises(ValueError, match="'standard' or 'thorough'"):
         dedupe([], mode="fast")
+
+
+def test_chapters_that_share_their_books_doi_stay_apart():
+    first = record("pubmed", doi="10.5555/book")
+    second = record("pubmed", "What geese graze on", abstract="Grass.", doi="10.5555/book")
+    assert not merges(first, second)
+    assert len(dedupe([first, second, record("arxiv", "A third", doi="10.5555/book")])) == 3
+    assert merges(first, record("pubmed", f"{TITLE}.", abstract="", doi="10.5555/book"))
+
+
+LONG = " ".join(Author().text(120).split())
+
+
+@pytest.mark.parametrize(
+    ("preprint", "journal"),
+    [
+        ({"title": "Bees of the past 2,000 years"}, {"title": "The bees of the past 2000 years, in brief"}),
+        ({}, {"title": "Why so far?", "authors": [*TEAM, *(f"Tern{n} E" for n in "abcdefghij")]}),
+        ({"authors": ["The Bee Consortium"], "abstract": LONG}, {"abstract": LONG}),
+        (
+            {"abstract": "Here we show that Apis mellifera foragers carry Nosema ceranae and Varroa."},
+            {"title": "Why so far?", "abstract": "Nosema ceranae and Varroa were found among many older Apis mellifera foragers living close together."},
+        ),
+    ],
+    ids=["a number written two ways", "a grown team", "a consortium", "a rewritten abstract"],
+)  # fmt: skip
+def test_thorough_finds_a_changed_paper(preprint, journal):
+    pair = record("biorxiv") | preprint, record("pubmed") | journal
+    assert (merges(*pair), merges(*pair, mode="thorough")) == (False, True)
+
+
+def test_record_that_absorbed_others_still_merges_with_a_later_version():
+    old = dedupe([record("biorxiv"), record("arxiv")])
+    [merged] = dedupe([*old, record("pubmed", f"The {TITLE}")])
+    assert [version["server"] for version in merged["also_versions"]] == ["biorxiv", "arxiv"]
+
+
+def test_revision_of_an_absorbed_preprint_is_known_by_its_url():
+    url = "https://www.biorxiv.org/content/10.1101/1v{}".format
+    old = record("pubmed", also_versions=[{"server": "biorxiv", "url": url(1)}])
+    assert merges(old, record("biorxiv", "Retitled", id="10.1101/1", url=url(2)))

@@ -1,10 +1,45 @@
+import re
+
 import pytest
 
-from litcoach._query.grammar import QueryError, parse_query
+from litcoach._query.errors import QueryError
+from litcoach._query.query import read_query
+from litcoach._query.tree import And, Field, Not, Term
 
 
 def terms(query):
-    return [term.text for term in parse_query(query)]
+    return [term.text for term in read_query(query).terms]
+
+
+def shape(node):
+    if isinstance(node, Term):
+        return node.text + ("" if node.field is Field.TEXT else f"@{node.field.name.lower()}")
+    if isinstance(node, Not):
+        return f"-{shape(node.part)}"
+    return f"({(' & ' if isinstance(node, And) else ' | ').join(map(shape, node.parts))})"
+
+
+@pytest.mark.parametrize(
+    ("query", "read"),
+    [
+        ("a AND b", "(a & b)"), ('"a" "b"', "(a & b)"), ("a && b || c", "((a & b) | c)"), ('"a b" c', "(a b & c)"),
+        ("a NOT b", "(a & -b)"), ("a AND NOT b", "(a & -b)"), ("a ANDNOT b", "(a & -b)"), ("NOT a AND b", "(-a & b)"),
+        ("a AND b OR c", "((a & b) | c)"), ("a AND (b OR (c NOT d))", "(a & (b | (c & -d)))"),
+        ('"a"AND("b"OR"c")', "(a & (b | c))"), ('("a" or "b") and not "c"', "((a | b) & -c)"),
+        ("[gut flora] and [mouse]", "(gut flora & mouse)"), ("[gut flora] [mouse]", "(gut flora & mouse)"),
+        ("([gut] OR [α-cell]) AND NOT ([rat])", "((gut | α-cell) & -rat)"), ("(gut) AND (rat)", "(gut & rat)"),
+        ("base editing[Title/Abstract]", "base editing"), ("base editing [TI]", "base editing@title"),
+        ("ti:base editing AND abs:x", "(base editing@title & x@abstract)"), ("ti:a abs:b", "(a@title & b@abstract)"),
+        ("(a OR b[ab])[ti]", "(a@title | b@abstract)"), ('ti:(a OR "b")', "(a@title | b@title)"),
+        ("(gut)[ti]", "gut@title"), ("[gut flora][ti]", "gut flora@title"), ("all:x", "x"), ("C18:1", "C18:1"),
+        ("Smith JA[au]", "Smith JA@author"), ("x[MeSH Terms] NOT Review[pt]", "(x@mesh & -Review@type)"),
+        ("cat:cs.* AND x", "(cs.*@category & x)"), ("neuro*[tiab]AND x", "(neuro* & x)"), ("(neuro*)", "neuro*"),
+        ("(R)-ketamine AND poly(A) tail", "((R)-ketamine & poly(A) tail)"), ("poly[ADP] ribose", "poly[ADP] ribose"),
+        ("odds ratio (OR) AND x", "(odds ratio (OR) & x)"), ("Does it work?", "Does it work?"),
+    ],
+)  # fmt: skip
+def test_shapes(query, read):
+    assert shape(read_query(query).tree) == read
 
 
 @pytest.mark.parametrize(
@@ -43,27 +78,38 @@ def test_quotes_make_anything_a_phrase():
 @pytest.mark.parametrize(
     ("query", "told"),
     [
-        ("a AND b", "AND and NOT"),
-        ("a NOT b", "AND and NOT"),
-        ("cancer[MeSH Terms]", "field tags"),
-        ('"cancer"[tiab]', "field tags"),
-        ("ti:cancer", "field tags"),
-        ("neuro*", "wildcards"),
-        ("a, b", "comma"),
-        ("a; b", "semicolon"),
-        ('"open', "unclosed quote"),
-        ('"a" or b', "whole term"),
-        ("(a OR b) OR c", "brackets"),
-        ("a OR", "empty term"),
+        ("a OR b AND c", "after OR at character 8 (a OR b ▶AND c)"),
+        ("x AND (a OR b NOT c)", "try: x AND ((a OR b) NOT c)"),
+        ("a OR NOT b", "try: a NOT b"),
+        ("NOT a", "only exclusions"),
+        ("a OR (NOT b)", "only exclusions"),
+        ("cancer[nosuch]", "unknown tag at character 7"),
+        ("cancer AND 2020[dp]", "dates belong in the window"),
+        ('"a b"[tiab:~3]', "join them with AND"),
+        ("doi:10.5555/x", "not searched"),
+        ("cat:cs.LGG", "did you mean cs.LG?"),
+        ("ne*", "4 or more characters"),
+        ("wom?n", 'try: "wom?n"'),
+        ("a, b", "try: a OR b"),
+        ('"a"; "b"', 'try: "a" OR "b"'),
+        ('"open', 'try: "open"'),
+        ("(a AND b", "try: (a AND b)"),
+        ("a) OR b", "unopened bracket"),
+        ('"a" or b', 'try: "a" OR b'),
+        ("a[ti] or b[ti]", "try: a[ti] OR b[ti]"),
+        ('"a" -b', 'try: "a" NOT b'),
+        ("a OR", "a term is missing"),
+        ("a AND OR b", "try: a AND b"),
         ("a OR +++", "no letter or digit"),
         ("a\x1b[0m", "control"),
         ("a\ud800", "undecodable"),
         (" ", "is empty"),
-        ("a" * 501, "over 500"),
-        (" OR ".join(f"t{n}" for n in range(17)), "over 16"),
+        ("a" * 8001, "over 8,000"),
+        (" OR ".join(f"t{n}" for n in range(201)), "over 200"),
+        ("(" * 11 + "a AND b" + ")" * 11, "over 10 levels"),
     ],
-    ids=ascii,
+    ids=lambda value: ascii(value)[:30],
 )
 def test_errors_say_what_is_wrong(query, told):
-    with pytest.raises(QueryError, match=told):
-        parse_query(query)
+    with pytest.raises(QueryError, match=re.escape(told)):
+        read_query(query)

@@ -1,16 +1,16 @@
+import re
+
 import pytest
 
-from litcoach._query.grammar import parse_query
-from litcoach._query.matching import Matcher
-from litcoach._query.phrasing import MOST_PHRASINGS, phrasings
+from litcoach._query.query import read_query
+from litcoach._sources.arxiv.dialect import DIALECT as ARXIV
 from litcoach._sources.preprints.text import clean_abstract
-from litcoach._text.folding import searchable
+from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
+from tests.support import matches
 
 
 def finds(query, text, *, preprint=False):
-    text = clean_abstract(text) if preprint else text
-    matcher = Matcher(parse_query(query), alphas_lost=preprint)
-    return bool(matcher.terms_in(searchable("", text, alphas_lost=preprint)))
+    return matches(query, "Title", clean_abstract(text) if preprint else text, alphas_lost=preprint)
 
 
 def pairs(table):
@@ -40,19 +40,36 @@ BOTH_WAYS = """
     anesthetized / anaesthetised; multicenter / multicentre; gray matter / grey matter
     mouse / mice; mouse model / mice models; bacterium / bacteria; child / children
     mycobacterium / mycobacteria; nucleus / nuclei; matrix / matrices; larva / larvae
+    Alzheimer's disease / Alzheimer disease; Alzheimers disease / Alzheimer disease; Graves' disease / Graves's disease
+    health care / healthcare; follow up / followup; well-being / wellbeing; redshift / red shift; T cell / T-cells
+    mechanism of action / mechanisms of action; consortium / consortia; SSRIs / SSRI; cell line / cells line
+    thrombus / thrombi; mitochondrion / mitochondria; person / people; testis / testes; microalga / microalgae
+    ionising / ionizing; antitumor / antitumour; labeled / labelled; disc / disk; adapters / adaptors
+    type II diabetes / type 2 diabetes; factor VIII / factor 8; E. coli / Escherichia coli
+    Mycobacterium tuberculosis / M. tuberculosis; CD4+ / CD4; STEM CELL / stem cell; COVID-19 / covid-19
 """
 ONE_WAY = r"""
     NF-κB / NF-$\kappa$B; in vivo / \textit{in vivo}; Schrödinger / Schr\"odinger
     α-synuclein / $\alpha$-synuclein; RNA / non-coding-RNA-seq; poly(A) tail / poly(A) tails
     1,3-butadiene / 1,3-Butadiene; CRISPR Cas9 / CRISPR/Cas9; RNA / RNA¹; Keytruda / Keytruda™
+    chimeric antigen receptor T cell / chimeric antigen receptor (CAR) T cells; interleukin-6 / interleukin (IL)-6
+    MET / Met; SET / SETs; set / SET; RA / RAs; CD4- / CD4- cells; CD4+ / CD4⁺; C++ / C++; C# / C#; C / C++
+    neurodegen* / neurodegenerative; "language model*" / language modelling; "Sgr A*" / Sgr A; tumor* / tumours
+    "gene* therap*" / genetic therapies; escherichia coli / E. coli; What is RNA? / what is RNA
 """
 NEVER = """
     RNA / internal; Cas9 / Cas90; IL-1 / IL-10; 1,3-butadiene / 13-butadiene; AD / A-D
-    deep learning / learning deep; deep learning / deep metric learning; cell line / cells line
+    deep learning / learning deep; deep learning / deep metric learning
     AIDS / aid; aids / aid; virus / viru; genomics / genomic; SARS / SAR; news / new; ALS / al
     vitamin A / vitamin as; therapist / the rapist; not able / notable; fold / AlphaFold
     tumor / cancer; four / for; hour / hor; filed / filled; prize / prise; poet / pet
     α-synuclein / β-synuclein; α-synuclein / -synuclein; HIF-1α / HIF-1
+    inpatient / in patients; atypical / a typical; pneumonia / Klebsiella pneumoniae; testes / test; As / a
+    SET / set; WHO / who; MS / 5 ms; AD / ad hoc; CAR T / cart; SETs / sets; RA / RAS; RAS / RAs
+    CD4- / CD4+; CD4+ / CD4- cells; CD4+ / CD4⁻; CD4+ / CD4(-); CD4+ / CD4$^-$; C++ / C; C# / C++
+    type II diabetes / type 1 diabetes; chromosome 10 / chromosome X; PD-1 / PDI; E. coli / every coli
+    breast cancer / breast and ovarian cancer; Breast cancer / B. cancer; neurodegen* / antineurodegenerative
+    receptor cell / receptor (which is a far longer aside) cell
 """
 
 
@@ -105,24 +122,43 @@ def test_odd_terms_found_by_fuzzing_find_themselves(term):
 
 
 def test_phrase_does_not_span_title_and_abstract():
-    assert not Matcher(parse_query("deep learning")).terms_in(searchable("Go deep", "Learning is"))
+    assert not matches("deep learning", "Go deep", "Learning is")
 
 
 @pytest.mark.parametrize(
-    ("query", "wanted"),
+    ("query", "is_hit"),
     [
-        ("tumor organoid", {"tumor organoid", "tumour organoid", "tumour organoids"}),
-        ("NF-κB", {"nf kappab", "nf kappa b", "nfkappab"}),
-        ("Alzheimers disease", {"alzheimers disease", "alzheimer s disease"}),
-        ("nonlinear", {"non linear"}),
-        ("COVID-19", {"covid 19", "covid19"}),
+        ("Heron AB[au]", True), ("Heron A[au]", True), ("heron ab[au]", True), ("Heron[au]", True),
+        ('au:"Ann Heron"', True), ("Heron Ann[au]", True), ('"Heron, Ann"[au]', True), ("A. B. Heron[au]", True),
+        ("au:heron_a", True), ("Grebe C[au]", True), ('author:"Cy de la Grebe"', True),
+        ("Garcia Lopez A[au]", True), ("Mueller[au]", False), ("Muller E[au]", True), ("Bee Consortium[au]", True),
+        ("Heron B[au]", False), ("Heron ABC[au]", False), ("Hero[au]", False), ("Title[au]", False), ("Heron", False),
     ],
-)
-def test_services_are_asked_for_the_variants(query, wanted):
-    assert wanted <= set(phrasings(*parse_query(query)))
+)  # fmt: skip
+def test_authors(query, is_hit):
+    authors = ["Heron AB", "de la Grebe C", "Lopez AG", "Müller E", "The Bee Consortium"]
+    assert matches(query, "Title", "Text.", authors=authors) == is_hit
 
 
-def test_variants_are_bounded_and_keep_the_nearest():
-    found = phrasings(*parse_query("-".join(["tumor"] * 80)))
-    assert len(found) == MOST_PHRASINGS
-    assert {" ".join(["tumor"] * 80), " ".join(["tumor"] * 80) + "s"} <= set(found)
+@pytest.mark.parametrize("dialect", [PUBMED, ARXIV])
+def test_exclusion_is_never_sent(dialect):
+    assert dialect.widened(read_query("gut NOT (mouse OR SET)").tree) == dialect.widened(
+        read_query("gut").tree
+    )
+
+
+def test_pubmed_never_gets_a_wildcard_beside_proximity():
+    sent = str(PUBMED.widened(read_query('"T cell*" OR "IL-17*" OR "language model*"').tree))
+    assert "cell*[tiab]" in sent
+    assert not re.search(r'"[^"]*\*[^"]*"\[tiab:~0', re.sub(r'"[^"*]*"\[[^]]*\]', "", sent))
+
+
+@pytest.mark.parametrize(
+    ("prefix", "stem"),
+    [("neurodegeneration", "neurodegener"), ("generaliz", "gener"), ("immunizat", "immun"), ("therapy", "therapi"),
+     ("modell", "model"), ("sequencing", "sequenc"), ("gene", "gene"), ("infectious", "infecti"), ("stability", "stabil"),
+     ("transformer", "transform"), ("treatments", "treatment"), ("running", "run"), ("clinically", "clinic")],
+)  # fmt: skip
+def test_arxivs_wildcard_is_short_enough_for_porters_stem(prefix, stem):
+    [sent] = re.findall(r"ti:(\w+)\*", str(ARXIV.widened(read_query(f"{prefix}*").tree)))
+    assert stem.startswith(sent)

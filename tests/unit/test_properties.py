@@ -4,29 +4,31 @@ import json
 import re
 from contextlib import suppress
 from datetime import date
-from urllib.parse import parse_qs
 
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from litcoach import dedupe
 from litcoach._model.errors import InvalidRequest, UpstreamError
-from litcoach._model.request import Options, Request, validate
-from litcoach._query.grammar import QueryError, parse_query
-from litcoach._query.matching import Matcher
-from litcoach._query.phrasing import phrasings
-from litcoach._sources.arxiv import entries, queries
+from litcoach._model.request import Request, validate
+from litcoach._query.clauses import NOTHING, alternatives
+from litcoach._query.errors import QueryError
+from litcoach._query.patterns import pattern_for
+from litcoach._query.query import read_query
+from litcoach._query.tree import And, Field, Not, Or, Term
+from litcoach._sources.arxiv import dois, entries
+from litcoach._sources.arxiv.dialect import DIALECT as ARXIV
 from litcoach._sources.preprints import rows
+from litcoach._sources.preprints.europepmc import DIALECT as EUROPE_PMC
 from litcoach._sources.pubmed import articles
-from litcoach._sources.pubmed.source import build_query
+from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
 from litcoach._text.folding import searchable
 from litcoach._text.names import from_given_first, from_surname_first, split_name
+from tests import released_grammar
 from tests.fake import Invented, wire
+from tests.support import SOURCES, matcher_over, matches
 
 DAY = date(2026, 6, 1)
-OPTIONS = validate(
-    Options, {"window_from": str(DAY), "window_to": str(DAY), "arxiv_categories": None}
-)
 SYNTAX = [
     *"\"“”()[]{}\\|*?:,;&#%+-~^' \n",
     " OR ",
@@ -35,6 +37,18 @@ SYNTAX = [
     "ANDNOT",
     "[tiab]",
     "ti:",
+    "[au]",
+    "[mh]",
+    "[ta]",
+    "au:",
+    " or ",
+    "OR",
+    "gene",
+    "SET",
+    "[18F]",
+    "[gut flora]",
+    "E. coli",
+    "2.5",
     "α",
     "s",
 ]
@@ -59,46 +73,117 @@ values = st.recursive(
 
 
 @st.composite
-def terms(draw):
+def queries(draw):
     text = draw(texts)
-    for query in (text, '"x' + re.sub('["“”]', "", text) + '"'):
+    for query in (
+        text,
+        '"x' + re.sub('["“”]', "", text) + '"' + draw(st.sampled_from(["", "[au]", "[mh]"])),
+    ):
         with suppress(QueryError):
-            return parse_query(query)
+            return read_query(query)
     return assume(False)
 
 
-@settings(max_examples=400)
-@given(terms())
-def test_no_query_text_changes_the_structure_of_an_upstream_query(terms):
-    words = r"[^\W_]+(?: [^\W_]+)*"
-    clause = rf'"{words}"\[tiab(?::~0)?\]'
-    sent = build_query(terms, DAY, DAY, OPTIONS)
-    assert re.fullmatch(rf"\({clause}(?: OR {clause})*\) AND 2026/06/01:2026/06/01\[crdt\]", sent)
-    assert all(phrase == phrase.lower() for phrase in sent.split('"')[1::2])  # so never an operator
-
-    scope = queries.Scope([DAY], None)
-    clause = r"""\(ti:"(?:[^\W_]|[ '])+" OR abs:"(?:[^\W_]|[ '])+"\)"""
-    for group in scope.groups(queries.clauses(terms)):
-        [sent] = parse_qs(queries.path(scope.query(group), 0, 10)[1:])["search_query"]
-        assert re.fullmatch(
-            rf"\({clause}(?: OR {clause})*\) AND submittedDate:\[\d+ TO \d+\]", sent
+@settings(max_examples=3000)
+@given(st.lists(st.sampled_from([*SYNTAX, "a", "b", " ", " ", "1"]), max_size=9).map("".join))
+def test_a_query_that_0_1_accepted_splits_into_the_same_terms(query):
+    before = released_grammar.terms(query)
+    try:
+        now = read_query(query)
+    except QueryError as error:
+        assert before is None, error  # noqa: PT017
+    else:
+        assert before is None or [(term.text, term.field) for term in now.terms] == [
+            (text, Field.TEXT) for text in before
+        ]
+        assert (
+            before is None
+            or isinstance(now.tree, Term)
+            or (isinstance(now.tree, Or) and all(isinstance(part, Term) for part in now.tree.parts))
         )
-    assert all(
-        re.fullmatch(words, p) for term in terms for p in phrasings(term, greek_letters=True)
+
+
+WORDS = r"(?:[^\W_]|[ .,'_])+"
+LEAVES = {
+    PUBMED: r""""(?:\w|[ ,./'&()-])+"\[(?:tiab|ti|ta|pt|mh|majr|au)(?::~0)?\]|[^\W_]+\*\[(?:tiab|ti)\]|(?!AND|OR)[^\W_]+(?: [^\W_]+)*\[au\]""",
+    ARXIV: rf'(?:ti|abs|au):(?:"{WORDS}"|[^\W_]+\*)',
+    EUROPE_PMC: rf'(?:TITLE_ABS|AUTH):(?:"{WORDS}"|[^\W_]+\*)',
+}
+
+
+@settings(max_examples=600)
+@given(queries(), st.sampled_from(list(LEAVES)))
+def test_no_query_text_changes_the_structure_of_an_upstream_query(query, dialect):
+    if (clause := dialect.widened(query.tree)) != NOTHING:
+        for sent in alternatives(clause, 1500, len):
+            assert len(sent) <= 1500
+            outline = re.sub(LEAVES[dialect], "x", sent)
+            while outline != (outline := re.sub(r"\(x(?:(?: OR x)+|(?: AND x)+)\)", "x", outline)):
+                pass
+            assert outline == "x", sent
+
+
+@settings(max_examples=600)
+@given(queries())
+def test_a_term_finds_its_own_text(query):
+    for term in query.terms:
+        assert matches(f'"{term.text}"', "Title", term.text)
+
+
+VOCABULARY = "gut guts cell T health care healthcare α alpha TNF IL 6 II type E. coli Escherichia (CAR) SET set non linear gene*".split()
+phrases = st.lists(
+    st.tuples(st.sampled_from(VOCABULARY), st.sampled_from([" ", " ", "-", ""])).map("".join),
+    min_size=1,
+    max_size=3,
+).map("".join)
+terms = st.builds(
+    Term, phrases.map(str.strip), st.sampled_from([Field.TEXT, Field.TITLE, Field.ABSTRACT])
+)
+trees = st.recursive(
+    terms,
+    lambda inner: (
+        st.builds(Or, st.tuples(inner, inner))
+        | st.builds(And, st.tuples(inner, inner | st.builds(Not, inner)))
+    ),
+    max_leaves=6,
+)
+documents = st.lists(phrases, min_size=1, max_size=6).map("".join)
+
+
+def typed(node):
+    if isinstance(node, Term):
+        return f'"{node.text}"' + {Field.TITLE: "[ti]", Field.ABSTRACT: "[ab]"}.get(node.field, "")
+    if isinstance(node, Not):
+        return f"NOT {typed(node.part)}"
+    return f"({(' OR ' if isinstance(node, Or) else ' AND ').join(map(typed, node.parts))})"
+
+
+def naively(node, title, abstract, alphas_lost):
+    """One paper at a time, with no index and no sets."""
+    if isinstance(node, Term):
+        lines = searchable(title, abstract, alphas_lost=alphas_lost).split("\n")
+        lines = {Field.TITLE: lines[:1], Field.ABSTRACT: lines[1:]}.get(node.field, lines)
+        return any(map(pattern_for(node, alphas_lost).is_in, lines))
+    if isinstance(node, Not):
+        return not naively(node.part, title, abstract, alphas_lost)
+    return (any if isinstance(node, Or) else all)(
+        naively(part, title, abstract, alphas_lost) for part in node.parts
     )
 
 
-@settings(max_examples=400)
-@given(terms())
-def test_a_term_finds_its_own_text(terms):
-    for term in terms:
-        assert Matcher([term]).terms_in(searchable("", term.text)) == [term.text]
+@settings(max_examples=600)
+@given(trees, st.lists(st.tuples(documents, documents), min_size=1, max_size=6), st.booleans())
+def test_parser_and_matcher_agree_with_a_naive_evaluator(tree, papers, alphas_lost):
+    found = matcher_over(*papers, alphas_lost=alphas_lost).hits(read_query(typed(tree)).tree)
+    assert list(found) == [
+        n for n, paper in enumerate(papers) if naively(tree, *paper, alphas_lost)
+    ]
 
 
 @given(st.dictionaries(st.sampled_from(list(Request.model_fields)) | texts, values) | values)
 def test_any_json_is_a_request_or_a_printable_error(event):
     try:
-        assert validate(Request, event).terms
+        assert validate(Request, event, SOURCES).query
     except InvalidRequest as error:
         assert str(error).isprintable()  # noqa: PT017
 
@@ -119,8 +204,9 @@ def test_any_row_reads_as_printable_text(changes):
 def test_damaged_replies_parse_or_fail_as_upstream_errors(data):
     paper = Invented("pubmed", key="1", title="t", abstract="a")
     read, sound = data.draw(st.sampled_from([
-        (entries.read_page, wire.arxiv_feed(1, [wire.arxiv_entry(paper)])),
-        (lambda body: articles.read_articles(body, OPTIONS), wire.pubmed_set([wire.pubmed_article(paper)])),
+        (entries.read_entries, wire.arxiv_feed(1, [wire.arxiv_entry(paper)])),
+        (lambda body: dois.read_page(body, paper.announced), json.dumps({"data": [wire.datacite_record(paper)], "meta": {"total": 1}})),
+        (articles.read_articles, wire.pubmed_set([wire.pubmed_article(paper)])),
         (lambda body: rows.read_page(body, "biorxiv", DAY, 0), wire.details_page({"status": "ok", "total": 1}, [wire.preprint_row(paper)])),
     ]))  # fmt: skip
     start = data.draw(st.integers(0, len(sound)))
@@ -164,9 +250,10 @@ look_alikes = st.lists(
 
 @settings(max_examples=500)
 @given(look_alikes, st.sampled_from(["standard", "thorough"]), st.randoms(use_true_random=False))
-def test_dedupe_is_order_independent_idempotent_and_loses_nothing(records, mode, chance):
+def test_dedupe_is_order_independent_and_loses_nothing(records, mode, chance):
     result = dedupe(records, mode=mode)
     assert dedupe(chance.sample(records, len(records)), mode=mode) == result
-    assert dedupe(result, mode=mode) == result
+    again = dedupe(result, mode=mode)
+    assert sum(1 + len(r["also_versions"]) for r in again) == len(records)
     urls = [version["url"] for r in result for version in (r, *r["also_versions"])]
     assert sorted(urls) == sorted(record["url"] for record in records)

@@ -1,3 +1,4 @@
+import sys
 import time
 from contextlib import ExitStack
 
@@ -5,10 +6,12 @@ import pytest
 
 from litcoach._io.clock import Clock, Deadline
 from litcoach._io.store.cache import FORMAT
+from litcoach._io.store.failsafe import RETRY_SECONDS, FailsafeStore
 from litcoach._io.store.gate import SEAT_SECONDS, Gate
 from litcoach._io.store.sqlite import SqliteStore
 from litcoach._model.errors import OutOfTime
 from litcoach._model.paper import Paper
+from litcoach._model.result import SourceResult
 from tests.store_contract import LATER, StoreContract
 
 
@@ -21,17 +24,18 @@ class TestSqliteStore(StoreContract):
 def test_sqlite_prunes_what_expired_and_then_the_oldest(tmp_path):
     store = SqliteStore(tmp_path, Clock(), most_bytes=250)
     for key in ("oldest", "middle", "newest"):
-        store.put(key, bytes(100), LATER)
-    store.put("expired", b"x", time.time() - 1)
+        store.put({key: bytes(100)}, LATER)
+    store.put({"expired": bytes(20)}, time.time() - 1)
     assert {key for key, _ in store.contents()} == {"middle", "newest"}
 
 
-def test_cache_format_is_raised_when_a_papers_fields_change():
-    assert (FORMAT, " ".join(Paper._fields)) == (
-        1,
+def test_cache_format_is_raised_when_what_is_cached_changes():
+    assert (FORMAT, " ".join(Paper._fields), len(SourceResult._fields)) == (
+        2,
         "source id title authors abstract date url doi pdf_url matched_keywords also_versions "
-        "links is_notice is_preprint_copy journal publication_date version categories "
-        "withdrawn retracted",
+        "kind links is_notice withdrawn retracted journal volume issue pages publication_date "
+        "submitted_at version categories group_authors authors_truncated corresponding_author",
+        14,
     )
 
 
@@ -75,7 +79,56 @@ def seconds_to_enter(gate, clock, host="a"):
 
 
 def test_turns_are_spaced(gate, stepped):
-    assert [seconds_to_enter(gate(interval=3), stepped) for _ in range(3)] == [0, 3, 3]
+    waits = [seconds_to_enter(gate(interval=3), stepped) for _ in range(3)]
+    assert waits == pytest.approx([0, 3.15, 3.15])
+
+
+def test_burst_is_let_in_at_once_and_the_rest_spaced(gate, stepped):
+    waits = [seconds_to_enter(gate(interval=1, burst=3), stepped) for _ in range(5)]
+    assert waits == pytest.approx([0, 0, 0, 1.05, 1])
+
+
+def test_worker_that_stalled_after_its_turn_takes_another(gate, stepped):
+    with gate(interval=3).turn("a") as confirm:
+        stepped.time += 3
+        assert seconds_to_enter(gate(interval=3), stepped) == 0
+        sent_by_the_other = stepped.time
+        confirm()
+        assert stepped.time - sent_by_the_other >= 3
+
+
+def test_workers_killed_while_they_wait_hold_nobody_up(gate, stepped, monkeypatch):
+    seconds_to_enter(gate(interval=3), stepped)
+    with monkeypatch.context() as patch:
+        patch.setattr(stepped, "wait", lambda *_: sys.exit())
+        for _ in range(17):
+            with pytest.raises(SystemExit):
+                seconds_to_enter(gate(interval=3), stepped)
+    assert seconds_to_enter(gate(interval=3), stepped) < 3.2
+
+
+def test_clock_that_steps_back_blocks_nobody(gate, stepped):
+    seconds_to_enter(gate(interval=3), stepped)
+    gate().pause("a", 5)
+    stepped.time -= 1800
+    assert seconds_to_enter(gate(interval=3), stepped) == 0
+
+
+def test_shorter_cool_down_does_not_cut_a_longer_one(gate, stepped):
+    gate().pause("a", 30)
+    gate().pause("a", 1)
+    assert seconds_to_enter(gate(), stepped) == 30
+
+
+def test_lost_store_is_tried_again_after_a_few_seconds(stepped, tmp_path):
+    (folder := tmp_path / "cache").write_text("in the way")
+    store = FailsafeStore(SqliteStore(folder, stepped), stepped)
+    assert (store.swap("a", None, "1", LATER), store.was_lost) == (True, True)
+    folder.unlink()
+    store.swap("b", None, "1", LATER)
+    stepped.time += RETRY_SECONDS
+    store.swap("c", None, "1", LATER)
+    assert [SqliteStore(folder, stepped).read(key) for key in "abc"] == [None, None, "1"]
 
 
 def test_turn_after_the_deadline_is_refused_at_once_and_wastes_no_slot(gate, stepped):
@@ -84,7 +137,7 @@ def test_turn_after_the_deadline_is_refused_at_once_and_wastes_no_slot(gate, ste
     with pytest.raises(OutOfTime, match="no turn before the deadline"):
         seconds_to_enter(gate(2.5, interval=3), stepped)
     assert stepped.time == before
-    assert seconds_to_enter(gate(interval=3), stepped) == 3
+    assert seconds_to_enter(gate(interval=3), stepped) < 3.2
 
 
 def test_cool_down_holds_every_worker_but_only_for_that_host(gate, stepped):
@@ -102,7 +155,7 @@ def test_frozen_holders_lose_their_seats(gate, stepped):
 
 @pytest.mark.parametrize(
     "damage",
-    ["", "[1]", '{"seats": 3}', '{"booked": "x"}', '{"started": 9e99, "seats": {"x": 9e99}}'],
+    ["", "[1]", '{"seats": 3}', '{"written": "x"}', '{"last_turn": 9e99, "seats": {"x": 9e99}}'],
 )
 def test_damaged_state_blocks_nobody(gate, stepped, damage):
     gate.store.swap("gate", None, damage, LATER)

@@ -2,6 +2,7 @@ import pytest
 
 from litcoach._sources.preprints.text import clean_abstract
 from litcoach._text.names import from_given_first, from_surname_first
+from litcoach._text.standing import standing
 
 FIGURE = (
     'O_FIG O_LINKSMALLFIG WIDTH=200 HEIGHT=99 SRC="FIGDIR/small/1v1_ufig1.gif" ALT="Figure 1">\n'
@@ -41,6 +42,15 @@ FIGURE = (
         (f"Bees. {FIGURE} O_FLOATNOFigure 1.C_FLOATNO A hive.\nC_FIG", "Bees. Figure 1. A hive."),
         (f"Bees. {FIGURE[:60]}", "Bees."),
         ("<h4>Aim: </h4> Count 10<sup>5</sup> &amp; more", "Aim: Count 10⁵ & more"),
+        (
+            "1.BackgroundBees hum. 2 Author SummaryHives.",
+            "1.Background: Bees hum. 2 Author Summary: Hives.",
+        ),
+        ("Bees hum.ResultsHives do.", "Bees hum.Results: Hives do."),
+        ("At {gtrsim}5 m, {lesssim}6, [&ne;]7 {de novo}.", "At ≳5 m, ≲6, ≠7 {de novo}."),
+        ("Bees.\n\nO_FIG_DISPLAY_L [Figure 1] M_FIG_DISPLAY C_FIG_DISPLAY", "Bees."),
+        ("Bees. O_TBL_DISPLAY_R [Table 1] M_TBL_DISPLAY Hives. C_TBL_DISPLAY", "Bees. Hives."),
+        ("He\u0301ron\u200e\u2060s", "H\u00e9rons"),
         ("red\x1b[31m\u202e\x00 text", "red[31m text"),
     ],
 )
@@ -60,6 +70,8 @@ def test_abstract_is_cleaned_and_nothing_guessed(sent, read):
         (" Invented Consortium,  ", "Invented Consortium"),
         (" Birds, Inc.,  ", "Birds, Inc."),
         (" , ", ""),
+        ("Moro*, M.", "Moro M"),
+        ("Vo, The Binh", "Vo TB"),
     ],
 )
 def test_surname_first(sent, read):
@@ -78,8 +90,36 @@ def test_surname_first(sent, read):
         ("Van Heron", "Heron V"),
         ("Invented Sky collaboration", "Invented Sky collaboration"),
         ("Heron", "Heron"),
+        ("The Binh Vo", "Vo TB"),
+        ("The Invented Survey", "The Invented Survey"),
+        ("Ana Prado Junior", "Prado A Jr"),
+        ("Ana Prado Filho", "Prado A Filho"),
+        ("Ana Neto", "Neto A"),
+        ("Th{é}o de la Rive†", "de la Rive T"),
+        ("Mia Moro1,2", "Moro M"),
         (":", ""),
     ],
 )
 def test_given_first(sent, read):
     assert from_given_first(sent) == read
+
+
+@pytest.mark.parametrize(
+    ("title", "abstract", "note", "verdict"),
+    [
+        ("RETRACTED: Bees", "", "", "retracted"), ("Retracted Article: Bees", "", "", "retracted"),
+        ("[Retracted] Bees", "", "", "retracted"), ("Bees (Retracted).", "", "", "retracted"),
+        ("REMOVED: Bees", "", "", "withdrawn"), ("TEMPORARY REMOVAL: Bees", "", "", "withdrawn"),
+        ("Bees", "This article has been retracted: please see the policy.", "", "retracted"),
+        ("Bees", "The authors have withdrawn it.", "", "withdrawn"),
+        ("Bees", "", "arXiv admin note: This submission has been removed by arXiv administrators", "withdrawn"),
+        ("Bees", "", "We retract this paper due to an error", "retracted"),
+        ("Bees", "", "Withdrawn from arXiv", "withdrawn"),
+        ("Retracted papers are still cited", "Retracted papers are cited.", "", ""),
+        ("Retraction: Bees", "", "", ""), ("Withdrawn children at school", "Withdrawn children play less.", "", ""),
+        ("Bees", "The drug was withdrawn.", "Withdrawn from a workshop", ""),
+        ("Bees", "", "In this version, we removed Section 3", ""),
+    ],
+)  # fmt: skip
+def test_standing(title, abstract, note, verdict):
+    assert standing(title, abstract, note) == (verdict == "withdrawn", verdict == "retracted")

@@ -1,8 +1,6 @@
 """The `litcoach` command."""
 
-import io
 import logging
-import os
 import sys
 import threading
 from argparse import Namespace
@@ -11,33 +9,30 @@ from contextlib import suppress
 
 from litcoach._cli import housekeeping, searching
 from litcoach._cli.arguments import build_parser
-from litcoach._cli.doctor import doctor
+from litcoach._cli.writing import complain
 from litcoach._model.errors import Refusal
+from litcoach._scan.scanner import Scanner
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _M_ARENA_MAX = -8
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, files get UTF-8
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> int:
+    with suppress(AttributeError):  # for --help, whatever the locale
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     flags = build_parser().parse_args(argv)
     logging.basicConfig(format="litcoach: %(message)s")
     _reserve_less_memory()
     try:
-        status = _run(flags)
-        sys.stdout.flush()
+        return _run(flags, scanner or Scanner())
     except Refusal as refusal:
-        print(f"litcoach: {refusal}", file=sys.stderr)
+        complain(str(refusal))
         return searching.exit_status(refusal.code)
     except KeyboardInterrupt:
-        print("litcoach: stopped; the days already fetched stay cached", file=sys.stderr)
+        complain("stopped; the days already fetched stay cached")
         return _INTERRUPTED
     except BrokenPipeError:
-        # Or the flush at exit would fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
-    return status
 
 
 def _reserve_less_memory() -> None:
@@ -49,19 +44,27 @@ def _reserve_less_memory() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
-def _run(flags: Namespace) -> int:
-    if flags.command == "mcp":
-        try:
-            from litcoach._mcp.server import serve
-        except ImportError:
-            raise Refusal(
-                "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'
-            ) from None
-        return serve()
-    if flags.command == "doctor":
-        return doctor()
-    if flags.command == "schema":
-        return housekeeping.schema(flags.part)
-    if flags.command == "cache":
-        return housekeeping.cache(flags.action)
-    return searching.search(flags)
+def _run(flags: Namespace, scanner: Scanner) -> int:
+    commands = {
+        "scan": searching.scan,
+        "batch": searching.batch,
+        "watch": searching.watch,
+        "invoke": searching.invoke,
+        "explain": housekeeping.explain,
+        "doctor": housekeeping.doctor,
+        "schema": housekeeping.schema,
+        "cache": housekeeping.cache,
+        "mcp": _mcp,
+    }
+    return commands[flags.command](flags, scanner)
+
+
+def _mcp(_flags: Namespace, scanner: Scanner) -> int:
+    try:
+        from litcoach._mcp.server import serve
+    except ImportError:
+        raise Refusal(
+            "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'
+        ) from None
+    serve(scanner)
+    return 0

@@ -1,61 +1,161 @@
-"""The commands that search: invoke, scan and batch."""
+"""The commands that search: scan, batch, watch and invoke."""
 
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from litcoach._cli.arguments import options_from
-from litcoach._io.clock import Clock
-from litcoach._io.session import Progress, Session, no_progress
+from litcoach._cli.showing import Output, as_body, as_json
+from litcoach._cli.writing import complain, write
+from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, Refusal
 from litcoach._model.reading import MOST_REQUEST_BYTES, read_json, read_text
-from litcoach._model.request import MOST_QUERIES, Options, Request, validate
-from litcoach._model.response import Found, refused
-from litcoach._output import exports
-from litcoach._output.delivery import DIRECT, deliver, to_json
-from litcoach._query.grammar import QueryError, parse_query
-from litcoach._scan.run import run_all
-from litcoach._scan.scanner import Answer
-from litcoach._text.plain import excerpt, plain
+from litcoach._model.request import Options, Request, validate
+from litcoach._model.response import refused
+from litcoach._model.shorthand import listed
+from litcoach._model.watchlist import read_watchlist
+from litcoach._output.exports import PAGE_FORMATS
+from litcoach._scan.digest import digest_of
+from litcoach._scan.scanner import Answer, Scanner, sources_of
+from litcoach._sources.registry import SOURCES
+from litcoach._text.plain import plain
 
-_COMMENT = re.compile(r'("[^"]*"|“[^”]*”)|(?:^|\s)#.*')  # "C#" and "F#" are not comments
-
-
-def exit_status(error_code: str | None) -> int:
-    return 0 if error_code is None else 2 if error_code.startswith("invalid_") else 1
+_PARTIAL = 3
 
 
-def search(flags: Namespace) -> int:
-    output = getattr(flags, "format", "json") or ("table" if sys.stdout.isatty() else "json")
+def exit_status(error_code: str) -> int:
+    return 2 if error_code.startswith("invalid_") else 1
+
+
+def invoke(flags: Namespace, scanner: Scanner) -> int:
+    with _refusals_as_json():
+        answer = scanner.answer(read_json(_read_file(flags.file)))
+    write(as_body(answer))
+    if answer.error:
+        complain(answer.error["message"])
+    return _status_of([answer], is_strict=False)
+
+
+def scan(flags: Namespace, scanner: Scanner) -> int:
+    output = Output(flags)
+    with _refusals_as_json(output):
+        request = validate(
+            Request, _fields(flags, output, scanner) | {"query": " ".join(flags.query)}, SOURCES
+        )
+        answers = _answers([request.query], request, flags, scanner)
+    return _show(answers, request, flags, output, scanner)
+
+
+def batch(flags: Namespace, scanner: Scanner) -> int:
+    output = Output(flags)
+    with _refusals_as_json(output):
+        options = validate(Options, _fields(flags, output, scanner), SOURCES)
+        answers = _answers(_watchlist(flags), options, flags, scanner)
+    return _show(answers, options, flags, output, scanner)
+
+
+def watch(flags: Namespace, scanner: Scanner) -> int:
+    from litcoach._watch.state import open_state
+    from litcoach._watch.watch import Watch, watch_options
+
+    output = Output(flags)
+    with _refusals_as_json(output):
+        scope = {name: listed(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
+        options = watch_options(flags.window_from, flags.window_to, scanner.clock.today(), **scope)
+        queries, path = _watchlist(flags), _state_path(flags)
+        scanner.settings()  # bad ones must stop it before the state is touched
+    with open_state(path, may_create=not flags.dry_run) as state:
+        with _progress(scanner, options) as shown:
+            watching = Watch(queries, options, shown)
+            if not flags.dry_run:
+                watching.begin(state)
+            look = watching.look(state)
+        output.show_digest(*look.report, added_columns=("queries", "change"))
+        if not flags.dry_run:
+            look.save(state)
+    return _status_of([look.report.digest], flags.strict)
+
+
+def _fields(flags: Namespace, output: Output, scanner: Scanner) -> dict[str, Any]:
+    is_digest = _is_digest(flags, output)
+    return options_from(flags, scanner.clock.today()) | {
+        "format": "text" if output.format == "text" and not is_digest else "json",
+        "details": output.needs_details or is_digest,
+    }
+
+
+def _is_digest(flags: Namespace, output: Output) -> bool:
+    return getattr(flags, "unique", False) or output.format in ("table", *PAGE_FORMATS)
+
+
+def _answers(
+    queries: Sequence[str], options: Options, flags: Namespace, scanner: Scanner
+) -> list[Answer]:
+    if flags.stack:
+        from litcoach._cli.remote import answers_from
+
+        return answers_from(flags.stack, queries, options)
+    with _progress(scanner, options) as shown:
+        return shown.answer_each(queries, options)
+
+
+def _show(
+    answers: Sequence[Answer], options: Options, flags: Namespace, output: Output, scanner: Scanner
+) -> int:
+    if _is_digest(flags, output):
+        digest = digest_of({answer.query: answer.response for answer in answers}, options)
+        output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
+    else:
+        output.show_answers(answers, is_batch=flags.command == "batch")
+    return _status_of(answers, flags.strict)
+
+
+def _status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
+    if codes := [outcome.error["code"] for outcome in outcomes if outcome.error]:
+        return max(map(exit_status, codes))
+    return _PARTIAL * (is_strict and any(outcome.status == "partial" for outcome in outcomes))
+
+
+@contextmanager
+def _refusals_as_json(output: Output | None = None) -> Iterator[None]:
+    """A program that reads JSON gets its error as JSON, too."""
     try:
-        requests = _requests(flags)
-        with _progress(shown=flags.command != "invoke") as progress:
-            session = Session(progress=progress)
-            responses = run_all(requests, session)
+        yield
     except Refusal as refusal:
-        if output in ("json", "text"):
-            print(to_json(refused(refusal), indent=2))
+        if output is None or output.format in ("json", "text"):
+            write(as_json(refused(refusal)))
         raise
-    answers = [
-        (request.query, Answer(response, deliver(response, request, session.settings, DIRECT)))
-        for request, response in zip(requests, responses, strict=True)
-    ]
-    _show(answers, output, is_batch=flags.command == "batch")
-    return max(exit_status(answer.error_code) for _, answer in answers)
 
 
-def _requests(flags: Namespace) -> list[Request]:
-    if flags.command == "invoke":
-        return [validate(Request, read_json(_read_file(flags.file)))]
-    options = options_from(flags, Clock().today())
-    if flags.command == "scan":
-        return [validate(Request, options | {"query": " ".join(flags.query)})]
-    validate(Options, options)
-    queries = _watchlist(read_text(_read_file(flags.file)))
-    return [validate(Request, options | {"query": query}) for query in queries]
+@contextmanager
+def _progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
+    if not sys.stderr.isatty():
+        yield scanner
+        return
+    from litcoach._cli.terminal import live_progress  # rich is slow to import
+
+    with live_progress([source.name for source in sources_of(options)]) as progress:
+        yield replace(scanner, progress=progress)
+
+
+def _watchlist(flags: Namespace) -> list[str]:
+    if flags.output and flags.output.resolve() == Path(flags.file).resolve():
+        raise InvalidRequest("--output would overwrite the watchlist")
+    return read_watchlist(read_text(_read_file(flags.file)))
+
+
+def _state_path(flags: Namespace) -> Path:
+    if flags.file == "-" and not flags.state:
+        raise InvalidRequest("a watchlist on standard input needs --state")
+    path: Path = flags.state or Path(f"{flags.file}.state")
+    if flags.output and flags.output.resolve() == path.resolve():
+        raise InvalidRequest("--output would overwrite the state")
+    return path
 
 
 def _read_file(name: str) -> bytes:
@@ -64,62 +164,3 @@ def _read_file(name: str) -> bytes:
             return file.read(MOST_REQUEST_BYTES + 1)
     except OSError as error:
         raise InvalidRequest(f"cannot read {plain(name)}: {error.strerror}") from None
-
-
-def _watchlist(text: str) -> list[str]:
-    queries, faults = [], []
-    for number, line in enumerate(text.split("\n"), 1):
-        if query := _COMMENT.sub(r"\1", line.lstrip("\ufeff")).strip():
-            queries.append(query)
-            try:
-                parse_query(query)
-            except QueryError as error:
-                faults.append(f"line {number} ({excerpt(query, 40)}): {error}")
-    if not 1 <= len(queries) <= MOST_QUERIES:
-        faults.append(f"a watchlist holds 1 to {MOST_QUERIES} queries, and this has {len(queries)}")
-    if faults:
-        raise InvalidRequest("\n".join(faults), ["query"])
-    return queries
-
-
-def _progress(*, shown: bool) -> AbstractContextManager[Progress]:
-    if not (shown and sys.stderr.isatty()):
-        return nullcontext(no_progress)
-    from litcoach._cli.terminal import live_progress  # rich is slow to import
-
-    return live_progress()
-
-
-def _show(answers: Sequence[tuple[str, Answer]], output: str, *, is_batch: bool) -> None:
-    if output == "table":
-        from litcoach._cli.terminal import print_answer
-
-        for query, answer in answers:
-            print_answer(query, answer)
-    elif output in exports.WRITERS:
-        found = list(_with_notes_on_stderr(answers, is_batch=is_batch))
-        rows = [(query if is_batch else None, r) for query, f in found for r in f["records"]]
-        if found:  # a header alone would make an outage look like a quiet week
-            sys.stdout.write(exports.WRITERS[output](rows, is_batch))
-    elif is_batch and output == "json":
-        results = [{"query": query, "response": answer.result} for query, answer in answers]
-        print(to_json({"results": results}, indent=2))
-    else:
-        for query, (_, result) in answers:
-            if is_batch:
-                print(f"# {plain(query).replace('<', '&lt;')}")
-            print(result if isinstance(result, str) else to_json(result, indent=2))
-
-
-def _with_notes_on_stderr(
-    answers: Sequence[tuple[str, Answer]], *, is_batch: bool
-) -> Iterator[tuple[str, Found]]:
-    """The answers that have records. An export has no place for anything else."""
-    for query, answer in answers:
-        prefix = f"litcoach: {plain(query)}:" if is_batch else "litcoach:"
-        if found := answer.found:
-            for warning in found["warnings"]:
-                print(f"{prefix} warning: {warning}", file=sys.stderr)
-            yield query, found
-        else:
-            print(f"{prefix} {answer.in_place_of_records}", file=sys.stderr)

@@ -1,7 +1,8 @@
 """What a person sees. Others' text always goes in as Text, so it is never read as markup."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import StringIO
 
 from rich import box, progress
 from rich.console import Console
@@ -9,11 +10,10 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from litcoach._io.session import Progress
-from litcoach._model.response import Record, SourceReport
-from litcoach._scan.scanner import Answer
-from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import counted, plain
+from litcoach._model.digest import Digest, Listed, byline, standing_of
+from litcoach._model.response import SourceReport
+from litcoach._scan.run import Progress
+from litcoach._text.plain import counted, excerpt, plain
 
 _WIDE = 140
 _AUTHORS_SHOWN = 3
@@ -21,7 +21,7 @@ _COLOURS = {"ok": "green", "partial": "yellow", "failed": "red"}
 
 
 @contextmanager
-def live_progress() -> Iterator[Progress]:
+def live_progress(sources: Sequence[str]) -> Iterator[Progress]:
     columns = (
         progress.SpinnerColumn(),
         progress.TextColumn("{task.description}"),
@@ -30,26 +30,46 @@ def live_progress() -> Iterator[Progress]:
         progress.TimeElapsedColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
-        tasks = {name: bars.add_task(name, total=1) for name in SOURCES}
+        tasks = {name: bars.add_task(name, total=1) for name in sources}
         yield lambda source, share: bars.update(tasks[source], completed=share)
 
 
-def print_answer(query: str, answer: Answer) -> None:
-    console, found = Console(highlight=False), answer.found
-    count = f": {counted(len(found['records']), 'paper')}" if found else ""
-    console.print(Text.assemble((plain(query), "bold"), count), end="\n\n")
-    if found and found["records"]:
-        console.print(_papers(found["records"], is_wide=console.width >= _WIDE))
+def table_of(digest: Digest, shows_details: bool, is_terminal: bool) -> str:
+    """A summary, each paper once, one table of sources, and the warnings."""
+    console = Console(
+        file=(text := StringIO()), highlight=False, force_terminal=is_terminal or None
+    )
+    has_many = len(digest.queries) > 1
+    subject = f"{len(digest.queries)} queries" if has_many else plain(digest.queries[0]["query"])
+    count = "" if digest.error else f": {counted(len(digest.papers), 'paper')}"
+    dates = f", {' to '.join(dict.fromkeys(digest.window))}" if digest.window else ""
+    trouble = ", and some may be missing (see below)" if digest.status == "partial" else ""
+    console.print(Text.assemble((subject, "bold"), count, dates, (trouble, "yellow")), end="\n\n")
+    tables = [_counts(digest)] if has_many and not digest.error else []
+    if digest.papers:
+        tables.append(_papers(digest.papers, console.width >= _WIDE, has_many, shows_details))
+    for table in (*tables, *([_sources(digest.sources)] if digest.sources else ())):
+        console.print(table)
         console.print()
-    console.print(_sources(answer.response.get("sources", {})))
-    for warning in found["warnings"] if found else ():
+    if digest.error:
+        console.print(Text(f"error: {digest.error['message']}", "red"), soft_wrap=True)
+    for warning in () if digest.error else digest.warnings:
         console.print(Text.assemble(("warning: ", "yellow"), warning), soft_wrap=True)
-    if not found:
-        console.print(Text(answer.in_place_of_records, "red" if answer.error else ""))
-    console.print()
+    return text.getvalue()
 
 
-def _papers(records: list[Record], *, is_wide: bool) -> Table:
+def _counts(digest: Digest) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Papers", justify="right")
+    table.add_column("Query", overflow="fold")
+    for query in digest.queries:
+        table.add_row(f"{query['count']:,}", Text(excerpt(query["query"], 120)))
+    return table
+
+
+def _papers(
+    papers: Sequence[Listed], is_wide: bool, shows_queries: bool, shows_details: bool
+) -> Table:
     table = Table(
         box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False, border_style="dim"
     )
@@ -57,31 +77,32 @@ def _papers(records: list[Record], *, is_wide: bool) -> Table:
     table.add_column("Paper", overflow="fold")
     if is_wide:
         table.add_column("Links", no_wrap=True, overflow="fold", max_width=72)
-    for record in records:
-        when = Text.assemble(record["date"], "\n", (record["source"], "dim"))
-        paper, links = _description(record), _links(record)
-        table.add_row(when, *((paper, links) if is_wide else (Text("\n").join((paper, links)),)))
+    for paper in papers:
+        when = Text.assemble(paper["date"], "\n", (paper["source"], "dim"))
+        about, links = _description(paper, shows_queries, shows_details), _links(paper)
+        table.add_row(when, *((about, links) if is_wide else (Text("\n").join((about, links)),)))
     return table
 
 
-def _description(record: Record) -> Text:
-    authors = record["authors"]
-    byline = ", ".join(authors[:_AUTHORS_SHOWN]) + (" et al." if authors[_AUTHORS_SHOWN:] else "")
-    facts = [byline]
-    if details := record.get("details"):
+def _description(paper: Listed, shows_queries: bool, shows_details: bool) -> Text:
+    facts = [byline(paper, _AUTHORS_SHOWN)]
+    if shows_details and (details := paper.get("details")):
         facts += [details["journal"] or "", *(f"merged by {m['rule']}" for m in details["merged"])]
-    return Text.assemble((record["title"], "bold"), "\n", " · ".join(filter(None, facts)))
+    label = f"{standing.upper()}: " if (standing := standing_of(paper)) else ""
+    queries = f"\nfor {'; '.join(excerpt(q, 40) for q in paper['queries'])}" * shows_queries
+    about = " · ".join(filter(None, facts))
+    return Text.assemble((label, "yellow"), (paper["title"], "bold"), "\n", about, (queries, "dim"))
 
 
-def _links(record: Record) -> Text:
+def _links(paper: Listed) -> Text:
     def link(url: str) -> Text:
         return Text(url, Style(color="cyan", link=url))
 
-    others = (Text.assemble(("+ ", "dim"), link(v["url"])) for v in record["also_versions"])
-    return Text("\n").join((link(record["url"]), *others))
+    others = (Text.assemble(("+ ", "dim"), link(v["url"])) for v in paper["also_versions"])
+    return Text("\n").join((link(paper["url"]), *others))
 
 
-def _sources(reports: dict[str, SourceReport]) -> Table:
+def _sources(reports: Mapping[str, SourceReport]) -> Table:
     table = Table("Source", "Status", box=None, pad_edge=False)
     for heading in ("Fetched", "Matched", "Requests", "Cached", "Time"):
         table.add_column(heading, justify="right")

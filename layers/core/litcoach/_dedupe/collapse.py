@@ -1,6 +1,6 @@
 """Gathering papers into works: first by identifiers, then by likeness."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from operator import attrgetter
 from typing import NamedTuple
@@ -8,17 +8,17 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from litcoach._dedupe import candidates
+from litcoach._dedupe.identifiers import Tie, ties
 from litcoach._dedupe.profile import Profile
 from litcoach._dedupe.rules import rule_for
-from litcoach._model.paper import Paper, find_dois
+from litcoach._model.paper import Paper
 from litcoach._model.response import Rule
 
-_PRECEDENCE = {"pubmed": 3, "biorxiv": 2, "medrxiv": 2, "arxiv": 1}
 _MOST_COPIES = 12  # more look-alikes than this are a series, or junk
 
 
 class Work(NamedTuple):
-    """One paper in all its copies."""
+    """One paper in all its copies, each with the rule that merged it."""
 
     primary: Paper
     others: Sequence[tuple[Paper, Rule]]
@@ -28,82 +28,72 @@ class Work(NamedTuple):
         return [self.primary] + [paper for paper, _ in self.others]
 
 
-def collapse(papers: Iterable[Paper], *, thorough: bool) -> list[Work]:
-    """Newest first, then by id."""
-    # From here on a paper is known by its place in this order, and the lowest is a primary.
+def collapse(
+    papers: Iterable[Paper], precedence: Mapping[str, int], *, thorough: bool
+) -> list[Work]:
+    """Newest first, then by id. `precedence` is each source's claim to give the primary."""
+    # From here on a paper is known by its place in this order, and a group's first is its primary.
     ordered = sorted(papers, key=attrgetter("id", "source", "url", "title", "abstract"))
-    ordered.sort(key=lambda p: (_PRECEDENCE.get(p.source, 0), p.date), reverse=True)
-    clusters = _Clusters([Profile(paper) for paper in ordered], thorough)
-    for a, b, rule in _identified(ordered):
-        clusters.join(a, b, rule)
-    clusters.join_look_alikes()
-    works = sorted(clusters.works(), key=lambda work: (work.primary.id, work.primary.source))
+    ordered.sort(key=lambda p: (precedence.get(p.source, 0), p.date), reverse=True)
+    groups = _Groups([Profile(paper) for paper in ordered], thorough)
+    groups.join_identified()
+    groups.join_look_alikes()
+    works = sorted(groups.works(), key=lambda work: (work.primary.id, work.primary.source))
     return sorted(works, key=lambda work: work.primary.date, reverse=True)
 
 
-def _identified(papers: Sequence[Paper]) -> Iterator[tuple[int, int, Rule]]:
-    owners: dict[object, int] = {}
-    for place, paper in enumerate(papers):
-        yield owners.setdefault((paper.source, paper.id), place), place, "same_id"
-        for doi in _own_dois(paper):
-            yield owners.setdefault(doi, place), place, "same_doi"
-        owners.setdefault(paper.id.lower(), place)
-        owners.setdefault((paper.source, paper.url), place)
-    for place, paper in enumerate(papers):
-        for link in paper.links:
-            yield owners.setdefault(link.lower(), place), place, "declared_link"
-        for version in paper.also_versions:
-            yield owners.setdefault(tuple(version), place), place, "same_id"
+class _Groups:
+    """Each paper starts in a group of its own, and groups are joined."""
 
-
-def _own_dois(paper: Paper) -> list[str]:
-    dois = find_dois(paper.doi) if paper.doi else []
-    if paper.source == "arxiv":  # it keeps arXiv's DOI even when it shows the journal's
-        dois.append(f"10.48550/arxiv.{paper.id.removeprefix('arxiv:')}")
-    return [doi.lower() for doi in dois]
-
-
-class _Clusters:
     def __init__(self, profiles: Sequence[Profile], thorough: bool) -> None:
-        self._profiles = profiles
-        self._thorough = thorough
-        self._members = [[place] for place in range(len(profiles))]  # one list shared per cluster
-        self._rules: dict[int, Rule] = {}
+        self._profiles, self._thorough = profiles, thorough
+        # For each paper, the places of its group's members. All of them share that one list.
+        self._group_of = [[place] for place in range(len(profiles))]
+        self._merged_by: dict[int, Rule] = {}
 
-    def join(self, a: int, b: int, rule: Rule) -> None:
-        smaller, larger = sorted((self._members[a], self._members[b]), key=len)
-        if smaller is larger:
-            return
-        self._rules[max(smaller[0], larger[0])] = rule  # why the lesser primary is one no more
-        for place in smaller:
-            self._members[place] = larger
-        larger += smaller
-        larger.sort()
+    def join_identified(self) -> None:
+        for tie in ties(self._profiles):
+            self._join(*tie)
 
     def join_look_alikes(self) -> None:
-        """Closest pairs first, until no more can join. Running it again then changes nothing."""
-        identified_as = [members[0] for members in self._members]
+        """Closest pairs first. One that is refused is tried again once other groups have grown."""
+        identified_as = [group[0] for group in self._group_of]
         waiting = self._look_alikes()
         while waiting:
             refused = []
             for a, b, rule in waiting:
-                ours, theirs = self._members[a], self._members[b]
-                if ours is theirs:
-                    continue
-                if self._may_join(ours, theirs, identified_as):
-                    self.join(a, b, rule)
+                ours, theirs = self._group_of[a], self._group_of[b]
+                if ours is theirs or self._may_join(ours, theirs, identified_as):
+                    self._join(a, b, rule)
                 else:
                     refused.append((a, b, rule))
             waiting = refused if len(refused) < len(waiting) else []
 
-    def _look_alikes(self) -> list[tuple[int, int, Rule]]:
+    def works(self) -> Iterator[Work]:
+        for place, group in enumerate(self._group_of):
+            if place == group[0]:
+                copies = [(self._profiles[n].paper, self._merged_by[n]) for n in group[1:]]
+                yield Work(self._profiles[place].paper, copies)
+
+    def _join(self, a: int, b: int, rule: Rule) -> None:
+        smaller, larger = sorted((self._group_of[a], self._group_of[b]), key=len)
+        if smaller is larger:
+            return
+        # Each group had a primary. The one that now gives way is the copy that this rule merged.
+        self._merged_by[max(smaller[0], larger[0])] = rule
+        for place in smaller:
+            self._group_of[place] = larger
+        larger += smaller
+        larger.sort()
+
+    def _look_alikes(self) -> list[Tie]:
         pairs = set(candidates.similar_titles(self._profiles))
         if self._thorough:
             pairs.update(candidates.same_team_or_title(self._profiles))
         ranked = [
             (-fuzz.ratio(self._profiles[a].title, self._profiles[b].title), a, b, rule)
             for a, b in pairs
-            if (rule := self._rule(a, b))
+            if self._group_of[a] is not self._group_of[b] and (rule := self._rule(a, b))
         ]
         return [(a, b, rule) for _, a, b, rule in sorted(ranked)]
 
@@ -118,10 +108,8 @@ class _Clusters:
         """
         if self._are_interchangeable(ours, theirs):
             return True
-        if len(ours) + len(theirs) > _MOST_COPIES:
+        if len(ours) + len(theirs) > _MOST_COPIES or self._has_unseen_rival(ours, theirs):
             return False
-        if any(self._profiles[place].paper.also_versions for place in (*ours, *theirs)):
-            return False  # versions from an earlier dedupe are not here to be compared
         alike: dict[tuple[int, int], bool] = {}
         for a, b in product(ours, theirs):
             is_match = self._rule(a, b) is not None
@@ -140,19 +128,20 @@ class _Clusters:
         )
 
     def _are_rivals(self, a: int, b: int) -> bool:
-        """Two ids of one source, unless they are PubMed's preprint and journal records."""
+        """Two ids of one source, unless they are its records of a preprint and of its article."""
         first, second = self._profiles[a].paper, self._profiles[b].paper
-        return (first.source, first.is_preprint_copy) == (second.source, second.is_preprint_copy)
+        return (first.source, first.kind) == (second.source, second.kind)
 
-    def _sources(self, members: list[int]) -> set[str]:
-        papers = [self._profiles[place].paper for place in members]
-        earlier = (server for paper in papers for server, _ in paper.also_versions)
-        return {*earlier, *(paper.source for paper in papers)}
+    def _has_unseen_rival(self, ours: list[int], theirs: list[int]) -> bool:
+        """A copy that an earlier dedupe absorbed is not here to be compared with its source's."""
+        return any(
+            self._absorbed(a) & self._sources(b) for a, b in ((ours, theirs), (theirs, ours))
+        )
 
-    def works(self) -> Iterator[Work]:
-        for place, members in enumerate(self._members):
-            if place == members[0]:
-                others = [
-                    (self._profiles[other].paper, self._rules[other]) for other in members[1:]
-                ]
-                yield Work(self._profiles[place].paper, others)
+    def _sources(self, group: list[int]) -> set[str]:
+        return self._absorbed(group) | {self._profiles[place].paper.source for place in group}
+
+    def _absorbed(self, group: list[int]) -> set[str]:
+        return {
+            server for place in group for server, _ in self._profiles[place].paper.also_versions
+        }

@@ -4,11 +4,13 @@ import re
 from functools import cached_property, lru_cache
 
 from litcoach._model.paper import Paper
+from litcoach._query import lexicon
 from litcoach._text.folding import folded_words
 from litcoach._text.names import PARTICLES, is_group, split_name
 from litcoach._text.plain import without_markup
+from litcoach._text.standing import TITLE_LABEL
 
-_STATUS_LABEL = re.compile(r"\W*(?:withdrawn|retracted(?: article)?)\s*:", re.IGNORECASE)
+# Each kind of notice, by how its folded title starts or ends.
 _NOTICES = {
     "reply": r"^(?:authors? |in )?(?:reply|response to|rebuttal)\b|\b(?:reply|authors? response)$",
     "correction": r"^(?:\w+ )?(?:correction|corrigendum|erratum|addendum)\b"
@@ -16,6 +18,7 @@ _NOTICES = {
     "retraction": r"^(?:notice of |editorial )?(?:retraction|expression of concern)\b|retraction$",
     "comment": r"^(?:\w+ )?(?:comments?|commentary|letter)\b|\b(?:comment|letter)$",
 }
+_THOUSANDS = re.compile(r"(?<=\d)[,\u2009\u202f ](?=\d{3}\b)")  # 2,000 is 2000
 # One disease and its virus under their several names: these digits do not count anything.
 _CORONAVIRUS = re.compile(
     r"covid ?19|sars ?cov ?2|2019 (?:ncov|novel)|(?:ncov|coronavirus(?: disease)?) (?:2019|2\b)"
@@ -23,7 +26,7 @@ _CORONAVIRUS = re.compile(
 _NUMBER_WORDS = {
     word: str(number)
     for words in (
-        "one two three four five six seven eight nine ten",
+        "one two three four five six seven eight nine ten eleven twelve",
         "first second third fourth fifth sixth seventh eighth ninth tenth",
         "i ii iii iv v vi vii viii ix",
     )
@@ -34,12 +37,13 @@ _PART = re.compile(r"\bpart (?:[a-z]|\d+|[ivx]+|one|two|three|four)\b|\b(?:\d\d?
 
 
 class Profile:
+    """One paper, folded for comparing."""
+
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
-        label = _STATUS_LABEL.match(paper.title)
-        self.title = " ".join(
-            folded_words(without_markup(paper.title[label.end() if label else 0 :]))
-        )
+        label = TITLE_LABEL.match(paper.title)
+        title = without_markup(paper.title[label.end() if label else 0 :])
+        self.title = " ".join(folded_words(_THOUSANDS.sub("", title)))
         self.first_author = surname_keys(paper.authors[0]) if paper.authors else frozenset()
 
     @cached_property
@@ -63,7 +67,7 @@ class Profile:
 
     @cached_property
     def authors(self) -> frozenset[str]:
-        return frozenset(filter(None, map(_author_key, self.paper.authors)))
+        return frozenset(filter(None, map(author_key, self.paper.authors)))
 
     @cached_property
     def title_stems(self) -> frozenset[str]:
@@ -76,6 +80,11 @@ class Profile:
     @cached_property
     def abstract_stems(self) -> frozenset[str]:
         return _stems(self.abstract.split())
+
+    @cached_property
+    def rare_stems(self) -> frozenset[str]:
+        """Of the abstract's words that are not common: the names of things, and the figures."""
+        return _stems([word for word in set(self.abstract.split()) if not lexicon.is_common(word)])
 
 
 def _stems(words: list[str]) -> frozenset[str]:
@@ -100,7 +109,7 @@ def surname_keys(name: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=65_536)
-def _author_key(name: str) -> str:
+def author_key(name: str) -> str:
     """The surname's last word and the first initial, on which sources most often agree."""
     words = _surname_words(name)
     return "" if not words or is_group(name) else f"{words[-1]} {split_name(name)[1][:1]}"

@@ -5,10 +5,12 @@ from concurrent.futures import Future
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 
 class Background(Generic[T]):
+    """It starts at once, and `done` is set when it ends."""
+
     def __init__(self, call: Callable[[], T]) -> None:
         self.done = Event()
         self._outcome: Future[T] = Future()

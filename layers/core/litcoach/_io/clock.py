@@ -1,4 +1,4 @@
-"""Time: the clock, which tests replace, and the one deadline that every wait respects."""
+"""Time: the clock, which is passed in, and the one deadline that every wait respects."""
 
 import time
 from datetime import UTC, date, datetime
@@ -8,6 +8,8 @@ from litcoach._model.errors import OutOfTime
 
 
 class Clock:
+    """The real time."""
+
     def now(self) -> float:
         """Wall time, which workers on different machines can compare."""
         return time.time()
@@ -23,6 +25,8 @@ class Clock:
 
 
 class Deadline:
+    """The moment by which all fetching stops. Cancelling brings it forward to now."""
+
     def __init__(self, clock: Clock, seconds: float) -> None:
         self.clock = clock
         self._end = clock.monotonic() + seconds
@@ -31,6 +35,10 @@ class Deadline:
     @property
     def remaining(self) -> float:
         return 0.0 if self._cancelled.is_set() else max(0.0, self._end - self.clock.monotonic())
+
+    @property
+    def overdue(self) -> float:
+        return max(0.0, self.clock.monotonic() - self._end)
 
     def cancel(self) -> None:
         self._cancelled.set()

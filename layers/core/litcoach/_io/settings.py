@@ -3,22 +3,34 @@
 import os
 import re
 import tempfile
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from litcoach._model.errors import Refusal
+from litcoach._version import __version__
 
 _MOST_DEADLINE_SECONDS = 86_400
 
 
+class Address(NamedTuple):
+    """Where a service lives, unless its variable says otherwise."""
+
+    name: str
+    default: str
+
+    @property
+    def variable(self) -> str:
+        return f"LITCOACH_{self.name.upper()}_URL"
+
+
 @dataclass(frozen=True)
 class Settings:
-    biorxiv_url: str
-    medrxiv_url: str
-    pubmed_url: str
-    arxiv_url: str
-    europepmc_url: str
+    """The environment's variables, checked."""
+
+    urls: Mapping[Address, str]
     cache_dir: Path
     deadline_seconds: float
     contact_email: str | None
@@ -27,17 +39,11 @@ class Settings:
     ncbi_api_key: str | None = field(repr=False)
 
     @classmethod
-    def from_environment(cls) -> "Settings":
+    def from_environment(cls, addresses: Iterable[Address] = ()) -> "Settings":
         # Under `sam local`, the template's references are bare names of things that do not exist.
         is_deployed = not variable("AWS_SAM_LOCAL")
         return cls(
-            biorxiv_url=_url("BIORXIV", "https://api.biorxiv.org"),
-            medrxiv_url=_url("MEDRXIV", "https://api.medrxiv.org"),
-            pubmed_url=_url("PUBMED", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"),
-            arxiv_url=_url("ARXIV", "https://export.arxiv.org/api/query"),
-            europepmc_url=_url(
-                "EUROPEPMC", "https://www.ebi.ac.uk/europepmc/webservices/rest/search"
-            ),
+            urls={address: _url(address) for address in addresses},
             cache_dir=_cache_dir(),
             deadline_seconds=_deadline_seconds(),
             contact_email=_contact_email(),
@@ -45,6 +51,11 @@ class Settings:
             table=variable("LITCOACH_TABLE") if is_deployed else None,
             ncbi_api_key=variable("NCBI_API_KEY"),
         )
+
+    @property
+    def user_agent(self) -> str:
+        contact = f" (mailto:{self.contact_email})" if self.contact_email else ""
+        return f"litcoach/{__version__}{contact}"
 
 
 def variable(name: str) -> str | None:
@@ -56,16 +67,15 @@ def _invalid(name: str, rule: str) -> Refusal:
     return Refusal("invalid_settings", f"{name} must be {rule}")
 
 
-def _url(service: str, default: str) -> str:
-    name = f"LITCOACH_{service}_URL"
-    url = (variable(name) or default).rstrip("/")
+def _url(address: Address) -> str:
+    url = (variable(address.variable) or address.default).rstrip("/")
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_valid = False
     if not is_valid or re.search(r"[^!-~]|[?#@]", url):
-        raise _invalid(name, "an http or https address, without a query or a password")
+        raise _invalid(address.variable, "an http or https address, without a query or a password")
     return url
 
 

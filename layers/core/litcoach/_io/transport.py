@@ -9,19 +9,22 @@ from threading import Lock
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
-from litcoach._io.clock import Deadline
-from litcoach._io.http import Http, Reply, Stalled
-from litcoach._io.store.base import Store
+from litcoach._io.http import Call, Reply
+from litcoach._io.session import Session
 from litcoach._io.store.gate import Gate
-from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._model.errors import OutOfTime, Stalled, UpstreamError
+from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
 
 ATTEMPTS = 3
 _LONGEST_COOL_DOWN = 900
 _REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING = (406, 408, 425)
+_MAYBE_FOR_ITS_SIZE = (400, 413, 414, 431, 500, 502, 504)
 
-_reading = Lock()
+# Threads cannot parse any faster together, and one reply at a time bounds the memory.
+_parsing = Lock()
 _log = logging.getLogger(__name__)
 
 
@@ -35,80 +38,71 @@ class Service:
     most_bytes: int
     timeout: float
     interval: float = 0
+    burst: int = 1
     in_flight: int | None = None
     backoff: float = 0.5
     cool_down: float = 2
-    throttles: tuple[int, ...] = (429,)
     retry_stalls: bool = True
-    explain: Callable[[Reply], UpstreamError | None] = lambda _: None
+    is_throttled: Callable[[Reply], bool] = lambda reply: reply.status == 429
+    explain: Callable[[Reply], UpstreamError | None] = lambda _reply: None
 
 
 class _Moved(UpstreamError):
+    """A redirect that may be followed."""
+
     def __init__(self, url: str) -> None:
         super().__init__("redirected")
         self.url = url
 
 
 class Transport:
-    def __init__(
-        self, http: Http, store: Store, deadline: Deadline, count: Callable[[], None]
-    ) -> None:
-        self._http, self._store, self._deadline, self._count = http, store, deadline, count
+    """Sends a session's requests, and tells `on_request` of each."""
+
+    def __init__(self, session: Session, on_request: Callable[[], None]) -> None:
+        self._session, self._deadline, self._on_request = session, session.deadline, on_request
 
     def fetch(
         self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
     ) -> T:
         """`read` raises UpstreamError for a body that is no answer, which is then retried too."""
-        url, attempt = service.url + path, 1
-        last_fault: UpstreamError | None = None
+        url = service.url + path
+        faults: list[UpstreamError] = []
         while True:
             try:
-                return _read_alone(read, self._ask(service, url, form, attempt))
+                body = self._ask(service, url, form, attempt=len(faults) + 1)
+                with _parsing:
+                    return read(body)
             except OutOfTime as error:
-                raise OutOfTime(
-                    f"{last_fault}, then {error}" if last_fault else str(error)
-                ) from None
+                cause = f"{faults[-1]}, then {error}" if faults else str(error)
+                raise OutOfTime(cause) from None
             except UpstreamError as error:
-                # Its frames hold the reply and all that was parsed of it.
-                error.__traceback__ = error.__context__ = None
-                _log.info("%s, attempt %d: %s", urlsplit(url).netloc, attempt, error)
-                delay = _jittered(service.backoff, attempt)
-                if not self._may_retry(service, error, attempt, delay):
-                    if attempt > 1:
-                        error.args = (f"{error} after {attempt} attempts",)
-                    raise error from None
-                last_fault = error
-                url = error.url if isinstance(error, _Moved) else url
+                # A copy, as the original's frames hold the reply and all that was parsed of it.
+                faults.append(error.worded(str(error)))
+                url, body = error.url if isinstance(error, _Moved) else url, b""
+            fault, attempts = faults[-1], len(faults)
+            _log.info("%s, attempt %d: %s", urlsplit(url).netloc, attempts, fault)
+            delay = _jittered(service.backoff, attempts)
+            if not _may_retry(service, fault, attempts) or delay >= self._deadline.remaining:
+                raise fault.worded(f"{fault} after {attempts} attempts") if attempts > 1 else fault
             self._deadline.sleep(delay)
-            attempt += 1
-
-    def _may_retry(
-        self, service: Service, error: UpstreamError, attempt: int, delay: float
-    ) -> bool:
-        if isinstance(error, Stalled) and not service.retry_stalls:
-            return False
-        return error.retryable and attempt < ATTEMPTS and delay < self._deadline.remaining
 
     def _ask(self, service: Service, url: str, form: str | None, attempt: int) -> bytes:
         gate = Gate(
-            self._store,
+            self._session.store,
             self._deadline,
             f"limit/{service.limit}",
             seats=service.in_flight,
             interval=service.interval,
+            burst=service.burst,
         )
-        with gate.turn(service.url):
-            self._count()
-            reply = self._http.send(
-                url,
-                form,
-                accept=service.accept,
-                most_bytes=service.most_bytes,
-                timeout=service.timeout,
-                deadline=self._deadline,
-            )
-            # arXiv has also sent its refusal under HTTP 200.
-            is_throttled = reply.status in service.throttles or reply.body[:13] == b"Rate exceeded"
+        headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
+        call = Call(url, form, headers, service.most_bytes, service.timeout)
+        with gate.turn(service.url) as confirm_turn:
+            self._on_request()
+            # Never the form: it holds the key.
+            _log.debug("request: %s %s", call.method, excerpt(url, 300))
+            reply = self._session.http.send(call, self._deadline, before_sending=confirm_turn)
+            is_throttled = service.is_throttled(reply)
             asked_for = self._retry_after(reply) if reply.status != 200 else 0
             if is_throttled or asked_for:  # before the seat is free, so that no one slips in
                 gate.pause(service.url, asked_for or _jittered(service.cool_down, attempt))
@@ -119,6 +113,7 @@ class Transport:
         return reply.body
 
     def _retry_after(self, reply: Reply) -> float:
+        """Seconds or a date: https://www.rfc-editor.org/rfc/rfc9110#name-retry-after"""
         value = reply.headers.get("Retry-After", "").strip()
         try:
             moment = parsedate_tz(value)
@@ -128,10 +123,10 @@ class Transport:
         return min(max(seconds, 0), _LONGEST_COOL_DOWN)
 
 
-def _read_alone(read: Callable[[bytes], T], body: bytes) -> T:
-    """Threads cannot parse any faster together, and one tree at a time bounds the memory."""
-    with _reading:
-        return read(body)
+def _may_retry(service: Service, fault: UpstreamError, attempts: int) -> bool:
+    if isinstance(fault, Stalled) and not service.retry_stalls:
+        return False
+    return fault.retryable and attempts < ATTEMPTS
 
 
 def _jittered(base: float, attempt: int) -> float:
@@ -140,8 +135,11 @@ def _jittered(base: float, attempt: int) -> float:
 
 def _status_error(url: str, reply: Reply) -> UpstreamError:
     if reply.status not in _REDIRECTS:
-        is_passing = reply.status >= 500 or reply.status in (406, 408, 425)
-        return UpstreamError(f"HTTP {reply.status}", retryable=is_passing)
+        return UpstreamError(
+            f"HTTP {reply.status}",
+            retryable=reply.status >= 500 or reply.status in _PASSING,
+            try_smaller=reply.status in _MAYBE_FOR_ITS_SIZE,
+        )
     try:
         target = urljoin(url, reply.headers.get("Location", ""))
         old, new = urlsplit(url), urlsplit(target)

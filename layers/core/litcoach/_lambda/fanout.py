@@ -1,123 +1,135 @@
-"""The state machine's steps. Records pass from one to the next through S3, by key."""
+"""The state machine's steps: plan, search each source for all the queries, and merge each query.
+
+The watchlist and the sources' results pass from one step to the next through S3, by key.
+"""
 
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
-
-from litcoach._io.aws.clients import get_object, put_object
-from litcoach._io.settings import Settings, variable
-from litcoach._lambda.invocation import logger, observe, open_session, payload_size
-from litcoach._model.errors import Refusal, UpstreamError
-from litcoach._model.reading import check_size
-from litcoach._model.request import Request, Watchlist, validate
+from litcoach._io.aws.s3 import get_object, put_object
+from litcoach._io.settings import variable
+from litcoach._lambda.invocation import bucket, logger, observe, observe_answer, payload_size
+from litcoach._model.errors import InvalidRequest, Refusal, UpstreamError
+from litcoach._model.request import Watchlist, validate
 from litcoach._model.response import refused
-from litcoach._model.result import Harvest
-from litcoach._output.delivery import Channel, deliver
-from litcoach._scan.merge import merge
-from litcoach._scan.run import harvest_all, prefetch
-from litcoach._scan.scanner import Answer
+from litcoach._model.result import SourceResult
+from litcoach._output.delivery import Channel
+from litcoach._query.query import read_query
+from litcoach._scan.run import Assignment
+from litcoach._scan.scanner import Scanner, refusals_in, sources_of
 from litcoach._sources.registry import SOURCES
-from litcoach._sources.source import Source
 from litcoach._text.plain import excerpt
 
-State = Mapping[str, Any]
+Step = Mapping[str, Any]
 
 _STATE_BYTES = 250_000  # of 262,144
+_POINTER_BYTES = 300
 _ATTEMPTS = 4
 
 
-def plan(event: object) -> State:
+def plan(step: Step, scanner: Scanner) -> Step:
     """A bad shared field refuses the whole run. A bad query gets its error as its response."""
     try:
-        watchlist = validate(Watchlist, event)
-        check_size(len(json.dumps(event)))
+        scanner.settings()
+        watchlist = validate(Watchlist, step["watchlist"], SOURCES)
+        refusals = refusals_in(watchlist)
+        items = [
+            {"query": refusals[place].query, "response": refusals[place].result}
+            if place in refusals
+            else {"query": query, "place": place}
+            for place, query in enumerate(watchlist.queries)
+        ]
+        # The output holds every query and response, so each may take only its share of a state.
+        if (share := (_STATE_BYTES - payload_size(items)) // len(items)) < _POINTER_BYTES:
+            raise InvalidRequest("queries: too long for one execution; split them", ["queries"])
     except Refusal as refusal:
+        observe("watchlist refused", "error", refused(refusal)["error"], {}, {})
         return refused(refusal)
-    options = watchlist.model_dump(mode="json", exclude={"queries"})
-    run = uuid4().hex
-    items: list[State] = []
-    for place, query in enumerate(watchlist.queries):
-        try:
-            _request(options, query)
-            items.append({"query": query, "key": f"runs/{run}/{place}"})
-        except Refusal as refusal:
-            shown = excerpt(query if isinstance(query, str) else json.dumps(query), 500)
-            items.append({"query": shown, "response": refused(refusal)})
-    # The Map's output holds every response, so each may take only its share of a state.
-    share = (_STATE_BYTES - payload_size(items)) // len(items)
-    return {"options": options, "items": items, "inline_bytes": share}
-
-
-def search_together(state: State, context: LambdaContext) -> State:
-    requests = [
-        _request(state["options"], item["query"]) for item in state["items"] if "key" in item
-    ]
-    session = open_session(context)
-    sent = sum(prefetch(source, requests, session) for source in SOURCES.values())
-    logger.info("shared search finished", extra={"queries": len(requests), "requests": sent})
-    return {"requests": sent}
-
-
-def search_source(source: Source, state: State, context: LambdaContext) -> State:
-    session = open_session(context)
-    [[harvest]] = harvest_all([_step_request(state)], session, [source])
-    attempt = state.get("outcome", {}).get("attempt", 0) + 1
-    earlier = _load(state, source.name) if attempt > 1 else None
-    if not earlier or _worth(harvest) >= _worth(earlier):  # a retry may fare worse
-        put_object(_bucket(), _key(state, source.name), harvest.to_json())
+    for answer in refusals.values():
+        observe_answer(answer)
+    run = f"runs/{uuid4().hex}"
+    put_object(bucket(), f"{run}/watchlist.json", json.dumps(step["watchlist"]).encode())
+    places = [place for place in range(len(items)) if place not in refusals]
     return {
-        "source": source.name,
-        "attempt": attempt,
-        "again": harvest.status != "ok" and harvest.retryable and attempt < _ATTEMPTS,
+        "run": run,
+        "items": items,
+        "searches": [
+            {"source": s.name, "places": places, "attempt": 1} for s in sources_of(watchlist)
+        ],
+        "inline_bytes": share,
+        "fan_out": int(variable("LITCOACH_FAN_OUT") or 4),
+    }
+
+
+def search(step: Step, scanner: Scanner) -> Step:
+    """Gives the next attempt's search, whose `places` are the queries worth trying again."""
+    watchlist, name, attempt = _watchlist(step), step["search"]["source"], step["search"]["attempt"]
+    queries = {place: read_query(watchlist.queries[place]) for place in step["search"]["places"]}
+    [results] = scanner.run([Assignment(SOURCES[name], watchlist, list(queries.values()))])
+    again = []
+    for place, query in queries.items():
+        result, earlier = results[query], _load(step, place, name) if attempt > 1 else None
+        if earlier is None or _worth(result) >= _worth(earlier):  # a retry may fare worse
+            put_object(bucket(), _key(step, f"{place}/{name}"), json.dumps(result).encode())
+        if attempt < _ATTEMPTS and _may_mend(result, earlier):
+            again.append(place)
+    logger.info("search finished", extra={"source": name, "attempt": attempt, "again": len(again)})
+    return {
+        "source": name,
+        "places": again,
+        "attempt": attempt + 1,
+        "again": bool(again),
         "wait_seconds": int(variable("LITCOACH_RETRY_SECONDS") or 120) * 2 ** (attempt - 1),
     }
 
 
-def merge_sources(state: State) -> State:
-    request = _step_request(state)
-    crashes = {outcome["source"]: outcome.get("crash") for outcome in state["outcomes"]}
-    harvests = [_load(state, name) or _crashed(name, crashes.get(name)) for name in SOURCES]
-    response = merge(request, harvests)
-    channel = Channel(payload_size, state["step"]["inline_bytes"], gives_url=False)
-    result = deliver(response, request, Settings.from_environment(), channel)
-    observe(request.query, Answer(response, result))
-    return {"query": request.query, "response": result}
+def merge(step: Step, scanner: Scanner) -> Step:
+    watchlist, place = _watchlist(step), step["item"]["place"]
+    crashes = {outcome["source"]: outcome.get("crash") for outcome in step["outcomes"]}
+    results = {
+        source.name: _load(step, place, source.name) or _crashed(crashes.get(source.name))
+        for source in sources_of(watchlist)
+    }
+    channel = Channel(payload_size, step["inline_bytes"], gives_url=False)
+    answer = replace(scanner, channel=channel).merged(
+        read_query(watchlist.queries[place]), watchlist, results
+    )
+    observe_answer(answer)
+    return {"query": answer.query, "response": answer.result}
 
 
-def _request(options: State, query: object) -> Request:
-    return validate(Request, {**options, "query": query})
+def _may_mend(result: SourceResult, earlier: SourceResult | None) -> bool:
+    """A service that twice gives its total and the same shortfall is not just in a bad spell."""
+    if not result.retryable or earlier is None or result.has_failed or result.expected is None:
+        return result.retryable
+    return (result.expected, result.fetched) != (earlier.expected, earlier.fetched)
 
 
-def _step_request(state: State) -> Request:
-    return _request(state["step"]["options"], state["step"]["item"]["query"])
+def _worth(result: SourceResult) -> tuple[bool, bool, int]:
+    return result.status == "ok", result.status == "partial", len(result.papers)
 
 
-def _worth(harvest: Harvest) -> tuple[bool, bool, int]:
-    return harvest.status == "ok", harvest.status == "partial", len(harvest.papers)
-
-
-def _crashed(source: str, error: str | None) -> Harvest:
+def _crashed(error: str | None) -> SourceResult:
     cause = f"its function crashed or timed out ({excerpt(error or 'no result was saved')})"
-    return Harvest(source).fail(UpstreamError(cause))
+    return SourceResult.failure(UpstreamError(cause))
 
 
-def _load(state: State, source: str) -> Harvest | None:
-    saved = get_object(_bucket(), _key(state, source))
-    return None if saved is None else Harvest.from_json(saved)
+def _watchlist(step: Step) -> Watchlist:
+    return validate(
+        Watchlist, json.loads(get_object(bucket(), _key(step, "watchlist")) or "{}"), SOURCES
+    )
 
 
-def _key(state: State, source: str) -> str:
-    key = state["step"]["item"]["key"]
-    if not re.fullmatch(r"runs/[0-9a-f]{32}/[0-9]+", key):  # a caller must not aim it at the cache
-        raise ValueError("not a key that the Plan step made")
-    return f"{key}/{source}.json"
+def _load(step: Step, place: int, source: str) -> SourceResult | None:
+    saved = get_object(bucket(), _key(step, f"{place}/{source}"))
+    return None if saved is None else SourceResult.revive(json.loads(saved))
 
 
-def _bucket() -> str:
-    if not (bucket := Settings.from_environment().bucket):
-        raise RuntimeError("the state machine's steps need LITCOACH_BUCKET")
-    return bucket
+def _key(step: Step, name: str) -> str:
+    if not re.fullmatch(r"runs/[0-9a-f]{32}", step["run"]):  # a caller must not aim it at the cache
+        raise ValueError("not a run that the Plan step made")
+    return f"{step['run']}/{name}.json"

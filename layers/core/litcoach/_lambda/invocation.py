@@ -1,19 +1,21 @@
 """What every function needs of Lambda: its deadline, its NCBI key, its log and its metrics."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, wraps
 from typing import Any
 
 from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._io.aws.clients import client
+from litcoach._io.aws.clients import client, drop_sockets
+from litcoach._io.parsing import text_at
 from litcoach._io.session import Session
 from litcoach._io.settings import Settings, variable
-from litcoach._scan.scanner import Answer
+from litcoach._model.response import Error, SourceReport
+from litcoach._scan.scanner import Answer, Scanner
 from litcoach._text.plain import excerpt
 
 PAYLOAD_BYTES = 6 * 2**20
@@ -25,19 +27,42 @@ _KEY_SECONDS = 900
 logger = Logger(service="litcoach")
 
 
+def lambda_handler(function: Callable[[Any, Scanner], object]) -> Callable[..., object]:
+    """Makes a handler of a function that takes the event and a scanner for this invocation."""
+
+    @wraps(function)
+    def handler(event: object, context: LambdaContext, scanner: Scanner | None = None) -> object:
+        drop_sockets()
+        if execution := text_at(event, "execution"):
+            logger.append_keys(execution=excerpt(execution, 300))
+        sessions: list[Session] = []
+        try:
+            return function(event, _scanner_for(context, scanner or Scanner(), sessions))
+        finally:
+            if any(session.store.was_lost for session in sessions):
+                count("StoreLost")
+
+    return logger.inject_lambda_context(handler, clear_state=True)
+
+
+def _scanner_for(context: LambdaContext, scanner: Scanner, sessions: list[Session]) -> Scanner:
+    key = _stored_ncbi_key()  # first, as it takes some of the time
+    remaining = context.get_remaining_time_in_millis() / 1000
+    seconds = remaining - min(_MARGIN_SECONDS, remaining / 4)
+    return replace(scanner, seconds=seconds, ncbi_api_key=key, on_session=sessions.append)
+
+
 def payload_size(value: object) -> int:
     """The bytes that the runtime sends. Only the managed ones leave non-ASCII text unescaped."""
     is_managed = (variable("AWS_EXECUTION_ENV") or "").startswith("AWS_Lambda_python")
-    return len(json.dumps(value, ensure_ascii=not is_managed).encode())
+    pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
+    return sum(len(piece.encode(errors="replace")) for piece in pieces)
 
 
-def open_session(context: LambdaContext, *, seconds: float = float("inf")) -> Session:
-    before = context.get_remaining_time_in_millis() / 1000
-    settings = Settings.from_environment()
-    settings = replace(settings, ncbi_api_key=settings.ncbi_api_key or _stored_ncbi_key())
-    remaining = context.get_remaining_time_in_millis() / 1000
-    margin = min(_MARGIN_SECONDS, remaining / 4)
-    return Session(settings, seconds=min(remaining - margin, seconds - (before - remaining)))
+def bucket() -> str:
+    if not (name := Settings.from_environment().bucket):
+        raise RuntimeError("this function needs LITCOACH_BUCKET")
+    return name
 
 
 def _stored_ncbi_key() -> str | None:
@@ -65,21 +90,39 @@ def _provider(kind: Callable[..., Any], service: str) -> Any:
     return kind(boto3_client=client(service))
 
 
-def observe(query: object, answered: Answer) -> None:
-    """One log line for the scan, and metrics for each source."""
-    response = answered.response
-    sources = response.get("sources", {})
-    summary = {
-        "query": excerpt(query, 500) if isinstance(query, str) else None,
-        "status": response["status"],
-        "error": answered.error,
-        "records": None if response["status"] == "error" else len(response["records"]),
-        "sources": {
-            name: {key: value for key, value in report.items() if key != "query"}
-            for name, report in sources.items()
-        },
+def count(metric: str, **metadata: str) -> None:
+    """One more of something that an alarm watches."""
+    metrics = EphemeralMetrics(namespace="litcoach")
+    metrics.add_metric(metric, MetricUnit.Count, 1)
+    for key, value in metadata.items():
+        metrics.add_metadata(key, value)
+    metrics.flush_metrics()
+
+
+def observe_answer(answer: Answer) -> None:
+    response = answer.response
+    records = None if response["status"] == "error" else len(response["records"])
+    facts = {"query": excerpt(answer.query, 500), "records": records}
+    observe("scan finished", answer.status, answer.error, response.get("sources", {}), facts)
+
+
+def observe(
+    message: str,
+    status: str,
+    error: Error | None,
+    sources: Mapping[str, SourceReport],
+    facts: Mapping[str, object],
+) -> None:
+    """One log line, and the metrics."""
+    reports = {
+        name: {k: v for k, v in report.items() if k != "query"} for name, report in sources.items()
     }
-    (logger.info if response["status"] == "ok" else logger.warning)("scan finished", extra=summary)
+    summary = {**facts, "status": status, "error": error, "sources": reports}
+    (logger.info if status == "ok" and not error else logger.warning)(message, extra=summary)
+    if error:
+        count("ErrorOutcome", code=error["code"])
+    if any(report["status"] == "failed" for report in sources.values()):
+        count("AnySourceFailed")
     for name, report in sources.items():
         metrics = EphemeralMetrics(namespace="litcoach")
         metrics.add_dimension("source", name)

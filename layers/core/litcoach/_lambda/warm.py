@@ -1,37 +1,44 @@
-"""Keeping recent preprints cached, so that an API call fits its 29 seconds."""
+"""Keeping the feeds' recent days cached, so that an API call fits its 29 seconds."""
 
-from concurrent.futures import ThreadPoolExecutor
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
-
 from litcoach._io.session import Session
-from litcoach._lambda.invocation import logger, open_session
-from litcoach._sources.preprints.feed import each_day
-from litcoach._sources.preprints.source import BIORXIV, MEDRXIV
-from litcoach._sources.source import Job
+from litcoach._lambda.invocation import count, logger
+from litcoach._scan.scanner import Scanner
+from litcoach._sources.client import Client
+from litcoach._sources.feed import read_days
+from litcoach._sources.registry import SOURCES
+from litcoach._sources.source import Source
 
 _DAYS = 31
+_AHEAD_SECONDS = 55 * 60  # it runs every 50 minutes, and renews what would expire before then
 
 
-def warm(context: LambdaContext) -> dict[str, dict[str, int]]:
-    servers = BIORXIV.name, MEDRXIV.name
-    with ThreadPoolExecutor() as pool:
-        reports = pool.map(partial(_warm_server, open_session(context)), servers)
-        summary = dict(zip(servers, reports, strict=True))
+def warm(scanner: Scanner) -> dict[str, dict[str, int]]:
+    with scanner.session() as session:
+        feeds = {
+            name: session.start(partial(_warm, s, session)) for name, s in SOURCES.items() if s.feed
+        }
+        summary = {name: running.result() for name, running in feeds.items()}
     logger.info("cache warmed", extra=summary)
     return summary
 
 
-def _warm_server(session: Session, server: str) -> dict[str, int]:
+def _warm(source: Source, session: Session) -> dict[str, int]:
     """Newest first, as those are asked for most. Today comes on top of the full days."""
-    job = Job(server, session)
-    faults: dict[date, bool] = {}
+    client = Client(session)
     days = [session.clock.today() - timedelta(age) for age in range(_DAYS + 1)]
-    each_day(server, days, job, lambda day, found: faults.update({day: bool(found.fault)}))
+    assert source.feed
+    read = read_days(
+        source.feed(client), days, client, lambda _candidates: None, ahead=_AHEAD_SECONDS
+    )
+    incomplete = sum(bool(day.fault) for day in read.values())
+    has_only_faults = incomplete and incomplete == len(days) - client.cache_hits
+    if has_only_faults or not any(day.count_read for day in read.values()):
+        count("WarmerGotNothing", feed=source.name)
     return {
-        "days_already_fresh": job.harvest.cache_hits,
-        "days_incomplete": sum(faults.values()),
-        "requests": job.harvest.requests,
+        "days_already_fresh": client.cache_hits,
+        "days_incomplete": incomplete,
+        "requests": client.requests,
     }

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from litcoach._text.plain import identifier
+
 REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url")
+
+Kind = Literal["preprint", "article", "chapter", "book"]
 
 _DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
 
@@ -25,25 +29,48 @@ class Paper(NamedTuple):
     matched_keywords: Sequence[str] = ()
     also_versions: Sequence[tuple[str, str]] = ()  # server and URL, from an earlier dedupe
 
+    kind: Kind | None = None  # None for the kind that its source declares
     links: Sequence[str] = ()  # DOIs and ids that the source declares to be the same paper
     is_notice: bool = False  # an erratum, retraction, comment or reply
-    is_preprint_copy: bool = False  # an index's record of a preprint
-
-    journal: str | None = None
-    publication_date: str | None = None
-    version: int | None = None
-    categories: Sequence[str] = ()
     withdrawn: bool = False
     retracted: bool = False
+
+    journal: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    pages: str | None = None
+    publication_date: str | None = None  # only as far as is known: 2026, 2026-06 or 2026-06-01
+    submitted_at: str = ""  # UTC
+    version: int | None = None
+    categories: Sequence[str] = ()
+
+    group_authors: Sequence[str] = ()  # those of the authors that are not people
+    authors_truncated: bool = False
+    corresponding_author: str = ""
 
     @property
     def missing_fields(self) -> list[str]:
         return [name for name in REQUIRED_FIELDS if not getattr(self, name)]
+
+    @property
+    def known_authors(self) -> Sequence[str]:
+        """A list that was cut off may lack the corresponding author."""
+        return (
+            [*self.authors, self.corresponding_author]
+            if self.corresponding_author
+            else self.authors
+        )
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What tells this row of a listing from the others, even if it has no id."""
+        return self.url, "" if self.url else self.title
 
 
 def find_dois(text: str) -> list[str]:
     """The DOIs in a list, a citation or a URL, in their own letter case."""
     if "doi.org/" in text.lower():
         text = unquote(text)
-    listed = re.sub(r"[,;](?=10\.\d{4,}/)", " ", text)
+    # arXiv's field can hold a list: https://github.com/inspirehep/inspirehep/issues/1650
+    listed = " ".join(map(identifier, re.sub(r"[,;](?=10\.\d{4,}/)", " ", text).split()))
     return [doi.rstrip(".,;") for doi in _DOI.findall(listed)]

@@ -9,7 +9,7 @@ from typing import Any
 from litcoach._model.errors import InvalidRequest
 from litcoach._text.plain import excerpt
 
-MOST_REQUEST_BYTES = 65_536
+MOST_REQUEST_BYTES = 2**20
 
 
 def check_size(size: int) -> None:

@@ -1,8 +1,8 @@
 """The request: its one definition, and its validation."""
 
 import re
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Collection, Mapping
+from datetime import date, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
@@ -19,18 +19,20 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from litcoach._model.days import MOST_DAYS
 from litcoach._model.errors import InvalidRequest
 from litcoach._query.categories import canonical_categories
-from litcoach._query.grammar import MOST_CHARACTERS, MOST_TERMS, parse_query
-from litcoach._query.terms import Term
+from litcoach._query.grammar import MOST_CHARACTERS, MOST_TERMS
+from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
-MOST_DAYS = 366
 MOST_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
 _MOST_KEYS = 50
 
 
 def _read_day(value: object) -> date:
+    if isinstance(value, date) and not isinstance(value, datetime):
+        return value
     if not isinstance(value, str) or not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value):
         raise ValueError("must be a string in the form YYYY-MM-DD")
     try:
@@ -39,8 +41,10 @@ def _read_day(value: object) -> date:
         raise ValueError(f"{value} is not a real date") from None
 
 
-Day = Annotated[date, BeforeValidator(_read_day)]
+_Day = Annotated[date, BeforeValidator(_read_day)]
 DedupeMode = Literal["standard", "thorough"]
+PubmedDate = Literal["added", "published"]
+ArxivDate = Literal["submitted", "announced"]
 
 
 class Options(BaseModel):
@@ -48,8 +52,8 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    window_from: Day = Field(description="First day of the window, YYYY-MM-DD, inclusive.")
-    window_to: Day = Field(
+    window_from: _Day = Field(description="First day of the window, YYYY-MM-DD, inclusive.")
+    window_to: _Day = Field(
         description=f"Last day of the window, inclusive. At most {MOST_DAYS} days in all."
     )
     arxiv_categories: Annotated[list[StrictStr], Field(min_length=1, max_length=200)] | None = (
@@ -59,21 +63,30 @@ class Options(BaseModel):
         )
     )
     format: Literal["json", "text"] = Field(
-        "json", description="text gives the bare array of records, then a <warnings> block."
+        default="json", description="text gives the bare array of records, then a <warnings> block."
     )
     dedupe: DedupeMode = Field(
-        "standard", description="thorough also merges a paper that was retitled."
+        default="standard", description="thorough also merges a paper that was retitled."
     )
-    pubmed_date: Literal["added", "published"] = Field(
-        "added",
+    pubmed_date: PubmedDate = Field(
+        default="added",
         description="Which PubMed date the window selects on. Use added for recurring scans, "
         "as PubMed indexes many papers late.",
     )
+    arxiv_date: ArxivDate = Field(
+        default="submitted",
+        description="Which arXiv date the window selects on. Use announced for recurring scans, "
+        "as moderation holds some papers for weeks.",
+    )
+    sources: Annotated[list[StrictStr], Field(min_length=1, max_length=50)] | None = Field(
+        default=None, description="The sources to search. Leave it out for all of them."
+    )
     details: StrictBool = Field(
-        False, description="Add journal, version, categories and merge reasons to each record."
+        default=False,
+        description="Add what a citation needs, and the merged versions, to each record.",
     )
     max_inline_bytes: Annotated[StrictInt, Field(ge=0)] | None = Field(
-        None, description="Write a larger response to S3, and return a pointer to it."
+        default=None, description="Write a larger response to S3, and return a pointer to it."
     )
 
     @field_validator("window_to")
@@ -91,6 +104,14 @@ class Options(BaseModel):
     def _check_categories(cls, codes: list[str] | None) -> list[str] | None:
         return None if codes is None else canonical_categories(codes)
 
+    @field_validator("sources")
+    @classmethod
+    def _check_sources(cls, names: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        known: Collection[str] = info.context or ()
+        if unknown := [excerpt(name, 30) for name in names or () if name.lower() not in known]:
+            raise ValueError(f"unknown source {unknown[0]!r}; choose from {', '.join(known)}")
+        return names and [name.lower() for name in names]
+
     def covers(self, day: str) -> bool:
         return self.window_from.isoformat() <= day <= self.window_to.isoformat()
 
@@ -99,8 +120,9 @@ class Request(Options):
     """One keyword query over one date window."""
 
     query: StrictStr = Field(
-        description=f"One phrase, or up to {MOST_TERMS} joined by OR. A phrase must appear whole "
-        "in the title or abstract. No AND, NOT, wildcards or field tags.",
+        description=f"Up to {MOST_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
+        "phrase must appear whole in the title or abstract. neuro* is a wildcard, and x[ti], "
+        "x[ab] and Smith J[au] are fields.",
         examples=["protein language model OR protein LM"],
         json_schema_extra={"minLength": 1, "maxLength": MOST_CHARACTERS},
     )
@@ -108,12 +130,8 @@ class Request(Options):
     @field_validator("query")
     @classmethod
     def _check_query(cls, query: str) -> str:
-        parse_query(query)
+        read_query(query)
         return query
-
-    @property
-    def terms(self) -> tuple[Term, ...]:
-        return parse_query(self.query)
 
 
 class Watchlist(Options):
@@ -125,15 +143,16 @@ class Watchlist(Options):
 _Model = TypeVar("_Model", bound=Options)
 
 
-def validate(model: type[_Model], event: object) -> _Model:
-    """Raises InvalidRequest, naming every bad field."""
+def validate(model: type[_Model], event: object, sources: Collection[str]) -> _Model:
+    """Raises InvalidRequest, naming every bad field. `sources` are the names that exist."""
     if not isinstance(event, Mapping):
         required = [name for name, field in model.model_fields.items() if field.is_required()]
         raise InvalidRequest(f"a request is a JSON object with {', '.join(required)}", required)
     if len(event) > _MOST_KEYS:
         raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MOST_KEYS}")
     try:
-        return model.model_validate({_printable_key(key): value for key, value in event.items()})
+        fields = {_printable_key(key): value for key, value in event.items()}
+        return model.model_validate(fields, context=sources)
     except ValidationError as error:
         faults = dict.fromkeys((str(e["loc"][0]), _explain(e, model)) for e in error.errors())
         message = ". ".join(f"{field}: {fault}" for field, fault in faults)

@@ -6,8 +6,11 @@ from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from litcoach._model.errors import Refusal
+from litcoach._model.paper import Kind
 
 Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
+Precision = Literal["year", "month", "day"]
+Status = Literal["ok", "partial", "error"]
 SourceStatus = Literal["ok", "partial", "failed"]
 
 
@@ -24,16 +27,28 @@ class Merge(TypedDict):
     id: str
     source: str
     doi: str | None
+    pdf_url: str | None
     rule: Rule
 
 
 class Details(TypedDict):
+    """What a citation needs, and how the record came to be."""
+
+    kind: Kind
     journal: str | None
-    publication_date: str | None
+    volume: str | None
+    issue: str | None
+    pages: str | None
+    publication_date: Annotated[str | None, Field(description="What is not known is given as 01.")]
+    publication_date_precision: Precision | None
     version: int | None
     categories: list[str]
     withdrawn: bool
     retracted: bool
+    is_notice: Annotated[bool, Field(description="An erratum, a retraction notice or a comment.")]
+    group_authors: Annotated[list[str], Field(description="Those authors that are not people.")]
+    authors_truncated: bool
+    declared_links: Annotated[list[str], Field(description="Ids and DOIs of its other versions.")]
     merged: list[Merge]
 
 
@@ -82,6 +97,8 @@ class Found(TypedDict):
 
 
 class Error(TypedDict):
+    """Why there are no records."""
+
     code: str
     message: str
     fields: NotRequired[list[str]]
@@ -98,7 +115,7 @@ class Failed(TypedDict):
 class Spilled(TypedDict):
     """The whole response is in S3, as it was too large to return."""
 
-    status: Literal["ok", "partial", "error"]
+    status: Status
     record_count: int
     warning_count: int
     result_s3: str
@@ -106,6 +123,7 @@ class Spilled(TypedDict):
 
 
 Response = Found | Failed
+Result = Response | Spilled | str  # a response as it is delivered
 
 
 def refused(refusal: Refusal) -> Failed:

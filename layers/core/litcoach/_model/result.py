@@ -1,48 +1,83 @@
-"""What one source found for one request, and what it knows to be missing."""
+"""What one source found for one query, and what it knows to be missing."""
 
-import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, NamedTuple
 
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.response import SourceReport, SourceStatus
 
 
-@dataclass
-class Harvest:
-    source: str
-    status: SourceStatus = "ok"
-    query: str = ""
-    papers: list[Paper] = field(default_factory=list)
+class Shortfall(NamedTuple):
+    """Why papers may be missing."""
+
+    cause: str
+    retryable: bool
+    days: Sequence[str] = ()  # none if it may be any day of the window
+    needs_stand_in: bool = True
+
+    @classmethod
+    def on(
+        cls, days: Iterable[date], cause: str, retryable: bool, *, needs_stand_in: bool = True
+    ) -> "Shortfall":
+        return cls(cause, retryable, list(map(str, days)), needs_stand_in)
+
+
+class SourceResult(NamedTuple):
+    """Cached as a JSON array, so a change here needs a new `cache.FORMAT`."""
+
+    papers: Sequence[Paper] = ()
+    sent: str = ""  # what the service was asked
     expected: int | None = None
     fetched: int = 0
+    shortfalls: Sequence[Shortfall] = ()
+    has_failed: bool = False  # it gave no usable reply at all
+    notes: Sequence[str] = ()  # warnings that leave the status as it is
+    near_misses: Sequence[int] = ()  # how many more papers each of the query's other readings finds
+    as_of: float | None = None  # when the newest days were fetched, if that was before this scan
+    provisional_from: str | None = None
+
+    # A source leaves these to the scan.
+    settled_at: str | None = None
     requests: int = 0
     cache_hits: int = 0
     seconds: float = 0.0
-    causes: list[str] = field(default_factory=list)
-    retryable: bool = False
-    notes: list[str] = field(default_factory=list)  # warnings that leave the status as it is
-    provisional_from: str | None = None
-    settled_on: str | None = None
 
-    def fall_short(self, cause: str, *, retryable: bool) -> None:
-        self.status = "partial"
-        self.causes.append(cause)
-        self.retryable |= retryable
+    @classmethod
+    def failure(cls, error: UpstreamError) -> "SourceResult":
+        return cls(shortfalls=[Shortfall(str(error), error.retryable)], has_failed=True)
 
-    def fail(self, error: UpstreamError) -> "Harvest":
-        self.status, self.papers = "failed", []
-        self.causes, self.retryable = [str(error)], error.retryable
-        return self
+    @classmethod
+    def revive(cls, fields: Any) -> "SourceResult":
+        """From its JSON."""
+        result = cls(*fields)
+        return result._replace(
+            papers=[Paper(*paper) for paper in result.papers],
+            shortfalls=[Shortfall(*shortfall) for shortfall in result.shortfalls],
+        )
+
+    @property
+    def status(self) -> SourceStatus:
+        return "failed" if self.has_failed else "partial" if self.shortfalls else "ok"
 
     @property
     def cause(self) -> str:
-        return "; ".join(self.causes)
+        return "; ".join(dict.fromkeys(shortfall.cause for shortfall in self.shortfalls))
+
+    @property
+    def retryable(self) -> bool:
+        return any(shortfall.retryable for shortfall in self.shortfalls)
+
+    def is_final_for(self, day: date) -> bool:
+        """Whether the day was read whole, and will get no more papers."""
+        is_short = any(str(day) in short.days or not short.days for short in self.shortfalls)
+        return not is_short and (self.provisional_from is None or str(day) < self.provisional_from)
 
     def report(self) -> SourceReport:
         report: SourceReport = {
             "status": self.status,
-            "query": self.query,
+            "query": self.sent,
             "expected": self.expected,
             "fetched": self.fetched,
             "matched": len(self.papers),
@@ -55,11 +90,3 @@ class Harvest:
         if self.provisional_from:
             report["provisional"] = True
         return report
-
-    def to_json(self) -> bytes:
-        return json.dumps(vars(self)).encode()
-
-    @classmethod
-    def from_json(cls, data: bytes) -> "Harvest":
-        fields = json.loads(data)
-        return cls(**fields | {"papers": [Paper(*row) for row in fields["papers"]]})

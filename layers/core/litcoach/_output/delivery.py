@@ -2,15 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from litcoach._io.settings import Settings
+from litcoach._io.aws import s3
 from litcoach._model.errors import Refusal
 from litcoach._model.request import Options
-from litcoach._model.response import Failed, Found, Response, Spilled, refused
-
-Result = Found | Failed | Spilled | str
+from litcoach._model.response import Response, Result, Spilled, refused
 
 _WARNINGS_TAG = re.compile(r"<(?=\s*/?\s*warnings)", re.IGNORECASE)
 
@@ -19,14 +17,27 @@ def to_json(value: object, *, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
+def json_pieces(value: object, *, indent: int | None = None) -> Iterator[str]:
+    """As one string, 50,000 records would take several times their own memory."""
+    return json.JSONEncoder(ensure_ascii=False, indent=indent).iterencode(value)
+
+
+def body_pieces(result: Result) -> Iterator[str]:
+    return iter([result]) if isinstance(result, str) else json_pieces(result)
+
+
 def to_body(result: Result) -> str:
     return result if isinstance(result, str) else to_json(result)
+
+
+def _size(result: Result) -> int:
+    return sum(len(piece.encode()) for piece in body_pieces(result))
 
 
 class Channel(NamedTuple):
     """How a result travels to its caller."""
 
-    size: Callable[[Result], int] = lambda result: len(to_body(result).encode())
+    size: Callable[[Result], int] = _size
     most_bytes: float = float("inf")
     gives_url: bool = True
 
@@ -37,13 +48,18 @@ DIRECT = Channel()
 def formatted(response: Response, options: Options) -> Response | str:
     if options.format == "json" or response["status"] == "error":
         return response
-    text = _WARNINGS_TAG.sub(r"\\u003c", to_json(response["records"], indent=2))
-    if warnings := [_WARNINGS_TAG.sub("&lt;", warning) for warning in response["warnings"]]:
-        return "\n".join((text, "<warnings>", *warnings, "</warnings>"))
+    return as_text(response["records"], response["warnings"])
+
+
+def as_text(records: object, warnings: Sequence[str]) -> str:
+    """Nothing in a record or a warning can open or close the block."""
+    text = _WARNINGS_TAG.sub(r"\\u003c", to_json(records, indent=2))
+    if lines := [_WARNINGS_TAG.sub("&lt;", warning) for warning in warnings]:
+        return "\n".join((text, "<warnings>", *lines, "</warnings>"))
     return text
 
 
-def deliver(response: Response, options: Options, settings: Settings, channel: Channel) -> Result:
+def deliver(response: Response, options: Options, bucket: str | None, channel: Channel) -> Result:
     """Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere."""
     result = formatted(response, options)
     limit = channel.most_bytes
@@ -52,9 +68,9 @@ def deliver(response: Response, options: Options, settings: Settings, channel: C
     if limit == float("inf") or (size := channel.size(result)) <= limit:
         return result
     problem = "no bucket is set up to hold it"
-    if settings.bucket:
+    if bucket:
         try:
-            return _spill(response, result, settings.bucket, channel)
+            return _spill(response, result, bucket, channel)
         except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
             problem = f"it could not be written to S3 ({type(error).__name__})"
     if response["status"] == "error" and size <= channel.most_bytes:
@@ -64,9 +80,7 @@ def deliver(response: Response, options: Options, settings: Settings, channel: C
 
 
 def _spill(response: Response, result: Result, bucket: str, channel: Channel) -> Spilled:
-    from litcoach._io.aws import results
-
-    key = results.save(bucket, to_body(result), is_json=not isinstance(result, str))
+    key = s3.save_result(bucket, body_pieces(result), is_json=not isinstance(result, str))
     pointer: Spilled = {
         "status": response["status"],
         "record_count": 0 if response["status"] == "error" else len(response["records"]),
@@ -74,5 +88,5 @@ def _spill(response: Response, result: Result, bucket: str, channel: Channel) ->
         "result_s3": f"s3://{bucket}/{key}",
     }
     if channel.gives_url:
-        pointer["result_url"] = results.presign(bucket, key)
+        pointer["result_url"] = s3.presign(bucket, key)
     return pointer

@@ -6,6 +6,7 @@ from pydantic import TypeAdapter
 
 from litcoach._model.request import Request
 from litcoach._model.response import Failed, Found, Spilled
+from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
 
 Schema = dict[str, Any]
@@ -15,7 +16,9 @@ _RESPONSE: TypeAdapter[Found | Failed | Spilled] = TypeAdapter(Found | Failed | 
 
 
 def request_schema() -> Schema:
-    return Request.model_json_schema()
+    schema = Request.model_json_schema()
+    schema["properties"]["sources"]["anyOf"][0]["items"]["enum"] = list(SOURCES)
+    return schema
 
 
 def response_schema() -> Schema:
@@ -37,7 +40,7 @@ def openapi() -> Schema:
             "content": _json("Failed"),
         },
         "502": {
-            "description": "Three or four sources failed.",
+            "description": "More than half of the sources failed.",
             "content": _json("Failed", "Spilled"),
         },
     }
@@ -74,16 +77,20 @@ def _json(*models: str) -> Schema:
     return {"application/json": {"schema": {"anyOf": references} if models[1:] else references[0]}}
 
 
+def plain_request_fields() -> Schema:
+    """For a URL or a strict client, neither of which has a null: such a field is left out."""
+    fields = {}
+    for name, schema in request_schema()["properties"].items():
+        plain = {**schema, **schema.get("anyOf", [{}])[0]}
+        plain["description"] = plain["description"].replace("null for", "Leave out for")
+        left_out = ("anyOf", "title", "examples", "format")
+        fields[name] = {k: v for k, v in plain.items() if k not in left_out and v is not None}
+    return fields
+
+
 def _parameters() -> list[Schema]:
-    request = request_schema()
-    required = set(request["required"]) - {"arxiv_categories"}  # left out, it means null
+    required = set(request_schema()["required"]) - {"arxiv_categories"}
     return [
-        {
-            "name": name,
-            "in": "query",
-            "required": name in required,
-            "description": schema["description"].replace("null for", "Leave out for"),
-            "schema": schema["anyOf"][0] if "anyOf" in schema else schema,  # a URL has no null
-        }
-        for name, schema in request["properties"].items()
+        {"name": name, "in": "query", "required": name in required, "schema": schema}
+        for name, schema in plain_request_fields().items()
     ]

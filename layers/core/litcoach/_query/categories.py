@@ -1,6 +1,9 @@
-"""arXiv's category codes. An unknown code gets zero hits there, not an error, so check first."""
+"""arXiv's category codes. An unknown code gets zero hits there, not an error, so check first.
 
-from collections.abc import Iterable, Sequence
+The list is at https://arxiv.org/category_taxonomy.
+"""
+
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from litcoach._text.plain import excerpt
@@ -50,12 +53,7 @@ _CODES = {
     code.lower(): code
     for archive, subjects in _ARCHIVES.items()
     for code in (archive, *(f"{archive}.{subject}" for subject in subjects.split()))
-} | {f"{archive}.*": archive for archive in _ARCHIVES}
-
-
-def listed_categories(values: Sequence[str] | None) -> list[str] | None:
-    """From a flag or a URL parameter, which may be repeated or comma-separated."""
-    return None if values is None else " ".join(values).replace(",", " ").split()
+} | {f"{archive}{wildcard}": archive for archive in _ARCHIVES for wildcard in (".*", "*")}
 
 
 def canonical_categories(codes: Iterable[str]) -> list[str]:

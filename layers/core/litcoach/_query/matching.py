@@ -1,69 +1,103 @@
-"""The one matcher: a term's words, adjacent and in order, on word boundaries."""
+"""The one matcher. It decides what is a hit, whichever source a paper came from."""
 
-import re
-from collections.abc import Sequence
-from os.path import commonprefix
+from collections.abc import Mapping, Sequence, Set
+from fnmatch import fnmatchcase
+from typing import Protocol
 
-from litcoach._query.terms import Term
-from litcoach._text.folding import GREEK, LOST_ALPHA
+from litcoach._query.authors import names_for
+from litcoach._query.categories import canonical_categories, category_patterns
+from litcoach._query.index import Index
+from litcoach._query.patterns import may_lose_alpha, pattern_for
+from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Term, terms_of
 
-# Every repeat is bounded and possessive, so that no text can make a search slow.
-_GAP = f"[ {LOST_ALPHA}-]{{1,20}}+"
-_NO_GREEK_FOLLOWS = rf"(?!(?:{_GAP})?(?:{'|'.join(GREEK)})\b)"
-_MOST_LOST_ALPHAS = 2
+_LINES = {Field.TITLE: 0, Field.ABSTRACT: 1}
+
+
+class Described(Protocol):
+    """What the matcher reads of a paper, besides its text."""
+
+    @property
+    def known_authors(self) -> Sequence[str]: ...
+    @property
+    def categories(self) -> Sequence[str]: ...
 
 
 class Matcher:
-    def __init__(self, terms: Sequence[Term], *, alphas_lost: bool = False) -> None:
-        self._terms = [
-            (term.text, _clues(term), re.compile(_pattern(term, alphas_lost))) for term in terms
-        ]
+    """Matches any number of queries against some papers, each known by its place in the list.
 
-    def terms_in(self, searchable: str) -> list[str]:
-        """The terms found in the output of `folding.searchable`, as the caller spelled them."""
-        closed_up = searchable.replace("-", "")
-        found = []
-        for text, clues, pattern in self._terms:
-            for clue in clues:
-                if clue in closed_up:
-                    if pattern.search(searchable):
-                        found.append(text)
-                    break
+    `texts` come from `folding.searchable`, and `index` covers them and the authors' names.
+    `verdicts` has the papers that hold each term that their service judges for itself.
+    """
+
+    def __init__(
+        self,
+        papers: Sequence[Described],
+        texts: Sequence[str],
+        index: Index,
+        *,
+        alphas_lost: bool = False,
+        verdicts: Mapping[Term, Set[int]] | None = None,
+    ) -> None:
+        self._papers, self._texts, self._index = papers, texts, index
+        self._alphas_lost = alphas_lost
+        self._holders: dict[Term, Set[int]] = dict(verdicts or {})
+
+    def hits(self, tree: Node) -> dict[int, list[str]]:
+        """Each hit, with the wanted terms that it holds, as the caller spelled them."""
+        found: dict[int, list[str]] = {place: [] for place in sorted(self.places(tree))}
+        for term in terms_of(tree, excluded_too=False) if found else ():
+            for place in self.places(term):
+                if place in found:
+                    found[place].append(term.text)
         return found
 
+    def places(self, node: Node) -> Set[int]:
+        if isinstance(node, Term):
+            if node not in self._holders:
+                self._holders[node] = self._find(node)
+            return self._holders[node]
+        if isinstance(node, Not):
+            return set(range(len(self._papers))) - self.places(node.part)
+        found = set(self.places(node.parts[0]))
+        for part in node.parts[1:]:
+            if not isinstance(node, And):
+                found |= self.places(part)
+            elif found:
+                found &= self.places(part)
+        return found
 
-def _clues(term: Term) -> Sequence[str]:
-    """Substrings, one of which every hit holds. Looking for them is far cheaper than the regex."""
-    pieces = [piece for piece in term.pieces if piece.forms[0] != "alpha"] or term.pieces
-    stem, piece = max(((commonprefix(p.forms), p) for p in pieces), key=lambda pair: len(pair[0]))
-    return [stem] if len(stem) >= 3 else piece.forms
+    def _find(self, term: Term) -> set[int]:
+        if term.field in IN_THE_TEXT:
+            return self._in_text(term)
+        if term.field is Field.AUTHOR:
+            return self._by_author(term)
+        if term.field is Field.CATEGORY:
+            patterns = category_patterns(canonical_categories([term.text]))
+            return {n for n, paper in enumerate(self._papers) if is_filed_under(paper, patterns)}
+        return set()  # a journal or a publication type, which only PubMed's papers have
+
+    def _in_text(self, term: Term) -> set[int]:
+        likely = self._index.may_hold(term.pieces)
+        if likely is not None and self._alphas_lost and may_lose_alpha(term.pieces):
+            rest = [piece for piece in term.pieces if piece.forms[0] != "alpha"]
+            likely = likely | (self._index.may_hold(rest) or set())
+        if likely == set():
+            return set()
+        is_in, texts = pattern_for(term, self._alphas_lost).is_in, self._texts
+        places = range(len(texts)) if likely is None else likely
+        if (line := _LINES.get(term.field)) is None:
+            return {place for place in places if is_in(texts[place])}
+        return {place for place in places if is_in(texts[place].split("\n", 2)[line])}
+
+    def _by_author(self, term: Term) -> set[int]:
+        return {
+            place
+            for name in names_for(term.text)
+            for word in {name.words[-1], "".join(name.words)}
+            for place in self._index.holding(word)
+            if name.is_among(self._papers[place].known_authors)
+        }
 
 
-def _pattern(term: Term, alphas_lost: bool) -> str:
-    words = [piece.forms[0] for piece in term.pieces]
-    has_other_words = any(word != "alpha" and not word.isdecimal() for word in words)
-    may_lose_alpha = alphas_lost and has_other_words and words.count("alpha") <= _MOST_LOST_ALPHAS
-    pattern = ""
-    for index, piece in enumerate(term.pieces):
-        joint = (f"(?:{_GAP})?" if "" in piece.joints else _GAP) if index else ""
-        written = f"{joint}(?:{'|'.join(_word(form, is_first=index == 0) for form in piece.forms)})"
-        if may_lose_alpha and words[index] == "alpha":
-            written = f"(?:{written}|{_lost_alpha(words, index)})"
-        pattern += written
-    return rf"{pattern}(?!\w)"
-
-
-def _lost_alpha(words: Sequence[str], index: int) -> str:
-    """Its hyphen is left dangling. Against a digit, as in HIF-1α, nothing at all is left."""
-    dangling = f"[ -]{{0,20}}+{LOST_ALPHA}" if index else LOST_ALPHA
-    if not any(word.isdecimal() for word in words[max(0, index - 1) : index + 2]):
-        return dangling
-    return rf"{dangling}|{_NO_GREEK_FOLLOWS}" if index else rf"{dangling}|(?<!\w)(?=\d)"
-
-
-def _word(form: str, *, is_first: bool) -> str:
-    """A text may hyphenate a word anywhere ("pre-training"), but "A-D" is not "AD"."""
-    letters = [re.escape(letter) for letter in form]
-    if is_first:  # looking back only after a literal lets the regex engine skip ahead to it
-        letters[0] += r"(?<!\w.)"
-    return ("-{0,6}+" if len(form) > 3 and form.isalpha() else "").join(letters)
+def is_filed_under(paper: Described, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(code, pattern) for code in paper.categories for pattern in patterns)

@@ -1,65 +1,54 @@
-"""British and American spellings of a word.
+"""British and American spellings of a folded word: a list, and rules for what no list has.
 
 A rule may invent a word ("precize"). That is harmless, since it matches nothing. A rule must
-never turn one real word into another, so the risky ones list their stems.
+never turn one real word into another.
 """
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
 
-_OUR = (
-    "(?:arbo|armo|behavio|colo|endeavo|favo|flavo|harbo|hono|humo|labo|neighbo|odo|rigo|rumo"
-    "|tumo|vapo|vigo)"
-)
-_AFTER_OUR = "(?:s|al|ally|ed|ing|able|ful|hoods?|less|igen.*)?$"
-_DOUBLED = "(?:cancel|channel|counsel|fuel|label|level|model|panel|signal|travel|tunnel)"
-_RE = "(?:calib|cent|fib|goit|lit|met|spect|theat|tit)"
+from litcoach._query import lexicon
 
+_SHORTEST_ENDING = 5
+_MOST_SPELLINGS = 8
 # What comes before, the British form, the American form, and what comes after.
 _RULES = (
-    (_OUR, "ur", "r", _AFTER_OUR),
-    (r"\w{3}[cdglmnrstv]i", "s", "z", "(?:e[ds]?|ers?|ing|ations?|ational|able)$"),
-    (r"\w{3}ly", "s", "z", "(?:ed?|ers?|ing)$"),
-    (_DOUBLED, "l", "", "(?:ed|ing|[eo]rs?)$"),
-    (_RE, "re", "er", "s?$"),
-    ("cent", "red", "ered", "$"),
-    ("(?:ana|cata|dia|homo|ortho|para)log", "ue", "", "s?$"),
-    ("h", "ae", "e", "m(?:$|at|o[cdglprs]|ag|ang)"),
-    (r"\w[cdhklmnrstx]", "ae", "e", "mi(?:as?|c)$"),
-    ("p", "ae", "e", "d(?:iatr|ics?$)"),
-    ("(?:an|par|syn)", "ae", "e", "sthe"),
-    ("(?:gyn|pal|arch)", "ae", "e", "(?:col|o[a-z]{3})"),
-    ("^[fc]", "ae", "e", "(?:ces|cal|cum|sarean)"),
-    ("^", "ae", "e", "tiolog"),
-    ("(?:^|phyto|anti|gastro|lymph)", "oe", "e", "(?:str(?:o|ad|us)|sophag|dema)"),
-    ("(?:rrh|pn)", "oe", "e", "a"),
-    ("^f", "oe", "e", "t(?:al|us)"),
-    ("^c", "oe", "e", "liac"),
-    ("^am", "oe", "e", "b[ai]"),
-    ("sul", "ph", "f", ""),
-    ("leu", "c", "k", "o(?:cyt|pen|trien)"),
-    ("^man", "oeuvre", "euver", "s?$"),
-    ("^ag", "e", "", "ing$"),
-    ("^(?:judg|acknowledg)", "e", "", "ment"),
-    ("^(?:enrol|fulfil)", "", "l", "(?:ments?)?$"),
-    ("^(?:defen|licen|offen)", "c", "s", "es?$"),
-    ("^program", "me", "", "s?$"),
-    ("^alumin", "i", "", "um$"),
-    ("^art", "e", "i", "fact"),
-    ("^gr", "e", "a", "y(?:scale)?$"),
-    ("^mo", "u", "", "l[dt](?:s|ed|ing)?$"),
-    ("^dis", "c", "k", "s?$"),
+    (r"\w{3}[a-z]i", "s", "z", "(?:e[ds]?|ers?|ing|ations?|ational|able)$"),  # ionising
+    (r"\w{3}ly", "s", "z", "(?:ed?|ers?|ing)$"),  # hydrolysed
+    ("tumo", "ur", "r", r"\w"),  # tumourigenic
+    ("h", "ae", "e", "m(?:$|at|o[cdglprs]|ag|ang|arth|ost)"),  # haemoglobin
+    (r"\w[cdhklmnrstx]", "ae", "e", "mi(?:as?|c)$"),  # leukaemia
+    ("p", "ae", "e", "d(?:iatr|ics?$)"),  # paediatric
+    ("(?:an|par|syn|per|dys)", "ae", "e", "sthe"),  # anaesthesia
+    ("(?:gyn|pal|arch)", "ae", "e", "(?:co|o[a-z]{3})"),  # gynaecology
+    ("^[fc]", "ae", "e", "(?:ces|cal|cum|sarean)"),  # faecal
+    ("^", "ae", "e", "tiolog"),  # aetiology
+    ("(?:^|o|anti|lymph|myx|papill|para)", "oe", "e", "(?:str(?:o|ad|us)|sophag|dema)"),  # oedema
+    ("(?:rrh|pn)", "oe", "e", "a"),  # diarrhoea
+    ("^f", "oe", "e", "t(?:al|us|o)"),  # foetal
+    ("^c", "oe", "e", "liac"),  # coeliac
+    ("am", "oe", "e", "b[ai]"),  # amoeba
+    ("sul", "ph", "f", ""),  # sulphate
+    ("leu", "c", "k", "o(?:cyt|pen|trien|dys|ence|pla)"),  # leucocyte
 )
-_SWAPS = [
-    (f"({before}){old}(?={after})", rf"\g<1>{new}")
-    for before, british, american, after in _RULES
-    for old, new in ((british, american), (american, british))
-]
-_MOST_SPELLINGS = 8
 
 
-def spellings(word: str) -> list[str]:
-    """The folded word first, then its other spellings, mixed ones ("anaesthetized") included."""
-    found = [word]
-    for pattern, replacement in _SWAPS:
-        found = list(dict.fromkeys([*found, *(re.sub(pattern, replacement, w) for w in found)]))
-    return found[:_MOST_SPELLINGS]
+@lru_cache(maxsize=4096)
+def spellings(word: str) -> tuple[str, ...]:
+    """The word first, then its other spellings, mixed ones ("anaesthetized") included."""
+    found = [word, *_listed(word)]
+    for before, british, american, after in _RULES:
+        for old, new in ((british, american), (american, british)):
+            if old in word:
+                swap = re.compile(f"({before}){old}(?={after})")
+                found = list(dict.fromkeys([*found, *(swap.sub(rf"\1{new}", w) for w in found)]))
+    found += [other for form in found[1:] for other in _listed(form) if other not in found]
+    return tuple(found[:_MOST_SPELLINGS])
+
+
+def _listed(word: str) -> Iterator[str]:
+    """A compound follows its last part: antitumor, antitumour."""
+    yield from lexicon.other_spellings(word)
+    for cut in range(max(2, len(word) - 20), len(word) - _SHORTEST_ENDING + 1):
+        yield from (word[:cut] + other for other in lexicon.other_spellings(word[cut:]))

@@ -1,68 +1,53 @@
-"""From the sources' harvests to the response: drop incomplete, dedupe, and say what is missing."""
+"""From the sources' results to the response: drop incomplete, dedupe, and say what is missing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 
 from litcoach._dedupe.collapse import collapse
-from litcoach._model.paper import Paper
-from litcoach._model.request import Request
+from litcoach._model.request import Options
 from litcoach._model.response import Error, Response
-from litcoach._model.result import Harvest
+from litcoach._model.result import SourceResult
+from litcoach._query.query import Query
+from litcoach._scan import warnings
 from litcoach._scan.records import to_record
-from litcoach._text.plain import UNDECODABLE, excerpt, plain
+from litcoach._sources.registry import precedences
+from litcoach._text.plain import plain
 
 
-def merge(request: Request, harvests: Sequence[Harvest]) -> Response:
-    sources = {harvest.source: harvest.report() for harvest in harvests}
-    failed = [harvest for harvest in harvests if harvest.status == "failed"]
-    if len(failed) > len(harvests) / 2:  # three of four, or a source that was asked alone
-        error: Error = {"code": "sources_failed", "message": "; ".join(map(_trouble, failed))}
+def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult]) -> Response:
+    results = list(by_source.items())
+    sources = {name: result.report() for name, result in results}
+    if error := outage(results):
         return {"status": "error", "error": error, "sources": sources}
 
-    papers = sorted(
-        (p for h in harvests for p in h.papers), key=lambda p: (p.source, p.id, p.title)
-    )
-    works = collapse(
-        (paper for paper in papers if not paper.missing_fields),
-        thorough=request.dedupe == "thorough",
-    )
-    warnings = [_trouble(harvest) for harvest in harvests if harvest.status != "ok"]
-    is_whole = not warnings
+    found = (paper for _, result in results for paper in result.papers)
+    papers = sorted(found, key=lambda paper: (paper.source, paper.id, paper.title))
+    complete = [paper for paper in papers if not paper.missing_fields]
+    works = collapse(complete, precedences(), thorough=options.dedupe == "thorough")
+
+    told = warnings.troubles(results)
+    is_whole = not told
     if is_whole and not works:  # with a source down, this would make an outage look like a lull
-        window = f"{request.window_from}/{request.window_to}"
-        warnings.append(f"zero results for query={request.query} in window={window}")
-    warnings += _provisional(request, harvests)
-    warnings += [f"source {h.source}: {note}" for h in harvests for note in h.notes]
-    warnings += [warning for paper in papers for warning in _about(paper)]
-    terms = [term.text for term in request.terms]
+        window = f"{options.window_from}/{options.window_to}"
+        told.append(f"{warnings.ZERO_RESULTS}{query.text} in window={window}")
+    told += warnings.provisional(results, options.window_to)
+    told += warnings.about_query(query, results)
+    told += [warning for paper in papers for warning in warnings.about_paper(paper)]
+    terms = [term.text for term in query.terms]
     return {
         "status": "ok" if is_whole else "partial",
-        "records": [to_record(work, term_order=terms, details=request.details) for work in works],
-        "warnings": list(map(plain, warnings)),
+        "records": [to_record(work, term_order=terms, details=options.details) for work in works],
+        "warnings": list(map(plain, told)),
         "sources": sources,
     }
 
 
-def _trouble(harvest: Harvest) -> str:
-    state = "failed" if harvest.status == "failed" else "is incomplete"
-    return f"source {harvest.source} {state}: {harvest.cause}"
-
-
-def _provisional(request: Request, harvests: Sequence[Harvest]) -> Iterator[str]:
-    if filling := [harvest for harvest in harvests if harvest.provisional_from]:
-        days = ", ".join(f"{h.source} {h.provisional_from}/{request.window_to}" for h in filling)
-        settled = max(harvest.settled_on or "" for harvest in filling)
-        yield (
-            f"provisional: papers are still arriving for {days}; "
-            f"scan these days again on {settled} or later"
-        )
-
-
-def _about(paper: Paper) -> Iterator[str]:
-    name = paper.id or f"from {paper.source}"
-    where = f'"{excerpt(paper.title, 300)}" {paper.url}'
-    if missing := paper.missing_fields:
-        yield f"dropped record {name}: missing {', '.join(missing)}: {where}"
-    elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
-        yield f"record {name} has characters that could not be decoded: {where}"
-    if paper.withdrawn or paper.retracted:
-        yield f"record {name} is {'retracted' if paper.retracted else 'withdrawn'}: {where}"
+def outage(results: warnings.Results) -> Error | None:
+    """The error, if more than half of the sources gave nothing at all."""
+    alive = {name for name, result in results if not result.has_failed}
+    failed = [(name, result) for name, result in results if name not in alive]
+    if len({name for name, _ in failed}) <= len(alive):
+        return None
+    return {
+        "code": "sources_failed",
+        "message": "; ".join(dict.fromkeys(warnings.troubles(failed))),
+    }

@@ -1,123 +1,103 @@
-"""A request's way through: validate, search the sources side by side, merge."""
+"""Running sources side by side, each on a thread, until the deadline."""
 
 import logging
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from typing import NamedTuple
 
-from litcoach._io.background import Background
-from litcoach._io.session import Session, no_progress
+from litcoach._io.session import Session
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.request import Request
-from litcoach._model.response import Response
-from litcoach._model.result import Harvest
-from litcoach._scan.merge import merge
-from litcoach._sources.registry import SOURCES
-from litcoach._sources.source import Job, Source
+from litcoach._model.request import Options
+from litcoach._model.result import SourceResult
+from litcoach._query.query import Query
+from litcoach._sources.client import Client
+from litcoach._sources.source import Source
 
-_QUERIES_AT_ONCE = 4
-_FAILURES_TO_GIVE_UP = 2
-_SECONDS_TO_RELEASE_LEASES = 0.5
+Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
+
+_LAST_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
 
 _log = logging.getLogger(__name__)
 
 
-def run_all(
-    requests: Sequence[Request], session: Session, sources: Iterable[Source] = SOURCES.values()
-) -> list[Response]:
-    """One response for each of the requests, which differ only in their query."""
-    return list(map(merge, requests, harvest_all(requests, session, sources)))
+class Assignment(NamedTuple):
+    """What one source is asked: some queries, over one window."""
+
+    source: Source
+    options: Options
+    queries: Sequence[Query]
 
 
-def harvest_all(
-    requests: Sequence[Request], session: Session, sources: Iterable[Source]
-) -> list[list[Harvest]]:
-    """For each request, each source's harvest. It returns by the deadline, whatever is stuck."""
-    done: dict[tuple[str, int], Harvest] = {}
-    workers = {
-        s.name: Background(partial(_work_through, s, requests, session, done)) for s in sources
-    }
-    try:
-        _wait_for(workers.values(), session, session.deadline.remaining + session.wind_down / 2)
-    except KeyboardInterrupt:
-        session.deadline.cancel()
-        _wait_for(workers.values(), session, _SECONDS_TO_RELEASE_LEASES)
-        raise
-    stuck = OutOfTime("it gave no result by the deadline")
+def run(
+    assignments: Sequence[Assignment], session: Session, progress: Progress
+) -> list[dict[Query, SourceResult]]:
+    """It returns by the deadline, whatever is stuck."""
+    running = [session.start(partial(_results, a, session, progress)) for a in assignments]
+    give_up = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
+    for source in running:
+        session.clock.wait(source.done, max(give_up - session.clock.monotonic(), 0))
+    stuck = SourceResult.failure(OutOfTime("it gave no result by the deadline"))
     return [
-        [done.get((name, place)) or Harvest(name).fail(stuck) for name in workers]
-        for place in range(len(requests))
+        source.result() if source.done.is_set() else dict.fromkeys(assignment.queries, stuck)
+        for source, assignment in zip(running, assignments, strict=True)
     ]
 
 
-def _wait_for(workers: Iterable[Background[None]], session: Session, seconds: float) -> None:
-    give_up = session.clock.monotonic() + seconds
-    for worker in workers:
-        session.clock.wait(worker.done, max(give_up - session.clock.monotonic(), 0))
-
-
-def _work_through(
-    source: Source,
-    requests: Sequence[Request],
-    session: Session,
-    done: dict[tuple[str, int], Harvest],
-) -> None:
-    finished: list[Harvest] = []
-
-    def work(place: int) -> None:
-        job = Job(source.name, session, session.progress if len(requests) == 1 else no_progress)
-        if len(finished) >= _FAILURES_TO_GIVE_UP and all(map(_is_outage, finished)):
-            # Twenty queries must not each knock at a service that is refusing them.
-            cause = f"not asked, as it failed for the earlier queries: {finished[0].cause}"
-            harvest = job.harvest.fail(UpstreamError(cause))
-        else:
-            harvest = _harvest(source, requests[place], job)
-        done[source.name, place] = harvest
-        finished.append(harvest)
-        session.progress(source.name, len(finished) / len(requests))
-
-    prefetch(source, requests, session)
-    with ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
-        list(pool.map(work, range(len(requests))))
-
-
-def _is_outage(harvest: Harvest) -> bool:
-    return harvest.status == "failed" and harvest.retryable
-
-
-def prefetch(source: Source, requests: Sequence[Request], session: Session) -> int:
-    """Returns the requests it took. If it fails, each query is later fetched for itself."""
-    job = Job(source.name, session)
+def _results(
+    assignment: Assignment, session: Session, progress: Progress
+) -> dict[Query, SourceResult]:
+    source, options, queries = (
+        assignment.source,
+        assignment.options,
+        list(dict.fromkeys(assignment.queries)),
+    )
+    client = Client(session, partial(progress, source.name))
+    started, now = session.clock.monotonic(), session.clock.now()
     try:
-        if source.prefetch and len(requests) > 1 and job.days(requests[0]):
-            source.prefetch(requests, job)
-    except Exception:
-        _log.exception("the shared search of %s crashed", source.name)
-    return job.harvest.requests
-
-
-def _harvest(source: Source, request: Request, job: Job) -> Harvest:
-    harvest, started = job.harvest, job.clock.monotonic()
-    try:
-        if job.days(request):
-            source.search(request, job)
-        else:
-            harvest.expected = 0
-    except UpstreamError as error:
-        harvest.fail(error)
+        found = _find(source, options, queries, client)
+        results = [_completed(result, assignment, client.days(options), now) for result in found]
+        results_by_query = dict(zip(queries, results, strict=True))
     except Exception as error:  # a bug in one source must not cost the others' papers
         _log.exception("source %s crashed", source.name)
-        harvest.fail(UpstreamError(f"internal error ({type(error).__name__})", retryable=False))
-    harvest.seconds = job.clock.monotonic() - started
-    _mark_provisional(source, request, job)
-    return harvest
+        crash = UpstreamError(f"internal error ({type(error).__name__})", retryable=False)
+        results_by_query = dict.fromkeys(queries, SourceResult.failure(crash))
+    client.progress(1, 1)
+    seconds = session.clock.monotonic() - started
+    return {
+        query: result._replace(
+            requests=client.requests, cache_hits=client.cache_hits, seconds=seconds
+        )
+        for query, result in results_by_query.items()
+    }
 
 
-def _mark_provisional(source: Source, request: Request, job: Job) -> None:
-    today = job.clock.today()
-    filling = [day for day in job.days(request) if source.settled_on(request, day) > today]
-    if filling or request.window_to > today:
-        job.harvest.provisional_from = min(filling, default=request.window_from).isoformat()
-        last = min(request.window_to, date(9998, 1, 1))  # so that adding days cannot overflow
-        job.harvest.settled_on = source.settled_on(request, last).isoformat()
+def _find(
+    source: Source, options: Options, queries: Sequence[Query], client: Client
+) -> list[SourceResult]:
+    if not (client.days(options) and queries):
+        return [SourceResult(expected=0)] * len(queries)
+    try:
+        return source.find(queries, options, client)
+    except UpstreamError as error:
+        return [SourceResult.failure(error)] * len(queries)
+
+
+def _completed(
+    result: SourceResult, assignment: Assignment, days: Sequence[date], now: float
+) -> SourceResult:
+    """With each paper's kind, and the days that were still filling when they were fetched."""
+    source, options = assignment.source, assignment.options
+    as_of = min(result.as_of or now, now)
+    filling = [str(day) for day in days if source.settled_at(options, day).timestamp() > as_of]
+    if len(days) <= (options.window_to - options.window_from).days:  # some are still to come
+        filling.append(str(date.fromordinal(options.window_from.toordinal() + len(days))))
+    provisional_from = min(filter(None, (*filling, result.provisional_from)), default=None)
+    settled_at = source.settled_at(options, min(options.window_to, _LAST_DAY))
+    return result._replace(
+        papers=[
+            paper if paper.kind else paper._replace(kind=source.kind) for paper in result.papers
+        ],
+        provisional_from=provisional_from,
+        settled_at=settled_at.isoformat() if settled_at.timestamp() > now else None,
+    )

@@ -1,25 +1,43 @@
-"""From an event to its answer, for every entry point that takes one request."""
+"""The one way through: validate, run the sources, merge, deliver. A query is a watchlist of one."""
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, cast
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, cast
 
+from litcoach._io.clock import Clock
+from litcoach._io.http import Http
 from litcoach._io.session import Session
+from litcoach._io.settings import Settings
 from litcoach._model.errors import Refusal
-from litcoach._model.request import Request, validate
-from litcoach._model.response import Error, Failed, Found, Response, Spilled, refused
-from litcoach._output.delivery import DIRECT, Channel, Result, deliver
-from litcoach._scan.run import run_all
-from litcoach._sources.registry import SOURCES
+from litcoach._model.request import Options, Request, Watchlist, validate
+from litcoach._model.response import Error, Failed, Response, Result, Status, refused
+from litcoach._model.result import SourceResult
+from litcoach._output.delivery import DIRECT, Channel, deliver
+from litcoach._query.query import Query, read_query
+from litcoach._scan.merge import merge
+from litcoach._scan.run import Assignment, Progress, run
+from litcoach._sources.registry import SOURCES, addresses
 from litcoach._sources.source import Source
+from litcoach._text.plain import excerpt
 
 
 class Answer(NamedTuple):
+    """What one query came to."""
+
+    query: str
     response: Response  # in full
     result: Result  # as it is returned: perhaps as text, or as a pointer to S3
 
     @classmethod
-    def refusing(cls, refusal: Refusal) -> "Answer":
-        return cls(refused(refusal), refused(refusal))
+    def refusing(cls, query: object, refusal: Refusal) -> "Answer":
+        shown = excerpt(query if isinstance(query, str) else json.dumps(query, default=repr), 500)
+        return cls(shown, refused(refusal), refused(refusal))
+
+    @property
+    def status(self) -> Status:
+        return self.response["status"]
 
     @property
     def error(self) -> Error | None:
@@ -27,42 +45,81 @@ class Answer(NamedTuple):
         outcomes = (o for o in (self.result, self.response) if not isinstance(o, str))
         return next((cast("Failed", o)["error"] for o in outcomes if "error" in o), None)
 
-    @property
-    def error_code(self) -> str | None:
-        return self.error["code"] if self.error else None
 
-    @property
-    def found(self) -> Found | None:
-        """The records, if they were delivered as they are."""
-        response = self.response
-        return response if self.result is response and response["status"] != "error" else None
+@dataclass(frozen=True)
+class Scanner:
+    """How an entry point scans. All that it depends on is passed in here."""
 
-    @property
-    def in_place_of_records(self) -> str:
-        if self.error:
-            return f"error: {self.error['message']}"
-        return f"the response was written to {cast('Spilled', self.result)['result_s3']}"
+    clock: Clock = field(default_factory=Clock)
+    new_http: Callable[[], Http] = Http
+    seconds: float = float("inf")  # the entry point's own limit on time
+    channel: Channel = DIRECT
+    progress: Progress = lambda _source, _share: None
+    ncbi_api_key: str | None = field(default=None, repr=False)  # unless the environment has one
+    on_session: Callable[[Session], None] = lambda _session: None
+
+    def answer(self, event: object) -> Answer:
+        """For one request. Errors are returned, not raised."""
+        try:
+            request = validate(Request, event, SOURCES)
+            return self.answer_each([request.query], request)[0]
+        except Refusal as refusal:
+            return Answer.refusing(event.get("query") if isinstance(event, dict) else None, refusal)
+
+    def answer_watchlist(self, event: object) -> list[Answer]:
+        """A bad query gets its error as its answer. A bad shared field raises Refusal."""
+        watchlist = validate(Watchlist, event, SOURCES)
+        refusals = refusals_in(watchlist)
+        sound = [query for place, query in enumerate(watchlist.queries) if place not in refusals]
+        answers = iter(self.answer_each(sound, watchlist))
+        return [refusals.get(place) or next(answers) for place in range(len(watchlist.queries))]
+
+    def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
+        queries, sources = list(map(read_query, texts)), sources_of(options)
+        found = self.run([Assignment(source, options, queries) for source in sources])
+        by_source = dict(zip((source.name for source in sources), found, strict=True))
+        return [
+            self.merged(
+                query, options, {name: results[query] for name, results in by_source.items()}
+            )
+            for query in queries
+        ]
+
+    def run(self, assignments: Sequence[Assignment]) -> list[dict[Query, SourceResult]]:
+        with self.session() as session:
+            return run(assignments, session, self.progress)
+
+    def merged(self, query: Query, options: Options, results: dict[str, SourceResult]) -> Answer:
+        response = merge(query, options, results)
+        bucket = Settings.from_environment().bucket
+        return Answer(query.text, response, deliver(response, options, bucket, self.channel))
+
+    def settings(self) -> Settings:
+        settings = Settings.from_environment(addresses())
+        return replace(settings, ncbi_api_key=settings.ncbi_api_key or self.ncbi_api_key)
+
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        with Session(self.settings(), self.clock, self.new_http(), seconds=self.seconds) as session:
+            self.on_session(session)
+            yield session
 
 
-def answer(
-    event: object,
-    open_session: Callable[[], Session] = Session,
-    channel: Channel = DIRECT,
-    sources: Iterable[Source] = SOURCES.values(),
-) -> Answer:
-    try:
-        request = validate(Request, event)
-        session = open_session()
-    except Refusal as refusal:
-        return Answer.refusing(refusal)
-    [response] = run_all([request], session, sources)
-    return Answer(response, deliver(response, request, session.settings, channel))
+def sources_of(options: Options) -> list[Source]:
+    return [source for name, source in SOURCES.items() if name in (options.sources or SOURCES)]
 
 
-def scan(request: Mapping[str, Any]) -> dict[str, Any]:
-    """Search the four sources for one query over one window.
+def refusals_in(watchlist: Watchlist) -> dict[int, Answer]:
+    """The answer to each bad query, by its place."""
+    options, refusals = watchlist.model_dump(mode="json", exclude={"queries"}), {}
+    for place, query in enumerate(watchlist.queries):
+        try:
+            validate(Request, options | {"query": query}, SOURCES)
+        except Refusal as refusal:
+            refusals[place] = Answer.refusing(query, refusal)
+    return refusals
 
-    Errors are returned, not raised: check the response's "status". With "format": "text", a
-    response that is not an error comes as a string.
-    """
-    return cast("dict[str, Any]", answer(request).result)
+
+def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, Result]]]:
+    """A watchlist's output, as the state machine gives it too."""
+    return {"results": [{"query": answer.query, "response": answer.result} for answer in answers]}

@@ -1,11 +1,23 @@
-"""The sources. To add one, write its module and list it here."""
+"""The sources. To add one, write its package and list it here."""
 
-from litcoach._sources.arxiv import source as arxiv
-from litcoach._sources.preprints import source as preprints
-from litcoach._sources.pubmed import source as pubmed
-from litcoach._sources.source import Source
+from litcoach._io.settings import Address
+from litcoach._sources.arxiv.source import ARXIV
+from litcoach._sources.preprints.source import BIORXIV, MEDRXIV
+from litcoach._sources.pubmed.source import PUBMED
 
-SOURCES: dict[str, Source] = {
-    source.name: source
-    for source in (preprints.BIORXIV, preprints.MEDRXIV, pubmed.PUBMED, arxiv.ARXIV)
-}
+SOURCES = {source.name: source for source in (BIORXIV, MEDRXIV, PUBMED, ARXIV)}
+
+
+def addresses() -> list[Address]:
+    return list(
+        dict.fromkeys(address for source in SOURCES.values() for address in source.addresses)
+    )
+
+
+def precedences() -> dict[str, int]:
+    return {name: source.precedence for name, source in SOURCES.items()}
+
+
+def label_of(name: str) -> str:
+    """A caller's own records may name a source that we do not have."""
+    return SOURCES[name].label if name in SOURCES else name

@@ -12,15 +12,27 @@ PARTICLES = frozenset(
 _GROUP = re.compile(
     r"\b(?:alliance|association|cent(?:er|re)|collaborat\w+|committee|consorti\w+|contributors"
     r"|group|initiative|institute|investigators|laboratory|network|program(?:me)?|project|society"
-    r"|study|team|university)\b|^the ",
+    r"|study|team|university)\b",
     re.IGNORECASE,
 )
-_SUFFIX = re.compile(r",? (Jr|Sr|II|III|IV|2nd|3rd|\dth)\.?$")
+# "The" is also a Vietnamese given name, as in The Binh Vo. Such a name has only short syllables.
+_THE_GROUP = re.compile(
+    r"the (?!(?:[^\W\d_]{1,6}\.?[ -]){0,2}(?:[^\W\d_]{1,5}|Nguyen|Truong)$)", re.IGNORECASE
+)
+_SUFFIX = re.compile(r",? (Jr|Sr|J[uú]nior|Filho|Neto|II|III|IV|2nd|3rd|\dth)\.?$")
+_BRACES_AND_FOOTNOTE_MARKS = re.compile(
+    r"[{}*∗†‡§¶#⋆★✉¹²³⁰⁴-⁹]|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*(?=,|$)"
+)
 _INITIAL = re.compile(r"[^\W\d_]\.?")
 
 
 def is_group(name: str) -> bool:
-    return bool(_GROUP.search(name))
+    return bool(_GROUP.search(name) or _THE_GROUP.match(name))
+
+
+def tidied(name: str) -> str:
+    """Without TeX's braces, and the marks that point to footnotes: "Th{é}o Moro*"."""
+    return plain(_BRACES_AND_FOOTNOTE_MARKS.sub("", name))
 
 
 def initials(given: str) -> str:
@@ -29,9 +41,9 @@ def initials(given: str) -> str:
 
 def from_surname_first(name: str) -> str:
     """Read "Surname, A. B.". A group ends in a comma, with no initials after it."""
-    name = plain(name)
+    name = tidied(name)
     parts = [part for part in map(str.strip, name.split(",")) if any(map(str.isalnum, part))]
-    if len(parts) < 2 or name.endswith(",") or is_group(parts[-1]):
+    if len(parts) < 2 or name.endswith(",") or _GROUP.search(parts[-1]):
         return name.strip(", ") if parts else ""
     surname, *between, given = parts
     if _SUFFIX.fullmatch(f" {given}") and between:  # "Smith, J., Jr."
@@ -43,11 +55,11 @@ def from_surname_first(name: str) -> str:
 
 def from_given_first(name: str) -> str:
     """Read "Peter H. N. de With". Punctuation alone is no name."""
-    name = plain(name)
+    name = tidied(name)
     if not any(map(str.isalnum, name)):
         return ""
-    suffix = _SUFFIX.search(name)
-    words = _SUFFIX.sub("", name).split()
+    suffix = _SUFFIX.search(name) if name.count(" ") > 1 else None  # Ana Neto has no suffix
+    words = name[: suffix.start() if suffix else None].split()
     if len(words) < 2 or is_group(name):
         return name
     end = len(words)
@@ -55,14 +67,20 @@ def from_given_first(name: str) -> str:
         end -= 1
     start = next((i for i in range(1, end - 1) if words[i].lower() in PARTICLES), end - 1)
     given = initials(" ".join(words[:start] + words[end:]))
-    return " ".join(filter(None, (*words[start:end], given, suffix and suffix[1])))
+    return " ".join(filter(None, (*words[start:end], given, suffix and _short(suffix[1]))))
 
 
-def split_name(name: str) -> tuple[str, str, str]:
-    """Surname, initials and suffix of a name in our form. A group has only the first."""
+def _short(suffix: str) -> str:
+    return "Jr" if suffix.startswith("J") else suffix
+
+
+def split_name(name: str, *, is_person: bool = False) -> tuple[str, str, str]:
+    """Surname, initials and suffix of a name in our form. What looks like a group is kept whole."""
+    if not is_person and _GROUP.search(name):
+        return name, "", ""
     suffix = _SUFFIX.search(name)
     for bare, tail in ((_SUFFIX.sub("", name), suffix[1] if suffix else ""), (name, "")):
         surname, _, last = bare.rpartition(" ")
-        if surname and last.isalpha() and last.isupper() and len(last) <= 5 and not is_group(name):
+        if surname and last.isalpha() and last.isupper() and len(last) <= 5:
             return surname, last, tail
     return name, "", ""

@@ -2,11 +2,14 @@
 
 import html
 import re
+import unicodedata
 
 UNDECODABLE = "\ufffd"
 
+# Controls, the soft hyphen, and the characters that have no width or turn the text's direction.
 _INVISIBLE = re.compile(
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff]"
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u206f\ufeff\ufff9-\ufffb\U000e0000-\U000e007f]"
 )
 _NOT_A_CHARACTER = re.compile("[\ud800-\udfff\ufffe\uffff]")
 _ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,30}|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});")
@@ -26,7 +29,12 @@ def plain(text: str) -> str:
     """One printable line. What is not a character becomes U+FFFD, which earns a warning."""
     if not text.isprintable():
         text = _NOT_A_CHARACTER.sub(UNDECODABLE, _INVISIBLE.sub("", text))
-    return " ".join(text.split())
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def identifier(text: str) -> str:
+    """An id, a DOI or a code, with nothing in it that cannot be seen."""
+    return "".join(filter(str.isprintable, plain(text))).replace(" ", "")
 
 
 def excerpt(text: str, length: int = 60) -> str:
@@ -51,6 +59,10 @@ def without_markup(text: str) -> str:
         text = _HEADING_TAG.sub(lambda tag: f" {tag[2].strip(' :')}: ", text)
         text = _SUPERSCRIPT_TAG.sub(lambda tag: superscript(tag[1]), text)
         text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+    return without_entities(text)
+
+
+def without_entities(text: str) -> str:
     return plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 

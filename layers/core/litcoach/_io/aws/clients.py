@@ -1,20 +1,38 @@
 """boto3 clients, made on first use and kept for the life of the process."""
 
-from functools import cache
+import time
 from threading import Lock
 from typing import Any
 
 from litcoach._io.settings import variable
 
+# Lambda purges idle connections, and each one left in the pool then costs an attempt:
+# https://docs.aws.amazon.com/lambda/latest/dg/best-practices.html
+_IDLE_SECONDS = 5
+
 _lock = Lock()  # making a client is not thread-safe, though using one is
+_clients: dict[str, Any] = {}
+_last_used: dict[str, float] = {}
 
 
 def client(service: str) -> Any:
     with _lock:
-        return _new_client(service)
+        now = time.time()  # the monotonic clock may stand still while a function is frozen
+        if service not in _clients:
+            _clients[service] = _new_client(service)
+        elif now - _last_used[service] > _IDLE_SECONDS:
+            _clients[service].close()  # drops the pooled sockets; the client stays usable
+        _last_used[service] = now
+        return _clients[service]
 
 
-@cache
+def drop_sockets() -> None:
+    """For the start of an invocation, however short the pause before it."""
+    with _lock:
+        for made in _clients.values():
+            made.close()
+
+
 def _new_client(service: str) -> Any:
     import boto3
     from botocore.config import Config
@@ -22,8 +40,8 @@ def _new_client(service: str) -> Any:
     # The defaults would wait for minutes on a store that a scan can do without.
     config = Config(
         connect_timeout=1,
-        read_timeout=3 if service == "s3" else 1,
-        retries={"mode": "standard", "total_max_attempts": 2},
+        read_timeout=1 if service == "dynamodb" else 3,
+        retries={"mode": "standard", "total_max_attempts": 3},
         max_pool_connections=32,
         signature_version="s3v4" if service == "s3" else None,
         # A URL presigned for the global endpoint fails until a new bucket's DNS has spread.
@@ -31,17 +49,3 @@ def _new_client(service: str) -> Any:
     )
     session: Any = boto3.Session()
     return session.client(service, config=config)
-
-
-def get_object(bucket: str, key: str) -> bytes | None:
-    s3 = client("s3")
-    try:
-        return bytes(s3.get_object(Bucket=bucket, Key=key)["Body"].read())
-    except s3.exceptions.NoSuchKey:  # without s3:ListBucket, a miss would be AccessDenied
-        return None
-
-
-def put_object(
-    bucket: str, key: str, body: bytes, content_type: str = "application/octet-stream"
-) -> None:
-    client("s3").put_object(Bucket=bucket, Key=key, Body=body, ContentType=content_type)

@@ -1,19 +1,30 @@
 """The store as S3 for blobs and DynamoDB for variables."""
 
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from litcoach._io.aws.clients import client, get_object, put_object
+from litcoach._io.aws.clients import client
+from litcoach._io.aws.s3 import get_object, put_object
+
+_REQUESTS_AT_ONCE = 16
 
 
 class AwsStore:
+    """Shared by every function of a deployment."""
+
     def __init__(self, bucket: str, table: str) -> None:
         self._bucket, self._table = bucket, table
 
-    def get(self, key: str) -> bytes | None:
-        return get_object(self._bucket, f"cache/{key}")
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            blobs = pool.map(lambda key: get_object(self._bucket, f"cache/{key}"), keys)
+            return {key: blob for key, blob in zip(keys, blobs, strict=True) if blob is not None}
 
-    def put(self, key: str, blob: bytes, expires: float) -> None:
-        put_object(self._bucket, f"cache/{key}", blob)  # the bucket's lifecycle rule expires it
+    def put(self, blobs: Mapping[str, bytes], expires: float) -> None:
+        """The bucket's lifecycle rule expires them."""
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            list(pool.map(lambda key: put_object(self._bucket, f"cache/{key}", blobs[key]), blobs))
 
     def read(self, key: str) -> str | None:
         reply = client("dynamodb").get_item(
@@ -37,3 +48,6 @@ class AwsStore:
         except dynamodb.exceptions.ConditionalCheckFailedException:
             return False
         return True
+
+    def close(self) -> None:
+        """The clients belong to the process, and other sessions may be using them."""

@@ -1,4 +1,7 @@
-"""A gate that all workers pass through: a rate limit, an in-flight limit, cool-downs or a lease."""
+"""A gate that all workers pass through: a rate limit, an in-flight limit, cool-downs or a lease.
+
+Nothing is booked ahead, so a worker that dies while it waits holds nobody up.
+"""
 
 import json
 import random
@@ -6,6 +9,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from threading import Event, Thread
 from typing import TypeVar
 
@@ -20,59 +24,78 @@ SEAT_SECONDS = 8.0
 _RENEW_SECONDS = 2.0
 _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.03, 0.3
 _REPLY_SECONDS = 0.5  # a turn is no use without time for the reply
-_HORIZON_SECONDS = 3600
+_STATE_SECONDS = 7200
+_CLOCK_SKEW_SECONDS = 1.0
+_STALL_SECONDS, _MOST_STALLS = 0.08, 3
+_COURTESY = 0.05  # of the interval
 
 
 @dataclass
 class _State:
+    """What the workers share of one gate."""
+
     seats: dict[str, float] = field(default_factory=dict)  # holder: when its seat expires
     paused: dict[str, float] = field(default_factory=dict)  # host: when its cool-down ends
-    booked: float = 0.0  # the latest turn given out
-    started: float = 0.0  # the latest turn taken
+    last_turn: float = 0.0
+    written: float = 0.0
 
     @classmethod
     def load(cls, text: str | None, now: float) -> "_State":
-        """Times too far ahead are damage, or a clock that was set back: they must not block."""
+        """Damage, or a state from before the clock was set back, must not block anyone."""
         try:
             state = cls(**json.loads(text or "{}"))
-            return cls(
-                {k: end for k, end in state.seats.items() if now < end < now + 2 * SEAT_SECONDS},
-                {k: end for k, end in state.paused.items() if now < end < now + _HORIZON_SECONDS},
-                state.booked if state.booked < now + _HORIZON_SECONDS else 0.0,
-                state.started if state.started < now + SEAT_SECONDS else 0.0,
-            )
+            if max(state.written, state.last_turn) > now + _CLOCK_SKEW_SECONDS:
+                return cls()
+            state.seats = {k: t for k, t in state.seats.items() if 0 < t - now < 2 * SEAT_SECONDS}
+            state.paused = {k: t for k, t in state.paused.items() if 0 < t - now < _STATE_SECONDS}
+            return state
         except (AttributeError, TypeError, ValueError):
             return cls()
 
 
 class Gate:
+    """Lets in at most `seats` workers at a time, and one every `interval` seconds.
+
+    After a quiet spell, `burst` of them may come in at once.
+    """
+
     def __init__(
-        self, store: Store, deadline: Deadline, key: str, *, seats: int | None, interval: float = 0
+        self,
+        store: Store,
+        deadline: Deadline,
+        key: str,
+        *,
+        seats: int | None,
+        interval: float = 0,
+        burst: int = 1,
     ) -> None:
         self._store, self._deadline, self._key = store, deadline, key
-        self._seats, self._interval = seats, interval
+        self._seats, self._interval, self._burst = seats, interval, burst
         self._clock = deadline.clock
 
     @contextmanager
-    def turn(self, host: str) -> Iterator[None]:
-        """Wait for a turn to ask `host`. Raises OutOfTime at once if it would come too late."""
-        self._deadline.check()
+    def turn(self, host: str) -> Iterator[Callable[[], None]]:
+        """Wait for a turn to ask `host`. Raises OutOfTime at once if it would come too late.
+
+        Call what it gives just before sending. On busy cores a worker can stall after taking its
+        turn, and would then send right beside the next worker. The call takes a new turn if so.
+        """
         holder = secrets.token_hex(6)
-        if self._interval:
-            # Booking keeps the queue fair and tells how long it is. Entering enforces the limit.
-            self._deadline.sleep(self._update(lambda state, now: self._book(state, now, host)))
-        for poll in _polls():
-            wait = self._update(lambda state, now: self._enter(state, now, host, holder))
-            if wait is None:
-                break
-            self._deadline.sleep(wait or poll)
+        taken_at = self._take_turn(host, holder)
+
+        def confirm() -> None:
+            nonlocal taken_at
+            for _ in range(_MOST_STALLS if self._interval and self._burst == 1 else 0):
+                if self._clock.now() - taken_at > _STALL_SECONDS:
+                    taken_at = self._take_turn(host, holder)
+
         with self._seated(holder):
-            yield
+            yield confirm
 
     @contextmanager
     def seat_if_free(self) -> Iterator[bool]:
         holder = secrets.token_hex(6)
-        if self._update(lambda state, now: self._enter(state, now, "", holder)) is not None:
+        if self._update(partial(self._enter, "", holder)) is not None:
             yield False
         else:
             with self._seated(holder):
@@ -90,35 +113,38 @@ class Gate:
 
         self._update(extend)
 
-    def _book(self, state: _State, now: float, host: str) -> float:
-        turn = max(
-            now, max(state.booked, state.started) + self._interval, state.paused.get(host, 0)
-        )
-        self._refuse_if_late(turn - now)
-        state.booked = turn
-        return turn - now
+    def _take_turn(self, host: str, holder: str) -> float:
+        """Gives the time at which the turn was taken."""
+        self._deadline.check()
+        asked_at, polls = self._clock.now(), _polls()
+        while True:
+            tried_at = self._clock.now()
+            if (wait := self._update(partial(self._enter, host, holder))) is None:
+                return tried_at
+            # Those who came later wake a little later, which keeps the queue roughly fair.
+            waited = max(tried_at - asked_at, 0)
+            courtesy = _COURTESY * self._interval / (1 + waited)
+            self._deadline.sleep(wait + courtesy if wait else next(polls))
 
-    def _enter(self, state: _State, now: float, host: str, holder: str) -> float | None:
+    def _enter(self, host: str, holder: str, state: _State, now: float) -> float | None:
         """None once in. Otherwise how long to wait, or 0 if that depends on another worker."""
-        if holder in state.seats:  # our last write went through, though its answer was lost
-            return None
-        wait = max(state.started + self._interval, state.paused.get(host, 0)) - now
+        wait = state.paused.get(host, 0) - now
+        if self._interval:
+            wait = max(wait, state.last_turn + self._interval - now)
         if wait > 0:
-            self._refuse_if_late(wait)
+            if wait + _REPLY_SECONDS > self._deadline.remaining:
+                raise OutOfTime(
+                    f"the rate limit gives no turn before the deadline (next in {wait:.0f} s)"
+                )
             return wait
         if self._seats is not None:
-            if len(state.seats) >= self._seats:
+            if len(state.seats.keys() - {holder}) >= self._seats:
                 return 0
             state.seats[holder] = now + SEAT_SECONDS
         if self._interval:
-            state.started = now
+            unused = (self._burst - 1) * self._interval
+            state.last_turn = max(state.last_turn + self._interval, now - unused)
         return None
-
-    def _refuse_if_late(self, wait: float) -> None:
-        if wait and wait + _REPLY_SECONDS > self._deadline.remaining:
-            raise OutOfTime(
-                f"the rate limit gives no turn before the deadline (next in {wait:.0f} s)"
-            )
 
     @contextmanager
     def _seated(self, holder: str) -> Iterator[None]:
@@ -152,7 +178,8 @@ class Gate:
             result = change(state, now)
             if (after := asdict(state)) == before:
                 return result
-            if self._store.swap(self._key, text, json.dumps(after), now + 2 * _HORIZON_SECONDS):
+            changed = json.dumps(after | {"written": now})
+            if self._store.swap(self._key, text, changed, now + _STATE_SECONDS):
                 return result
 
 

@@ -1,8 +1,7 @@
 """The store as one SQLite file, shared by every process of a user."""
 
 import sqlite3
-import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Lock
@@ -12,10 +11,11 @@ from litcoach._io.clock import Clock
 FILE_NAME = "store-1.sqlite3"
 MOST_BYTES = 512 * 2**20
 
+_IMPATIENT_SECONDS = 0.02
+
 _SCHEMA = """
 PRAGMA auto_vacuum = FULL;
 PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS blobs (key TEXT PRIMARY KEY, expires REAL, size INTEGER, value BLOB);
 CREATE TABLE IF NOT EXISTS variables (key TEXT PRIMARY KEY, expires REAL, value TEXT);
 """
@@ -41,20 +41,26 @@ class SqliteStore:
         self._clock = clock
         self._patience = patience
         self._most_bytes = most_bytes
+        self._unpruned_bytes = most_bytes  # so that the first write prunes
         self._lock = Lock()
         self._connection: sqlite3.Connection | None = None
+        self._is_locked_out = False
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        query = "SELECT key, value FROM blobs WHERE key = ?"
         with self._database() as db:
-            row = db.execute("SELECT value FROM blobs WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+            return dict(row for key in keys for row in db.execute(query, (key,)).fetchall())
 
-    def put(self, key: str, blob: bytes, expires: float) -> None:
-        now = self._clock.now()
-        with self._database() as db:
-            db.execute("REPLACE INTO blobs VALUES (?, ?, ?, ?)", (key, expires, len(blob), blob))
-            db.execute(_PRUNE_BLOBS, (now, self._most_bytes))
-            db.execute("DELETE FROM variables WHERE expires < ?", (now,))
+    def put(self, blobs: Mapping[str, bytes], expires: float) -> None:
+        rows = [(key, expires, len(blob), blob) for key, blob in blobs.items()]
+        with self._database() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            db.executemany("REPLACE INTO blobs VALUES (?, ?, ?, ?)", rows)
+            self._unpruned_bytes += sum(map(len, blobs.values()))
+            if self._unpruned_bytes > self._most_bytes / 20:  # pruning reads the whole table
+                db.execute(_PRUNE_BLOBS, (self._clock.now(), self._most_bytes))
+                db.execute("DELETE FROM variables WHERE expires < ?", (self._clock.now(),))
+                self._unpruned_bytes = 0
 
     def read(self, key: str) -> str | None:
         with self._database() as db:
@@ -85,40 +91,53 @@ class SqliteStore:
             db.execute("DELETE FROM blobs")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
+            wait = _IMPATIENT_SECONDS if self._is_locked_out else self._patience
             try:
-                self._connection = self._connection or self._connect()
-                yield self._connection
+                self._connection = db = self._connection or self._connect(wait)
+                db.execute(f"PRAGMA busy_timeout = {wait * 1000:.0f}")
+                changes = db.total_changes
+                yield db
+                self._is_locked_out &= db.total_changes == changes
             except sqlite3.DatabaseError as error:
+                # A suspended process can hold the write lock for ever. Wait for it only once.
+                self._is_locked_out |= _code(error) == sqlite3.SQLITE_BUSY
                 if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                     self._discard()
                 raise
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self, wait: float) -> sqlite3.Connection:
         if self.path:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(
-            self.path or ":memory:",
-            timeout=self._patience,
-            isolation_level=None,
-            check_same_thread=False,
+        db = sqlite3.connect(
+            self.path or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False
         )
-        weakref.finalize(self, connection.close).atexit = False  # a thread may still be using it
-        give_up = self._clock.monotonic() + self._patience
+        give_up = self._clock.monotonic() + wait
         while True:
             try:
-                connection.executescript(_SCHEMA)
-                return connection
-            except sqlite3.OperationalError as error:
+                if not db.execute("PRAGMA table_info(variables)").fetchall():
+                    db.executescript(_SCHEMA)  # only then, as it needs the write lock
+                db.execute("PRAGMA synchronous = NORMAL")
+                return db
+            except sqlite3.Error as error:
                 # Switching to WAL does not wait its turn when many processes start together.
                 if _code(error) != sqlite3.SQLITE_BUSY or self._clock.monotonic() > give_up:
+                    db.close()
                     raise
                 self._clock.wait(Event(), 0.02)
 
     def _discard(self) -> None:
         """Remove a corrupt file, so that the next scan starts a sound one."""
+        if self._connection:
+            self._connection.close()
         self._connection = None
         for suffix in ("", "-wal", "-shm") if self.path else ():
             Path(f"{self.path}{suffix}").unlink(missing_ok=True)

@@ -1,129 +1,186 @@
-"""Europe PMC, the stand-in for days that neither preprint host can give."""
+"""Europe PMC, the stand-in for days that neither preprint host can give.
 
-from collections.abc import Sequence
+It is never cached, nor taken for whole: https://github.com/sciety/sciety/issues/2577
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import NamedTuple
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
-from litcoach._io.parsing import check_rows, parse_json, text_at, value_at, whole_number
+from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
+from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
-from litcoach._model.errors import UpstreamError
-from litcoach._query.phrasing import phrasings
-from litcoach._query.terms import Term
-from litcoach._sources.preprints.rows import Row, preprint, read_day, to_row
-from litcoach._sources.source import MOST_RECORDS, PROBE_DAY, PROBE_WORD, Job, check_shape, packed
-from litcoach._text.names import initials
+from litcoach._model.days import days_between
+from litcoach._model.errors import DoubtfulReply, UpstreamError
+from litcoach._model.request import Options
+from litcoach._model.result import SourceResult
+from litcoach._query.authors import surnames_to_ask
+from litcoach._query.clauses import Clause, any_of
+from litcoach._query.dialect import LUCENE_STOP_WORDS, Dialect
+from litcoach._query.query import Query
+from litcoach._query.tree import Field, Term
+from litcoach._sources.client import Client
+from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_page, check_probe
+from litcoach._sources.preprints.rows import preprint, read_day
+from litcoach._sources.search import CEILING, Listing, Search, Wording, run_search
+from litcoach._sources.sieve import Candidate, Candidates, Sieve
+from litcoach._sources.standin import StandIn
+from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
 
-CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
+ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest/search")
 
-_PUBLISHERS = {"biorxiv": "bioRxiv", "medrxiv": "medRxiv"}
+_CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 _PAGE_SIZE = 500
 _MOST_PAGES = 40
-_MOST_QUERY_BYTES = 3500
 
 
-class Results(NamedTuple):
-    rows: list[Row]
-    fault: str | None
+class _EuropePmcDialect(Dialect):
+    """https://europepmc.org/searchsyntax"""
+
+    stop_words = LUCENE_STOP_WORDS
+    indexes_as_written = True
+
+    def phrase(self, writing: str, field: Field) -> Clause:
+        return f'TITLE_ABS:"{writing}"'
+
+    def prefix(self, letters: str, field: Field) -> Clause:
+        return f"TITLE_ABS:{letters}*"
+
+    def author(self, term: Term) -> Clause:
+        return any_of(f'AUTH:"{surname}"' for surname in surnames_to_ask(term.text))
 
 
-class _Page(NamedTuple):
-    hits: int
+DIALECT = _EuropePmcDialect()
+
+
+def stand_in(server: str, label: str, client: Client) -> StandIn:
+    def route(queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
+        sieve = Sieve(queries, alphas_lost=True)
+        results = run_search(
+            _EuropePmc(server, label, client),
+            {query: DIALECT.widened(query.tree) for query in queries},
+            days_between(days[0], days[-1]),
+            lambda page, _askers: sieve.add(Candidates.of(page)),
+        )
+        return [sieve.filled(results[query], query) for query in queries]
+
+    return StandIn("Europe PMC", _CAVEAT, route, seconds=20, share=0.3)
+
+
+def explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
+    days = options.window_from, options.window_to
+    sent = _EuropePmcWording(label).explain(DIALECT.widened(query.tree), days)
+    return {"Europe PMC, if the feed fails": sent}
+
+
+def probe(client: Client) -> str:
+    search = _EuropePmc("biorxiv", "bioRxiv", client)
+    page = search.fetch(search.text(f'TITLE_ABS:"{PROBE_WORD}"', [PROBE_DAY]), [PROBE_DAY], "*", 5)
+    check_probe([candidate.paper for candidate in page.candidates])
+    return f"{len(page.candidates)} of {page.total} hits read"
+
+
+class _EuropePmcWording(Wording):
+    """Held to one server's preprints, within the limit on a URL."""
+
+    room = 3300
+
+    def __init__(self, label: str) -> None:
+        self._scope = f'SRC:PPR AND PUBLISHER:"{label}"'
+
+    def size(self, text: str) -> int:
+        return len(quote_plus(text))
+
+    def text(self, clauses: str, days: Sequence[date]) -> str:
+        return f"{clauses} AND {self._scope} AND FIRST_PDATE:[{days[0]} TO {days[-1]}]"
+
+
+class _ResultPage(NamedTuple):
+    """One reply."""
+
+    total: int
     cursor: str
-    rows: list[Row]
+    candidates: list[Candidate]
 
 
-def search(server: str, terms: Sequence[Term], days: Sequence[date], job: Job) -> Results:
-    """Raises UpstreamError if not even one page came."""
-    if not days:
-        return Results([], None)
-    clauses = (f'TITLE_ABS:"{p}"' for term in terms for p in phrasings(term, greek_letters=True))
-    query_for = partial(_query, server, min(days), max(days))
-    rows: list[Row] = []
-    has_replied = False
-    try:
-        for group in packed(
-            clauses, lambda g: len(urlencode({"": query_for(g)})) <= _MOST_QUERY_BYTES
-        ):
-            cursor, start = "*", len(rows)
-            for _ in range(_MOST_PAGES):
-                page = _fetch(job, server, query_for(group), cursor, _PAGE_SIZE)
-                has_replied = True
-                rows += page.rows
-                if len(rows) - start >= page.hits:
-                    break
-                if not page.rows or page.cursor in ("", cursor):
-                    raise UpstreamError(f"it gave {len(rows) - start} of its {page.hits} hits")
-                if len(rows) > MOST_RECORDS:
-                    raise UpstreamError(f"over {MOST_RECORDS:,} hits")
-                cursor = page.cursor
-            else:
-                raise UpstreamError(f"over {_MOST_PAGES} pages")
-    except UpstreamError as error:
-        if not has_replied:
-            raise
-        return Results(rows, str(error))
-    return Results(rows, None)
+class _EuropePmc(_EuropePmcWording, Search[list[Candidate]]):
+    """A listing is paged by cursor."""
+
+    def __init__(self, server: str, label: str, client: Client) -> None:
+        super().__init__(label)
+        self._server, self._client = server, client
+
+    def open(self, text: str, days: Sequence[date]) -> Listing[list[Candidate]]:
+        first = self.fetch(text, days, "*")
+        return Listing(first.total, self._pages(text, days, first), self._client.clock.now())
+
+    def _pages(
+        self, text: str, days: Sequence[date], page: _ResultPage
+    ) -> Iterator[list[Candidate]]:
+        total, cursor, seen = min(page.total, CEILING), "*", set()
+        for _ in range(_MOST_PAGES):
+            yield page.candidates
+            seen |= {candidate.paper.identity for candidate in page.candidates}
+            if len(seen) >= total:
+                return
+            if not page.candidates or page.cursor in ("", cursor):
+                raise DoubtfulReply("its pages ran out early")
+            page = self.fetch(text, days, cursor := page.cursor)
+        raise UpstreamError(f"over {_MOST_PAGES} pages")
+
+    def fetch(
+        self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
+    ) -> _ResultPage:
+        url = self._client.url(ADDRESS)
+        service = Service(
+            url,
+            limit=cache_key("europepmc", url),
+            accept="application/json",
+            most_bytes=8 * 2**20,
+            timeout=30,
+            interval=0.15,
+            backoff=0.2,
+        )
+        options = {"format": "json", "resultType": "core", "pageSize": size, "cursorMark": cursor}
+        path = f"?{urlencode({'query': text, **options})}"
+        return self._client.fetch(service, path, partial(_read_page, self._server, days))
 
 
-def probe(job: Job) -> str:
-    query = _query("biorxiv", PROBE_DAY, PROBE_DAY, [f'TITLE_ABS:"{PROBE_WORD}"'])
-    page = _fetch(job, "biorxiv", query, "*", 5)
-    check_shape([row.paper for row in page.rows])
-    return f"{len(page.rows)} of {page.hits} hits read"
-
-
-def _query(server: str, first: date, last: date, clauses: list[str]) -> str:
-    scope = f'SRC:PPR AND PUBLISHER:"{_PUBLISHERS[server]}" AND FIRST_PDATE:[{first} TO {last}]'
-    return f"({' OR '.join(clauses)}) AND {scope}"
-
-
-def _fetch(job: Job, server: str, query: str, cursor: str, size: int) -> _Page:
-    url = job.settings.europepmc_url
-    service = Service(
-        url,
-        limit=cache_key("europepmc", url),
-        accept="application/json",
-        most_bytes=8 * 2**20,
-        timeout=30,
-        interval=0.15,
-        backoff=0.2,
-    )
-    parameters = {"format": "json", "resultType": "core", "pageSize": size, "cursorMark": cursor}
-    path = f"?{urlencode({'query': query, **parameters})}"
-    return job.fetch(service, path, partial(_read_page, server=server))
-
-
-def _read_page(body: bytes, server: str) -> _Page:
+def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
     document = parse_json(body)
     results = value_at(document, "resultList", "result")
-    hits = whole_number(document.get("hitCount"))
-    if hits is None or not isinstance(results, list):  # often it sends only {"version": "6.9"}
+    total = whole_number(document.get("hitCount"))
+    # Often it sends only its version: https://github.com/cyanheads/biorxiv-mcp-server/issues/43
+    if total is None or not isinstance(results, list):
         raise UpstreamError("a reply without a result list (HTTP 200)")
-    check_rows(results)
-    cursor = plain(text_at(document, "nextCursorMark"))
-    return _Page(hits, cursor, [_read_result(result, server) for result in results])
+    check_count(results)
+    candidates = [_read_result(result, server) for result in results]
+    check_page([candidate.paper for candidate in candidates], total, 0, days[0], days[-1])
+    return _ResultPage(total, plain(text_at(document, "nextCursorMark")), candidates)
 
 
-def _read_result(result: object, server: str) -> Row:
-    authors = value_at(result, "authorList", "author")
+def _read_result(result: object, server: str) -> Candidate:
+    authors = list_at(result, "authorList", "author")
     paper = preprint(
         server,
         doi=text_at(result, "doi"),
         version=1,  # its date is the first version's
         title=text_at(result, "title"),
         abstract=text_at(result, "abstractText"),
-        authors=list(filter(None, map(_author, authors))) if isinstance(authors, list) else [],
         day=read_day(text_at(result, "firstPublicationDate")) or "",
+    )._replace(
+        authors=list(filter(None, map(_author, authors))),
+        group_authors=[_author(author) for author in authors if text_at(author, "collectiveName")],
     )
-    return to_row(paper, is_readable=bool(paper.title and paper.abstract))
+    return Candidate.of(paper, alphas_lost=True)
 
 
 def _author(author: object) -> str:
     if surname := text_at(author, "lastName"):
         given = text_at(author, "initials").upper() or initials(text_at(author, "firstName"))
-        return plain(f"{surname} {given}")
+        return tidied(f"{tidied(surname)} {given}")
     return plain(text_at(author, "collectiveName") or text_at(author, "fullName"))

@@ -1,37 +1,91 @@
-"""bioRxiv and medRxiv, which share one API."""
+"""bioRxiv and medRxiv. They have no search, so every row of the window is matched here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import partial
 
-from litcoach._model.errors import UpstreamError
-from litcoach._sources.preprints import europepmc
-from litcoach._sources.preprints.feed import FILLING
-from litcoach._sources.preprints.paging import fetch_page, hosts
-from litcoach._sources.preprints.search import search
-from litcoach._sources.source import PROBE_DAY, Job, Source, check_shape
+from litcoach._model.days import at_hour
+from litcoach._model.paper import Paper
+from litcoach._model.request import Options
+from litcoach._model.result import SourceResult
+from litcoach._query.query import Query
+from litcoach._sources.client import Client
+from litcoach._sources.feed import FILLING, read_days, summary_of
+from litcoach._sources.preprints import europepmc, hosts
+from litcoach._sources.sieve import Candidates, Sieve
+from litcoach._sources.source import Source, matched_locally
+from litcoach._sources.standin import with_stand_in
 
 
-def _probe(server: str, host: int, job: Job) -> str:
-    page = fetch_page(job, hosts(server, job)[host], server, PROBE_DAY, 0)
-    check_shape([row.paper for row in page.rows])
-    if any(row.paper.date != PROBE_DAY.isoformat() or not row.paper.version for row in page.rows):
-        raise UpstreamError("rows lack a version, or are of another day than the one asked for")
-    at_least = "" if len(page.rows) < page.total else "at least "
-    return f"page size {at_least}{len(page.rows)}, of {page.total} rows"
+def _find(
+    server: str, label: str, queries: Sequence[Query], options: Options, client: Client
+) -> list[SourceResult]:
+    from_feed = partial(_from_feed, server, options, client)
+    stand_in = europepmc.stand_in(server, label, client)
+    return with_stand_in(from_feed, stand_in, queries, client.days(options), client)
 
 
-def _source(server: str, **more_probes: Callable[[Job], str]) -> Source:
-    probes = {
-        f"{server}, {role} host": partial(_probe, server, place)
-        for place, role in enumerate(("first", "second"))
-    }
+def _from_feed(
+    server: str, options: Options, client: Client, queries: Sequence[Query], days: Sequence[date]
+) -> list[SourceResult]:
+    sieve = Sieve(queries, lambda p: p if options.covers(p.date) else None, alphas_lost=True)
+    versions = _Versions()
+
+    def use(candidates: Candidates) -> None:
+        sieve.add(candidates)
+        versions.add([paper for paper in candidates.papers if options.covers(paper.date)])
+
+    read = read_days(hosts.feed(server, client), days, client, use)
+    summary = summary_of(read, f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally")
+    results = (sieve.filled(summary, query) for query in queries)
+    return [result._replace(papers=list(versions.that_count(result.papers))) for result in results]
+
+
+class _Versions:
+    """The versions of each preprint in the window. Only a withdrawal notice is kept whole."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, dict[tuple[int, str], Paper | None]] = {}
+
+    def add(self, papers: Sequence[Paper]) -> None:
+        for paper in papers:
+            notice = paper if paper.withdrawn or paper.retracted else None
+            self._numbers.setdefault(paper.id, {})[_order(paper)] = notice
+
+    def that_count(self, hits: Sequence[Paper]) -> Iterator[Paper]:
+        """A preprint's newest version. If that is a notice, any earlier one can match for it."""
+        yield from (hit for hit in hits if not hit.id)
+        for hit in {hit.id: hit for hit in sorted(hits, key=_order) if hit.id}.values():
+            newest = max(self._numbers[hit.id])
+            if _order(hit) == newest:
+                yield hit
+            elif notice := self._numbers[hit.id][newest]:
+                lacking = {name: getattr(hit, name) for name in notice.missing_fields}
+                yield notice._replace(matched_keywords=hit.matched_keywords, **lacking)
+
+
+def _order(paper: Paper) -> tuple[int, str]:
+    return paper.version or 0, paper.date
+
+
+def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client], str]]) -> Source:
     return Source(
-        server,
-        search=partial(search, server),
-        settled_on=lambda _, day: day + FILLING,
-        probes={**probes, **more_probes},
+        name=server,
+        label=label,
+        precedence=20,
+        kind="preprint",
+        addresses=(*hosts.ADDRESSES, europepmc.ADDRESS),
+        find=partial(_find, server, label),
+        settled_at=lambda _options, day: at_hour(day + FILLING),
+        explain=lambda *asked: {**matched_locally(*asked), **europepmc.explain(label, *asked)},
+        probes={
+            f"{server}, first host": partial(hosts.probe, server, 0),
+            f"{server}, second host": partial(hosts.probe, server, 1),
+            **more_probes,
+        },
+        feed=partial(hosts.feed, server),
     )
 
 
-BIORXIV = _source("biorxiv")
-MEDRXIV = _source("medrxiv", europepmc=europepmc.probe)
+BIORXIV = _source("biorxiv", "bioRxiv", {})
+MEDRXIV = _source("medrxiv", "medRxiv", {"europepmc": europepmc.probe})

@@ -1,141 +1,159 @@
-"""PubMed. All its hits stand, since it also searches author keywords."""
+"""PubMed: one search for all the queries, whose records are then matched here."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from datetime import date, timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from functools import partial
 
-from litcoach._io.store.cache import HOUR, Fetched, cache_key
+from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
-from litcoach._model.paper import Paper
-from litcoach._model.request import Options, Request
-from litcoach._query.matching import Matcher
-from litcoach._query.phrasing import as_typed, phrasings
-from litcoach._query.terms import Term, read_term
-from litcoach._sources.pubmed.eutils import Batch, Hits, efetch, esearch
-from litcoach._sources.source import (
-    MOST_RECORDS,
-    PROBE_DAY,
-    PROBE_WORD,
-    Job,
-    Source,
-    check_shape,
-    over_ceiling,
-)
-from litcoach._text.folding import searchable
+from litcoach._model.request import Options
+from litcoach._model.result import Shortfall, SourceResult
+from litcoach._query.clauses import Clause, all_of, any_of
+from litcoach._query.query import Query
+from litcoach._query.tree import JUDGED_BY_PUBMED, Term
+from litcoach._sources.client import Client
+from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_probe
+from litcoach._sources.pubmed.articles import Article
+from litcoach._sources.pubmed.dialect import DIALECT
+from litcoach._sources.pubmed.efetch import Batch, Fetcher, efetch
+from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedWording, esearch
+from litcoach._sources.pubmed.eutils import ADDRESS
+from litcoach._sources.remembering import remembered
+from litcoach._sources.search import run_search
+from litcoach._sources.sieve import Candidate, Candidates, Sieve
+from litcoach._sources.source import Source
 
-_BATCH_SIZE = 200
-_BATCHES_AT_ONCE = 3
-_FAILED_BATCHES_TO_GIVE_UP = 6
 _MOST_NAMED = 200
-_DATE_TAGS = {"added": "crdt", "published": "dp"}
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
 
-def _search(request: Request, job: Job) -> None:
-    harvest, days = job.harvest, job.days(request)
-    harvest.query = build_query(request.terms, days[0], days[-1], request)
-    hits = _find(harvest.query, job)
-    harvest.expected = hits.total
-    if hits.ignored:
-        harvest.notes.append(f"it ignored part of the query: {', '.join(hits.ignored)}")
-    if hits.total > MOST_RECORDS:
-        harvest.fall_short(over_ceiling(hits.total), retryable=False)
-    if hits.is_short():
-        harvest.fall_short(f"it listed {len(hits.pmids)} of {hits.total:,} hits", retryable=True)
-
-    batches = _fetch_all(hits.pmids, request, job)
-    if batches and not any(batch.has_replied for _, batch in batches):
-        raise UpstreamError(str(batches[0][1].fault), retryable=batches[0][1].retryable)
-    matcher = Matcher(request.terms)
-    harvest.papers = [
-        paper._replace(matched_keywords=matcher.terms_in(searchable(paper.title, paper.abstract)))
-        for _, batch in batches
-        for paper in batch.papers
-    ]
-    harvest.fetched = len(harvest.papers)
-    _report_missing(batches, job)
+def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
+    days = client.days(options)
+    scope = client.url(ADDRESS), days[0], days[-1], options.window_to, options.pubmed_date
+    return remembered("pubmed", scope, queries, client, partial(_search, options, client, days))
 
 
-def build_query(terms: Sequence[Term], first: date, last: date, options: Options) -> str:
-    """A plain quoted phrase finds nothing unless it is in PubMed's phrase index. ~0 needs none."""
-    phrases = (phrase for term in terms for phrase in (*phrasings(term), as_typed(term)))
-    clauses = (
-        f'"{p}"[tiab:~0]' if " " in p else f'"{p}"[tiab]' for p in dict.fromkeys(phrases) if p
-    )
-    window = f"{first}:{last}".replace("-", "/")
-    return f"({' OR '.join(clauses)}) AND {window}[{_DATE_TAGS[options.pubmed_date]}]"
+def _search(
+    options: Options, client: Client, days: Sequence[date], queries: Sequence[Query]
+) -> list[SourceResult]:
+    search = PubmedSearch(options, client)
+    wanted = {query: DIALECT.widened(query.tree) for query in queries}
+    askers: dict[str, frozenset[Query]] = {}  # by PMID
+
+    def take(pmids: list[str], these: frozenset[Query]) -> None:
+        askers.update({pmid: askers[pmid] | these if pmid in askers else these for pmid in pmids})
+
+    listed = run_search(search, wanted, days, take)
+    verdicts = _Verdicts(search, {q: wanted[q] for q in queries if listed[q].fetched}, days)
+    sieve = Sieve(queries)
+
+    def use(articles: Mapping[str, Article]) -> None:
+        dated = (Candidate(article.dated(options), article.text) for article in articles.values())
+        sieve.add(Candidates.of(dated), verdicts.among(list(articles)))
+
+    missing = Fetcher(client, use).fetch(list(askers))
+    results = []
+    for query in queries:
+        result = sieve.filled(listed[query], query)
+        own = sum(query in these for these in askers.values())
+        lost = {pmid: batch for pmid, batch in missing.items() if query in askers[pmid]}
+        if lost and len(lost) == own and not any(batch.has_replied for batch in lost.values()):
+            fault = next(iter(lost.values())).fault or UpstreamError("no reply")
+            result = SourceResult.failure(fault)._replace(
+                sent=result.sent, expected=result.expected
+            )
+        else:
+            more = (*verdicts.shortfalls[query], *_naming(lost, own))
+            result = result._replace(
+                fetched=own - len(lost), shortfalls=[*result.shortfalls, *more]
+            )
+        results.append(result._replace(notes=[*result.notes, *_unsearchable(query)]))
+    return results
 
 
-def _find(query: str, job: Job) -> Hits:
-    def fetch() -> Fetched:
-        hits = esearch(job, query, MOST_RECORDS)
-        return Fetched(hits, None if hits.is_short() else HOUR)
+class _Verdicts:
+    """Which candidates are in a journal, of a type or under a heading. Only PubMed knows that
+    "Clinical Trial" covers its kinds, so each such term is asked for in a search of its own."""
 
-    return Hits(*job.cached(cache_key("pubmed", job.settings.pubmed_url, query), fetch))
+    def __init__(
+        self, search: PubmedSearch, wanted: Mapping[Query, Clause], days: Sequence[date]
+    ) -> None:
+        users: defaultdict[Term, list[Query]] = defaultdict(list)
+        for query in wanted:
+            for term in query.terms:
+                if term.field in JUDGED_BY_PUBMED:
+                    users[term].append(query)
+        self._holders: dict[Term, set[str]] = {term: set() for term in users}
+        self.shortfalls: defaultdict[Query, list[Shortfall]] = defaultdict(list)
+        for term, queries in users.items():
+            clause = all_of([DIALECT.other_field(term), any_of(wanted[query] for query in queries)])
+            result = run_search(search, {term: clause}, days, self._take)[term]
+            for query in queries:
+                self.shortfalls[query] += [
+                    short._replace(
+                        cause=f"the {term.field} {term.text!r} was not judged: {short.cause}"
+                    )
+                    for short in result.shortfalls
+                ]
+
+    def _take(self, pmids: list[str], terms: frozenset[Term]) -> None:
+        for term in terms:
+            self._holders[term].update(pmids)
+
+    def among(self, pmids: Sequence[str]) -> dict[Term, set[int]]:
+        return {
+            term: {place for place, pmid in enumerate(pmids) if pmid in holders}
+            for term, holders in self._holders.items()
+        }
 
 
-def _fetch_all(pmids: list[str], request: Request, job: Job) -> list[tuple[list[str], Batch]]:
-    """Each batch is cached apart, so repeating a scan that was cut short finishes it."""
-    groups = [pmids[start : start + _BATCH_SIZE] for start in range(0, len(pmids), _BATCH_SIZE)]
-    done: list[Batch] = []
-
-    def fetch(group: list[str]) -> Fetched:
-        recent = done[-_FAILED_BATCHES_TO_GIVE_UP:]
-        if sum(not batch.has_replied for batch in recent) == _FAILED_BATCHES_TO_GIVE_UP:
-            return Fetched(recent[-1], None)
-        batch = efetch(job, group, request)
-        return Fetched(batch, None if batch.fault else HOUR)
-
-    def batch_for(group: list[str]) -> Batch:
-        dating = request.pubmed_date, request.window_from, request.window_to
-        key = cache_key("pubmed", job.settings.pubmed_url, group, *dating)
-        try:
-            batch = Batch(*job.cached(key, lambda: fetch(group)))
-        except UpstreamError as error:
-            batch = Batch([], str(error), error.retryable, has_replied=False)
-        done.append(batch)
-        job.progress(len(done), len(groups))
-        return batch._replace(papers=[Paper(*fields) for fields in batch.papers])
-
-    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-        return list(zip(groups, pool.map(batch_for, groups), strict=True))
-
-
-def _report_missing(batches: list[tuple[list[str], Batch]], job: Job) -> None:
-    missing: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
-    for pmids, batch in batches:
-        if batch.fault:
-            found = {paper.id for paper in batch.papers}
-            ids = (f"PMID:{pmid}" for pmid in pmids)
-            missing[batch.fault, batch.retryable] += [name for name in ids if name not in found]
-    for (fault, retryable), names in missing.items():
+def _naming(lost: Mapping[str, Batch], expected: int) -> Iterator[Shortfall]:
+    by_cause: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
+    for pmid, batch in lost.items():
+        by_cause[str(batch.fault), not batch.fault or batch.fault.retryable].append(f"PMID:{pmid}")
+    for (fault, retryable), names in by_cause.items():
         listed = ", ".join(names[:_MOST_NAMED]) + (" and more" if len(names) > _MOST_NAMED else "")
-        cause = f"{len(names):,} of {job.harvest.expected:,} records missing ({fault}): {listed}"
-        job.harvest.fall_short(cause, retryable=retryable)
+        cause = f"{len(names):,} of {expected:,} records missing ({fault}): {listed}"
+        yield Shortfall(cause, retryable)
 
 
-def _probe(job: Job) -> str:
-    day = PROBE_DAY.isoformat()
-    options = Options.model_validate(
-        {"window_from": day, "window_to": day, "arxiv_categories": None}
-    )
-    terms = [read_term(PROBE_WORD), read_term(f"mouse {PROBE_WORD}")]
-    hits = esearch(job, build_query(terms, PROBE_DAY, PROBE_DAY, options), 10)
-    batch = efetch(job, hits.pmids, options) if hits.pmids else Batch([])
+def _unsearchable(query: Query) -> Iterator[str]:
+    for term in query.terms:
+        if not any(piece.typed.isascii() for piece in term.pieces):
+            yield f"it may not index the script of {term.text!r}, so papers may be missing"
+
+
+def _settled_at(options: Options, day: date) -> datetime:
+    return at_hour(day + _FILLING[options.pubmed_date])
+
+
+def _explain(query: Query, options: Options) -> Mapping[str, str]:
+    days = days_between(options.window_from, options.window_to)
+    return {"Its search": PubmedWording(options).explain(DIALECT.widened(query.tree), days)}
+
+
+def _probe(client: Client) -> str:
+    options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
+    clause = DIALECT.widened(Query(f"{PROBE_WORD} OR T cell").tree)
+    hits = esearch(client, PubmedWording(options).explain(clause, [PROBE_DAY]), 10)
+    batch = efetch(client, hits.pmids) if hits.pmids else Batch({})
     if batch.fault or hits.ignored:
-        raise UpstreamError(batch.fault or f"it ignored {', '.join(hits.ignored)}")
-    check_shape(batch.papers)
-    if not any(paper.date == day for paper in batch.papers):
-        raise UpstreamError("no record was added on the day that was asked for")
-    key = "key accepted" if job.settings.ncbi_api_key else "no key"
-    return f"{len(batch.papers)} of {hits.total} hits read; {key}"
+        raise batch.fault or UpstreamError(f"it ignored {', '.join(hits.ignored)}")
+    check_probe([article.dated(options) for article in batch.articles.values()])
+    key = "key accepted" if client.settings.ncbi_api_key else "no key"
+    return f"{len(batch.articles)} of {hits.total} hits read; {key}"
 
 
 PUBMED = Source(
-    "pubmed",
-    search=_search,
-    settled_on=lambda request, day: day + _FILLING[request.pubmed_date],
+    name="pubmed",
+    label="PubMed",
+    precedence=30,
+    kind="article",
+    addresses=(ADDRESS,),
+    find=_find,
+    settled_at=_settled_at,
+    explain=_explain,
     probes={"pubmed": _probe},
 )

@@ -1,0 +1,73 @@
+"""Objects in S3."""
+
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from shutil import copyfileobj
+from uuid import uuid4
+
+from litcoach._io.aws.clients import client
+from litcoach._model.errors import Refusal
+
+_URL_SECONDS = 3600
+
+
+def get_object(bucket: str, key: str) -> bytes | None:
+    s3 = client("s3")
+    try:
+        return bytes(s3.get_object(Bucket=bucket, Key=key)["Body"].read())
+    except s3.exceptions.NoSuchKey:  # without s3:ListBucket, a miss would be AccessDenied
+        return None
+
+
+def put_object(
+    bucket: str, key: str, body: bytes | BytesIO, content_type: str = "application/octet-stream"
+) -> None:
+    client("s3").put_object(Bucket=bucket, Key=key, Body=body, ContentType=content_type)
+
+
+def save_result(bucket: str, pieces: Iterable[str], *, is_json: bool) -> str:
+    """Keep a response that is too large to return, and give its key."""
+    key = f"results/{uuid4().hex}.{'json' if is_json else 'txt'}"
+    content_type = "application/json" if is_json else "text/plain; charset=utf-8"
+    body = BytesIO()
+    body.writelines(piece.encode() for piece in pieces)
+    body.seek(0)
+    put_object(bucket, key, body, content_type)
+    return key
+
+
+def presign(bucket: str, key: str) -> str:
+    target = {"Bucket": bucket, "Key": key}
+    return str(client("s3").generate_presigned_url("get_object", target, _URL_SECONDS))
+
+
+class WorkingCopy:
+    """An object as a local file, which is written back only if nobody else has written it."""
+
+    def __init__(self, bucket: str, key: str, path: Path) -> None:
+        self.path, self._target = path, {"Bucket": bucket, "Key": key}
+        s3 = client("s3")
+        try:
+            reply = s3.get_object(**self._target)
+        except s3.exceptions.NoSuchKey:
+            self._condition = {"IfNoneMatch": "*"}
+            return
+        self._condition = {"IfMatch": reply["ETag"]}
+        with path.open("wb") as file:
+            copyfileobj(reply["Body"], file)
+
+    def save(self) -> None:
+        """https://docs.aws.amazon.com/AmazonS3/latest/userguide/conditional-writes.html"""
+        s3 = client("s3")
+        try:
+            with self.path.open("rb") as file:
+                reply = s3.put_object(**self._target, Body=file, **self._condition)
+        except s3.exceptions.ClientError as error:
+            if error.response["Error"]["Code"] in (
+                "PreconditionFailed",
+                "ConditionalRequestConflict",
+            ):
+                raise Refusal("state_in_use", "another run changed the watch's state") from None
+            raise
+        self._condition = {"IfMatch": reply["ETag"]}

@@ -1,0 +1,37 @@
+"""Reading a watchlist: one query a line."""
+
+import re
+from collections.abc import Iterable
+
+from litcoach._model.errors import InvalidRequest
+from litcoach._model.request import MOST_QUERIES
+from litcoach._query.errors import QueryError
+from litcoach._query.query import read_query
+from litcoach._text.plain import excerpt
+
+_COMMENT = re.compile(r'("[^"]*"|“[^”]*”)|(?:^|\s)#.*')  # "C#" and "F#" are not comments
+
+
+def read_watchlist(text: str) -> list[str]:
+    lines = (_COMMENT.sub(r"\1", line.lstrip("\ufeff")).strip() for line in text.split("\n"))
+    return checked([(f"line {number}", line) for number, line in enumerate(lines, 1) if line])
+
+
+def checked(queries: Iterable[tuple[str, str]], field: str = "query") -> list[str]:
+    """Each comes with its place. Raises InvalidRequest, naming every bad one."""
+    listed = list(queries)
+    if not 1 <= len(listed) <= MOST_QUERIES:
+        count = f"a watchlist holds 1 to {MOST_QUERIES} queries, and this has {len(listed)}"
+        raise InvalidRequest(count, [field])
+    faults, advice_given = [], set()
+    for place, query in listed:
+        try:
+            read_query(query)
+        except QueryError as error:
+            advice = "" if error.advice in advice_given else error.advice
+            advice_given.add(error.advice)
+            told = "; ".join(filter(None, (error.fault, advice, error.suggestion)))
+            faults.append(f"{place} ({excerpt(query, 40)}): {told}")
+    if faults:
+        raise InvalidRequest("\n".join(faults), [field])
+    return [query for _, query in listed]

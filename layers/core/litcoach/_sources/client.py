@@ -1,0 +1,67 @@
+"""What a source is given to work with."""
+
+import logging
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import date
+from threading import Lock
+from typing import Any, TypeVar
+
+from litcoach._io.session import Session
+from litcoach._io.settings import Address
+from litcoach._io.store.cache import Cache
+from litcoach._io.store.gate import Gate
+from litcoach._io.transport import Transport
+from litcoach._model.days import days_between
+from litcoach._model.request import Options
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+class Client:
+    """One source's use of a session. It counts what that costs, and threads may share it."""
+
+    def __init__(
+        self, session: Session, on_progress: Callable[[float], None] = lambda _share: None
+    ) -> None:
+        self.settings, self.deadline, self.clock = session.settings, session.deadline, session.clock
+        self.start = session.start
+        self.fetch = Transport(session, self._count_request).fetch
+        self.requests = self.cache_hits = 0
+        self._store, self._on_progress = session.store, on_progress
+        self._wind_down = session.wind_down
+        self._lock = Lock()
+
+    def url(self, address: Address) -> str:
+        return self.settings.urls[address]
+
+    def days(self, options: Options) -> list[date]:
+        """The window's days up to today, since the rest hold nothing."""
+        return days_between(options.window_from, min(options.window_to, self.clock.today()))
+
+    def has_time_to_wind_down(self) -> bool:
+        """Past the deadline there is a moment left to hand in what is already here."""
+        return self.deadline.overdue < self._wind_down / 4
+
+    def cache(self, revive: Callable[[Any], T], *, kept_stale: float = 0) -> Cache[T]:
+        return Cache(
+            self._store, self.deadline, revive, on_hit=self._count_hit, kept_stale=kept_stale
+        )
+
+    def lease(self, key: str) -> AbstractContextManager[object]:
+        """Waits until no other worker holds it."""
+        return Gate(self._store, self.deadline, f"lease/{key}", seats=1).turn(host="")
+
+    def progress(self, done: int, total: int) -> None:
+        self._on_progress(done / max(total, done, 1))
+
+    def _count_request(self) -> None:
+        with self._lock:
+            self.requests += 1
+
+    def _count_hit(self, key: str) -> None:
+        _log.debug("cache hit: %s", key)
+        with self._lock:
+            self.cache_hits += 1
