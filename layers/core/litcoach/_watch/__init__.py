@@ -1,0 +1,1 @@
+"""What is new since last time: a layer above the scan, which stays stateless."""
