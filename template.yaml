@@ -6,6 +6,8 @@ Parameters:
   ContactEmail:
     Type: String
     Default: ""
+    AllowedPattern: "([\\w.+'=-]+@[\\w-]+(\\.[\\w-]+)*)?"
+    ConstraintDescription: must be blank, or a plain address such as name@example.org
     Description: Sent to the services, so that they can write to you before they block you.
   NcbiKeyParameter:
     Type: String
@@ -17,47 +19,87 @@ Parameters:
     Default: ""
     AllowedPattern: "[\\w/+=.@-]*"
     Description: Or the name of a Secrets Manager secret that holds the key as plain text.
+  WatchSchedule:
+    Type: String
+    Default: ""
+    AllowedPattern: ((cron|rate)\(.+\))?
+    ConstraintDescription: must be blank, or a schedule in UTC such as cron(0 9 ? * WED *)
+    Description: When to run the watch, such as cron(0 9 ? * WED *). Blank for never.
+  WatchCategories:
+    Type: String
+    Default: ""
+    AllowedPattern: "[\\w.*, -]*"
+    Description: The watch's arXiv categories, such as cs.LG,q-bio. Blank for all.
+  WatchEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: "([\\w.+'=-]+@[\\w-]+(\\.[\\w-]+)*)?"
+    ConstraintDescription: must be blank, or a plain address such as name@example.org
+    Description: Gets the watch's digest.
   KeepCacheWarm:
     Type: String
-    Default: "true"
+    Default: "false"
     AllowedValues: ["true", "false"]
-    Description: Keep the last 31 days of preprints cached, so that API calls fit their 29 s.
+    Description: Keep the last 31 days of the feeds cached, so that API calls fit their 29 s.
+  FanOut:
+    Type: Number
+    Default: 4
+    MinValue: 1
+    MaxValue: 40
+    Description: How many functions one execution runs at once. A new account may allow only 10.
   RetrySeconds:
     Type: Number
     Default: 120
     MinValue: 1
+    MaxValue: 3600
     Description: The state machine's wait before it tries a source again. It doubles, twice.
+  AlarmEmail:
+    Type: String
+    Default: ""
+    AllowedPattern: "([\\w.+'=-]+@[\\w-]+(\\.[\\w-]+)*)?"
+    ConstraintDescription: must be blank, or a plain address such as name@example.org
+    Description: Gets the alarms.
   AlarmTopicArn:
     Type: String
     Default: ""
+    AllowedPattern: (arn:[\w-]+:sns:[\w-]+:\d{12}:[\w.-]+)?
     Description: An SNS topic for the alarms to notify.
   LogRetentionDays:
     Type: Number
     Default: 30
     AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 180, 365]
+  ApiAccessLogs:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Log each API call. It needs the region's API Gateway logging role to be set.
   SetApiGatewayLogRole:
     Type: String
-    Default: "true"
+    Default: "false"
     AllowedValues: ["true", "false"]
-    Description: API Gateway has one logging role for a whole region. Say false if yours is set.
+    Description: REPLACE the whole region's API Gateway logging role, and log each API call.
   Architecture:
     Type: String
     Default: arm64
     AllowedValues: [arm64, x86_64]
-    Description: For x86_64, also build with LAYER_ARCH=x86_64.
-  BiorxivUrl: {Type: String, Default: "", Description: Blank for the real service.}
-  MedrxivUrl: {Type: String, Default: "", Description: Blank for the real service.}
-  PubmedUrl: {Type: String, Default: "", Description: Blank for the real service.}
-  ArxivUrl: {Type: String, Default: "", Description: Blank for the real service.}
-  EuropepmcUrl: {Type: String, Default: "", Description: Blank for the real service.}
+  BiorxivUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
+  MedrxivUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
+  PubmedUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
+  ArxivUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
+  EuropepmcUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
+  DataciteUrl: {Type: String, Default: "", AllowedPattern: "(https?://[^\\s?#@]+)?", Description: Blank for the real service.}
 
 Conditions:
   HasKeyParameter: !Not [!Equals [!Ref NcbiKeyParameter, ""]]
   HasKeySecret: !Not [!Equals [!Ref NcbiKeySecret, ""]]
   HasKey: !Or [!Condition HasKeyParameter, !Condition HasKeySecret]
   HasAlarmTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
+  HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  Watches: !Not [!Equals [!Ref WatchSchedule, ""]]
+  HasWatchEmail: !Not [!Equals [!Ref WatchEmail, ""]]
   WarmsCache: !Equals [!Ref KeepCacheWarm, "true"]
   SetsApiLogRole: !Equals [!Ref SetApiGatewayLogRole, "true"]
+  LogsApiCalls: !Or [!Condition SetsApiLogRole, !Equals [!Ref ApiAccessLogs, "true"]]
 
 Globals:
   Function:
@@ -76,11 +118,13 @@ Globals:
         LITCOACH_TABLE: !Ref Table
         LITCOACH_CONTACT_EMAIL: !Ref ContactEmail
         LITCOACH_RETRY_SECONDS: !Ref RetrySeconds
+        LITCOACH_FAN_OUT: !Ref FanOut
         LITCOACH_BIORXIV_URL: !Ref BiorxivUrl
         LITCOACH_MEDRXIV_URL: !Ref MedrxivUrl
         LITCOACH_PUBMED_URL: !Ref PubmedUrl
         LITCOACH_ARXIV_URL: !Ref ArxivUrl
         LITCOACH_EUROPEPMC_URL: !Ref EuropepmcUrl
+        LITCOACH_DATACITE_URL: !Ref DataciteUrl
 
 Resources:
   CoreLayer:
@@ -129,7 +173,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/source
-      Policies: [!Ref CachePolicy, !Ref ResultsPolicy, !Ref RunsPolicy]
+      Policies: [!Ref CachePolicy, !Ref ResultsPolicy]
       Environment:
         Variables: {LITCOACH_SOURCE: biorxiv}
 
@@ -137,7 +181,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/source
-      Policies: [!Ref CachePolicy, !Ref ResultsPolicy, !Ref RunsPolicy]
+      Policies: [!Ref CachePolicy, !Ref ResultsPolicy]
       Environment:
         Variables: {LITCOACH_SOURCE: medrxiv}
 
@@ -145,11 +189,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/source
-      Policies:
-        - !Ref CachePolicy
-        - !Ref ResultsPolicy
-        - !Ref RunsPolicy
-        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+      Policies: [!Ref CachePolicy, !Ref ResultsPolicy, !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]]
       Environment:
         Variables:
           LITCOACH_SOURCE: pubmed
@@ -160,22 +200,49 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/source
-      Policies: [!Ref CachePolicy, !Ref ResultsPolicy, !Ref RunsPolicy]
+      Policies: [!Ref CachePolicy, !Ref ResultsPolicy]
       Environment:
         Variables: {LITCOACH_SOURCE: arxiv}
+
+  DoctorFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/doctor
+      Timeout: 60
+      Policies: [!Ref CachePolicy, !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]]
+      Environment:
+        Variables:
+          LITCOACH_NCBI_KEY_PARAMETER: !Ref NcbiKeyParameter
+          LITCOACH_NCBI_KEY_SECRET: !Ref NcbiKeySecret
 
   PlanFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/plan
-      Timeout: 30
+      Timeout: 60
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: !Sub ${Bucket.Arn}/runs/*
 
-  PrefetchFunction:
+  SearchFunction:
     Type: AWS::Serverless::Function
     Properties:
-      CodeUri: functions/prefetch
-      Timeout: 300
-      Policies: [!Ref CachePolicy]
+      CodeUri: functions/search
+      MemorySize: 1769  # it matches for a whole watchlist
+      Timeout: 700  # the deadline, and time to save every query's result
+      Policies:
+        - !Ref CachePolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: [s3:GetObject, s3:PutObject]
+              Resource: !Sub ${Bucket.Arn}/runs/*
+      Environment:
+        Variables:
+          LITCOACH_NCBI_KEY_PARAMETER: !Ref NcbiKeyParameter
+          LITCOACH_NCBI_KEY_SECRET: !Ref NcbiKeySecret
 
   MergeFunction:
     Type: AWS::Serverless::Function
@@ -197,15 +264,56 @@ Resources:
   WarmFunction:
     Type: AWS::Serverless::Function
     Condition: WarmsCache
+    # A schedule starts once it exists. Coming last, it cannot fill the bucket of a deploy that fails.
+    DependsOn: [BucketPolicy, CallerPolicy, FunctionErrorsAlarm, ExecutionFailedAlarm]
     Properties:
       CodeUri: functions/warm
-      MemorySize: 512
       Policies: [!Ref CachePolicy]
       Events:
-        Often:
-          Type: Schedule
+        BeforeExpiry:
+          Type: ScheduleV2
           Properties:
-            Schedule: rate(15 minutes)
+            ScheduleExpression: rate(50 minutes)
+
+  WatchFunction:
+    Type: AWS::Serverless::Function
+    Condition: Watches
+    DependsOn: [BucketPolicy, CallerPolicy, FunctionErrorsAlarm, ExecutionFailedAlarm]
+    Properties:
+      CodeUri: functions/watch
+      MemorySize: 1769
+      Timeout: 900
+      EphemeralStorage: {Size: 2048}  # for the state
+      Policies:
+        - !Ref CachePolicy
+        - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
+        - Statement:
+            - Effect: Allow
+              Action: s3:GetObject
+              Resource: [!Sub "${Bucket.Arn}/watch/watchlist.txt", !Sub "${Bucket.Arn}/watch/state.sqlite3"]
+            - Effect: Allow
+              Action: s3:PutObject
+              Resource: [!Sub "${Bucket.Arn}/watch/reports/*", !Sub "${Bucket.Arn}/watch/state.sqlite3"]
+            - Effect: Allow
+              Action: sns:Publish
+              Resource: !Ref WatchTopic
+      Environment:
+        Variables:
+          LITCOACH_NCBI_KEY_PARAMETER: !Ref NcbiKeyParameter
+          LITCOACH_NCBI_KEY_SECRET: !Ref NcbiKeySecret
+          LITCOACH_WATCH_TOPIC: !Ref WatchTopic
+          LITCOACH_WATCH_CATEGORIES: !Ref WatchCategories
+      Events:
+        Schedule:
+          Type: ScheduleV2
+          Properties:
+            ScheduleExpression: !Ref WatchSchedule
+
+  WatchTopic:
+    Type: AWS::SNS::Topic
+    Condition: Watches
+    Properties:
+      Subscription: !If [HasWatchEmail, [{Protocol: email, Endpoint: !Ref WatchEmail}], !Ref AWS::NoValue]
 
   # What the functions may do
 
@@ -235,16 +343,6 @@ Resources:
             Action: [s3:GetObject, s3:PutObject]
             Resource: !Sub ${Bucket.Arn}/results/*
 
-  RunsPolicy:
-    Type: AWS::IAM::ManagedPolicy
-    Properties:
-      PolicyDocument:
-        Version: "2012-10-17"
-        Statement:
-          - Effect: Allow
-            Action: [s3:GetObject, s3:PutObject]
-            Resource: !Sub ${Bucket.Arn}/runs/*
-
   KeyPolicy:
     Type: AWS::IAM::ManagedPolicy
     Condition: HasKey
@@ -261,6 +359,41 @@ Resources:
               Action: secretsmanager:GetSecretValue
               Resource: !Sub arn:${AWS::Partition}:secretsmanager:${AWS::Region}:${AWS::AccountId}:secret:${NcbiKeySecret}-??????
 
+  CallerPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: For a user or a role that calls this litcoach stack.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: lambda:InvokeFunction
+            Resource:
+              - !GetAtt ScanFunction.Arn
+              - !GetAtt BiorxivFunction.Arn
+              - !GetAtt MedrxivFunction.Arn
+              - !GetAtt PubmedFunction.Arn
+              - !GetAtt ArxivFunction.Arn
+              - !GetAtt DoctorFunction.Arn
+          - Effect: Allow
+            Action: states:StartExecution
+            Resource: !Ref StateMachine
+          - Effect: Allow
+            Action: states:DescribeExecution
+            Resource: !Sub arn:${AWS::Partition}:states:${AWS::Region}:${AWS::AccountId}:execution:${StateMachine.Name}:*
+          - Effect: Allow
+            Action: execute-api:Invoke
+            Resource: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/v1/*/scan
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: [!Sub "${Bucket.Arn}/results/*", !Sub "${Bucket.Arn}/watch/reports/*"]
+          - Effect: Allow
+            Action: cloudformation:DescribeStacks
+            Resource: !Ref AWS::StackId
+          - Effect: Allow  # for the quota; it cannot be narrowed
+            Action: lambda:GetAccountSettings
+            Resource: "*"
+
   # Fan-out
 
   StateMachine:
@@ -270,11 +403,7 @@ Resources:
       DefinitionUri: functions/fanout.asl.json
       DefinitionSubstitutions:
         PlanFunction: !GetAtt PlanFunction.Arn
-        PrefetchFunction: !GetAtt PrefetchFunction.Arn
-        BiorxivFunction: !GetAtt BiorxivFunction.Arn
-        MedrxivFunction: !GetAtt MedrxivFunction.Arn
-        PubmedFunction: !GetAtt PubmedFunction.Arn
-        ArxivFunction: !GetAtt ArxivFunction.Arn
+        SearchFunction: !GetAtt SearchFunction.Arn
         MergeFunction: !GetAtt MergeFunction.Arn
       Policies:
         - Statement:
@@ -282,11 +411,7 @@ Resources:
               Action: lambda:InvokeFunction
               Resource:
                 - !GetAtt PlanFunction.Arn
-                - !GetAtt PrefetchFunction.Arn
-                - !GetAtt BiorxivFunction.Arn
-                - !GetAtt MedrxivFunction.Arn
-                - !GetAtt PubmedFunction.Arn
-                - !GetAtt ArxivFunction.Arn
+                - !GetAtt SearchFunction.Arn
                 - !GetAtt MergeFunction.Arn
 
   # HTTP
@@ -294,7 +419,9 @@ Resources:
   Api:
     Type: AWS::Serverless::Api
     Properties:
+      Name: !Ref AWS::StackName  # its metrics go by name
       StageName: v1
+      MinimumCompressionSize: 1024
       OpenApiVersion: 3.0.1  # also stops SAM from adding a second stage
       EndpointConfiguration: {Type: REGIONAL}
       Auth:
@@ -302,11 +429,13 @@ Resources:
         InvokeRole: NONE  # so that callers need execute-api:Invoke only
       MethodSettings:
         - {ResourcePath: /*, HttpMethod: "*", ThrottlingRateLimit: 5, ThrottlingBurstLimit: 40}
-      AccessLogSetting:
-        DestinationArn: !GetAtt AccessLogs.Arn
-        Format: >-
-          {"id":"$context.requestId","time":"$context.requestTime","method":"$context.httpMethod",
-          "status":"$context.status","ms":"$context.responseLatency","caller":"$context.identity.userArn"}
+      AccessLogSetting: !If
+        - LogsApiCalls
+        - DestinationArn: !GetAtt AccessLogs.Arn
+          Format: >-
+            {"id":"$context.requestId","time":"$context.requestTime","method":"$context.httpMethod",
+            "status":"$context.status","ms":"$context.responseLatency","caller":"$context.identity.userArn"}
+        - !Ref AWS::NoValue
       Variables:  # makes the stage wait for the role, as DependsOn cannot be conditional
         logRole: !If [SetsApiLogRole, !Ref ApiLogAccount, existing]
 
@@ -348,11 +477,12 @@ Resources:
         BlockPublicPolicy: true
         IgnorePublicAcls: true
         RestrictPublicBuckets: true
+      VersioningConfiguration: !If [Watches, {Status: Enabled}, !Ref AWS::NoValue]
       LifecycleConfiguration:
-        Rules:
-          - {Id: cache, Prefix: cache/, ExpirationInDays: 67, Status: Enabled}
-          - {Id: results, Prefix: results/, ExpirationInDays: 14, Status: Enabled}
-          - {Id: runs, Prefix: runs/, ExpirationInDays: 2, Status: Enabled}
+        Rules:  # nothing under watch/ expires
+          - {Id: cache, Prefix: cache/, ExpirationInDays: 67, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
+          - {Id: results, Prefix: results/, ExpirationInDays: 14, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
+          - {Id: runs, Prefix: runs/, ExpirationInDays: 2, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy
@@ -389,65 +519,62 @@ Resources:
     Properties:
       RetentionInDays: !Ref LogRetentionDays
 
-  BiorxivFailedAlarm:
-    Type: AWS::CloudWatch::Alarm
+  AlarmEmailTopic:
+    Type: AWS::SNS::Topic
+    Condition: HasAlarmEmail
     Properties:
-      AlarmDescription: A scan went without biorxiv.
-      Namespace: litcoach
-      MetricName: SourceFailed
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}, {Name: source, Value: biorxiv}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      Subscription: [{Protocol: email, Endpoint: !Ref AlarmEmail}]
 
-  MedrxivFailedAlarm:
+  SourceFailedAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A scan went without medrxiv.
+      AlarmDescription: A scan went without one of its sources.
       Namespace: litcoach
-      MetricName: SourceFailed
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}, {Name: source, Value: medrxiv}]
+      MetricName: AnySourceFailed
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 900
       EvaluationPeriods: 1
       Threshold: 0
       ComparisonOperator: GreaterThanThreshold
       TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
 
-  PubmedFailedAlarm:
+  ErrorOutcomeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A scan went without pubmed.
+      AlarmDescription: A request was answered with an error. The log has its code.
       Namespace: litcoach
-      MetricName: SourceFailed
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}, {Name: source, Value: pubmed}]
+      MetricName: ErrorOutcome
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 900
       EvaluationPeriods: 1
       Threshold: 0
       ComparisonOperator: GreaterThanThreshold
       TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
 
-  ArxivFailedAlarm:
+  StoreLostAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: A scan went without arxiv.
+      AlarmDescription: A scan went without the shared cache and rate limits.
       Namespace: litcoach
-      MetricName: SourceFailed
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}, {Name: source, Value: arxiv}]
+      MetricName: StoreLost
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
       Statistic: Sum
       Period: 900
       EvaluationPeriods: 1
       Threshold: 0
       ComparisonOperator: GreaterThanThreshold
       TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
 
   ExecutionFailedAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -462,7 +589,112 @@ Resources:
       Threshold: 0
       ComparisonOperator: GreaterThanThreshold
       TreatMissingData: notBreaching
-      AlarmActions: !If [HasAlarmTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+
+  ApiErrorAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answered with a 5XX status.
+      Namespace: AWS/ApiGateway
+      MetricName: 5XXError
+      Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+
+  FunctionErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A function crashed or timed out.
+      Metrics:  # one alarm takes at most 10, so the two scheduled functions have their own
+        - {Id: total, Expression: SUM(METRICS())}
+        - {Id: scan, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ScanFunction}]}}}
+        - {Id: api, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
+        - {Id: biorxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref BiorxivFunction}]}}}
+        - {Id: medrxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MedrxivFunction}]}}}
+        - {Id: pubmed, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PubmedFunction}]}}}
+        - {Id: arxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ArxivFunction}]}}}
+        - {Id: plan, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PlanFunction}]}}}
+        - {Id: search, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SearchFunction}]}}}
+        - {Id: merge, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
+            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MergeFunction}]}}}
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+
+  WatchErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: Watches
+    Properties:
+      AlarmDescription: The watch crashed or timed out.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref WatchFunction}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+
+  WarmErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WarmsCache
+    Properties:
+      AlarmDescription: The warmer crashed or timed out.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{Name: FunctionName, Value: !Ref WarmFunction}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+
+  WarmerGotNothingAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WarmsCache
+    Properties:
+      AlarmDescription: The warmer got nothing from one of the feeds.
+      Namespace: litcoach
+      MetricName: WarmerGotNothing
+      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions:
+        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
+        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
 
 Outputs:
   ScanFunctionName:
@@ -482,6 +714,20 @@ Outputs:
     Value: !Ref PubmedFunction
   ArxivFunctionName:
     Value: !Ref ArxivFunction
+  DoctorFunctionName:
+    Description: What litcoach doctor --stack invokes.
+    Value: !Ref DoctorFunction
   BucketName:
-    Description: Holds the cache, and the results that were too large to return.
+    Description: Holds the cache, the results that were too large to return, and the watch's files.
     Value: !Ref Bucket
+  CallerPolicyArn:
+    Description: Attach it to whoever calls the stack.
+    Value: !Ref CallerPolicy
+  WatchFunctionName:
+    Condition: Watches
+    Description: Invoke it to run the watch now.
+    Value: !Ref WatchFunction
+  WatchTopicArn:
+    Condition: Watches
+    Description: Gets the watch's digest.
+    Value: !Ref WatchTopic

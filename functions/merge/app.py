@@ -1,11 +1,6 @@
-"""Merge what the source functions found for one query."""
+"""The state machine's last step: merge what the sources found for one query."""
 
-from aws_lambda_powertools.utilities.typing import LambdaContext
+from litcoach._lambda.fanout import merge
+from litcoach._lambda.invocation import lambda_handler
 
-from litcoach._lambda.fanout import State, merge_sources
-from litcoach._lambda.invocation import logger
-
-
-@logger.inject_lambda_context
-def handler(event: State, context: LambdaContext) -> object:
-    return merge_sources(event)
+handler = lambda_handler(merge)

@@ -1,11 +1,6 @@
-"""The state machine's first state: validate the watchlist, and make an item of each query."""
-
-from aws_lambda_powertools.utilities.typing import LambdaContext
+"""The state machine's first step: validate the watchlist, and say what there is to do."""
 
 from litcoach._lambda.fanout import plan
-from litcoach._lambda.invocation import logger
+from litcoach._lambda.invocation import lambda_handler
 
-
-@logger.inject_lambda_context
-def handler(event: object, context: LambdaContext) -> object:
-    return plan(event)
+handler = lambda_handler(plan)
