@@ -47,13 +47,18 @@ def _merged(work: Work, records: Sequence[Loose]) -> dict[str, Any]:
     has_details = bool(work.others) and any(map(_details_of, records))
     record: dict[str, Any] = {**records[0], **to_record(work, details=has_details)}
     if has_details:
-        earlier = [merge for other in records for merge in _details_of(other).get("merged", ())]
-        absorbed = {m["id"]: m for m in (*record["details"]["merged"], *earlier)}
-        absorbed.pop(record["id"], None)
-        links = record["details"]["declared_links"]
-        record["details"] |= {**_details_of(records[0]), "declared_links": links}
-        record["details"]["merged"] = list(absorbed.values())
+        merges = (*record["details"]["merged"], *_all("merged", records))
+        absorbed = {merge["id"]: merge for merge in merges if merge["id"] != record["id"]}
+        record["details"] |= {
+            **_details_of(records[0]),
+            "declared_links": list(dict.fromkeys(_all("declared_links", records))),
+            "merged": list(absorbed.values()),
+        }
     return record
+
+
+def _all(detail: str, records: Sequence[Loose]) -> list[Any]:
+    return [item for record in records for item in _details_of(record).get(detail, ())]
 
 
 def _details_of(record: Loose) -> Loose:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.digest import Change
 from litcoach._model.paper import Paper
+from litcoach._model.response import Rule
 from litcoach._sources.registry import precedences
 from litcoach._watch.state import State
 
@@ -60,15 +61,12 @@ def _is_gone(paper: Paper) -> bool:
 
 
 def _led_by(lead: Paper, work: Work) -> Work:
-    """The same work with another primary, and without the made-up links."""
+    """The same work with another primary, and the newest version of each other copy."""
     rules = {id(paper): rule for paper, rule in work.others}
-    others = [
-        (
-            paper._replace(links=[link for link in paper.links if not link.startswith(_SAME_WORK)]),
-            rule,
-        )
-        for paper in work.papers
-        if paper.id != lead.id
-        for rule in [rules.get(id(paper)) or rules[id(lead)]]
-    ]
-    return Work(lead, others)
+    others: dict[str, tuple[Paper, Rule]] = {}
+    for paper in work.papers:
+        if paper.id != lead.id and paper.id not in others:
+            real_links = [link for link in paper.links if not link.startswith(_SAME_WORK)]
+            rule = rules.get(id(paper)) or rules[id(lead)]  # the old primary has none of its own
+            others[paper.id] = paper._replace(links=real_links), rule
+    return Work(lead, list(others.values()))

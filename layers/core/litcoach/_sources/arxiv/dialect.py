@@ -14,10 +14,12 @@ _PREFIXES = {Field.TITLE: ("ti",), Field.ABSTRACT: ("abs",)}
 _SHORTEST_STEM = 3
 # What Porter's stemmer may cut off a word, or the start of that: "gener|alizat", "model|l".
 _ENDING = re.compile(
-    r"""(?: (?<=(.)) \1 )?                                                   # runn|ing
-        (?: al | at | ic | iv | iz | ion | [ai]bil | ous | ful | (?:e?m)?ent | er )*  # whole endings
+    r"""(?: (?<=(.)) \1 )?  # a doubled letter: runn|ing
+        # Any whole endings,
+        (?: al | at | ic | iv | iz | ion | [ai]bil | ous | ful | (?:e?m)?ent | er )*
+        # and the start of one more.
         (?: [ai]b?i?l?[eiy]? | [ae]nc?[eity]? | ato?r? | e[dr]? | e?me?n? | in?g? | io | is?m?
-          | it[iy]?e? | ou? | fu? | l?l[iy]? | ne?s? | y )?                  # the start of one more
+          | it[iy]?e? | ou? | fu? | l?l[iy]? | ne?s? | y )?
         s? $""",
     re.VERBOSE,
 )
