@@ -9,6 +9,7 @@ import pytest
 import rispy
 from bibtexparser import middlewares
 
+import litcoach
 from tests.fake import Invented
 from tests.support import DAY_FLAGS
 
@@ -81,3 +82,102 @@ def test_batch_exports_say_which_query_found_each_record(export, tmp_path):
     rows = csv.DictReader(io.StringIO(export("csv", "batch", watchlist)))
     assert [row["query"] for row in rows] == ["organoid", "organoid", "'+odd"]
     assert len(bibtexparser.parse_string(export("bibtex", "batch", watchlist)).entries_dict) == 3
+
+
+@pytest.fixture
+def cite(cli, upstream):
+    def run(paper):
+        upstream.add(paper)
+        ris, bibtex = (
+            cli("scan", "organoid", *DAY_FLAGS, "--format", f)[1] for f in ("ris", "bibtex")
+        )
+        [entry], [reference] = (
+            bibtexparser.parse_string(bibtex).entries,
+            rispy.loads(ris.replace("\r\n", "\n")),
+        )
+        return entry, reference
+
+    return run
+
+
+def test_article_has_its_place_in_the_journal_and_no_invented_day(cite):
+    retracted = "<PublicationTypeList><PublicationType>Retracted Publication</PublicationType></PublicationTypeList>"
+    wire = {
+        "issue": "<Volume>412</Volume><Issue>3</Issue>",
+        "pubdate": "<Year>2026</Year>",
+        "article": f"<Pagination><MedlinePgn>S737-48</MedlinePgn></Pagination>{retracted}",
+    }
+    entry, reference = cite(
+        Invented(
+            "pubmed",
+            "Organoids.",
+            key="91",
+            authors=[("J", "Center"), ("", "Lake Survey UK")],
+            wire=wire,
+        )
+    )
+    wanted = {
+        "title": "{Organoids}",
+        "volume": "412",
+        "number": "3",
+        "pages": "S737--S748",
+        "date": "2026",
+        "pmid": "91",
+        "note": "Retracted",
+    }
+    assert {name: entry[name] for name in wanted} == wanted
+    assert (entry["author"], reference["authors"]) == (
+        "Center, J. and {Lake Survey UK}",
+        ["Center, J.", "Lake Survey UK"],
+    )
+    assert [reference[key] for key in ("volume", "start_page", "end_page", "date", "notes")] == [
+        "412",
+        "S737",
+        "S748",
+        "2026",
+        ["Retracted"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "article", "types"),
+    [
+        (
+            "pubmed",
+            "<PublicationTypeList><PublicationType>Preprint</PublicationType></PublicationTypeList>",
+            ("misc", "UNPB"),
+        ),
+        ("pubmed", "<Book><BookTitle>Ponds</BookTitle></Book>", ("incollection", "CHAP")),
+        ("arxiv", "", ("misc", "UNPB")),
+    ],
+)
+def test_entry_types(cite, source, article, types):
+    entry, reference = cite(paper := Invented(source, wire={"article": article}))
+    assert (entry.entry_type, reference["type_of_reference"]) == types
+    assert entry["eprint" if source == "arxiv" else "pmid"] == paper.key
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "written"),
+    [
+        (
+            "PMID:1",
+            "β at ~5 µM, 10⁻⁵ ≥ x^2",
+            r"$\beta$ at $\sim$5 {\textmu}M, 10$^{-5}$ $\geq$ x\^{}2",
+        ),
+        ("PMID:1", "Ho\u0308g, Nguyễn, Đo, 中", r"""H{\"o}g, Nguyen, Do, [U+4E2D]"""),
+        (
+            "arxiv:1",
+            r"Q^3 at $5%$, $α_c$ in $\mathbb{R}^2$",
+            r"Q\^{}3 at $5\%$, ${\alpha}_c$ in $\mathbf{R}^2$",
+        ),
+        (
+            "arxiv:1",
+            r"\ourtool{} is 3\times \emph{better}, for $5",
+            r"ourtool{} is 3$\times$ \emph{better}, for \$5",
+        ),
+    ],
+)
+def test_titles_need_no_latex_package(name, title, written):
+    record = {"id": name, "source": "arxiv", "url": "https://example.org", "title": title}
+    assert f"title = {{{{{written}}}}}," in litcoach.export([record], "bibtex")

@@ -1,4 +1,4 @@
-"""`make soak` runs 500 of these."""
+"""`make soak` runs many more of these."""
 
 import pytest
 
@@ -11,13 +11,13 @@ def test_scan_is_complete_or_says_that_it_is_not(scan, upstream, clock, monkeypa
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "60")
     upstream.add(*(papers := chaos.papers()))
     chaos.unleash(upstream, seed)
-    assert chaos.silent_losses(scan(**chaos.WINDOW), papers) == []
+    assert chaos.silent_losses(scan(**chaos.request(seed)), papers) == []
     assert "crashed" not in caplog.text
 
     upstream.reset()
     clock.skip(60)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")
-    assert ids(scan(**chaos.WINDOW)) == ids_of(papers)  # nothing incomplete was cached
+    assert ids(scan(**chaos.request(seed))) == ids_of(papers)  # nothing incomplete was cached
 
 
 def test_the_check_can_fail(scan, upstream):

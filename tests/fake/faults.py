@@ -84,11 +84,15 @@ def _rows_of(document):
 
 
 def _with_a_repeat(body, endpoint):
-    """The first record slips out, and the second comes twice."""
+    """One record slips out, and another comes twice."""
     if endpoint in ("efetch", "arxiv"):
         return re.sub(r"<(entry|PubmedArticle)>.*?</\1>(<\1>.*?</\1>)", r"\2\2", body, count=1)
     rows = _rows_of(document := json.loads(body))
-    rows[:1] = rows[1:2] or rows[:1]
+    # Never the same row on both hosts: that is a repeat in the feed itself, and is believed.
+    may_slip = {"biorxiv-host": "02468", "medrxiv-host": "13579"}.get(endpoint)
+    places = [n for n, row in enumerate(rows) if not may_slip or row["doi"][-1] in may_slip]
+    for place in places[:1]:
+        rows[place] = rows[place - 1]
     return json.dumps(document)
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ssl import SSLError
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.fake import services
@@ -63,6 +64,7 @@ class Upstream(ThreadingHTTPServer):
         self.env = {f"LITCOACH_{name}_URL": f"{self.url}/{path}" for name, path in _PATHS.items()}
         self.lock, self.closing = threading.Lock(), threading.Event()
         self.in_flight = Counter()
+        self.page_sizes = {"medrxiv-host": 100, "biorxiv-host": 30}
         self.reset()
 
     def __enter__(self):
@@ -75,7 +77,7 @@ class Upstream(ThreadingHTTPServer):
         self.server_close()
 
     def handle_error(self, *_):
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, SSLError):
             raise
 
     def reset(self):
@@ -106,11 +108,14 @@ class Upstream(ThreadingHTTPServer):
         started = time.monotonic()
         try:
             if call.endpoint.endswith("-host"):
-                reply = Reply(*services.details(self.papers, call.endpoint, path))
+                size = self.page_sizes[call.endpoint]
+                reply = Reply(*services.details(self.papers, call.endpoint, path, size))
+            elif call.endpoint == "pondrxiv":
+                reply = Reply(*services.pondrxiv(self.papers, path))
             else:
                 reply = Reply(*getattr(services, call.endpoint)(self.papers, call.params))
             mark, each = LATENCY_A_RECORD.get(call.source, ("\0", 0))
-            seconds = (LATENCY[call.source] + each * reply.body.count(mark)) * self.latency
+            seconds = (LATENCY.get(call.source, 0) + each * reply.body.count(mark)) * self.latency
             self.closing.wait(max(0, started + seconds - time.monotonic()))
         finally:
             with self.lock:

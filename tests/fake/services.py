@@ -15,12 +15,12 @@ from tests.fake import wire
 _TOKEN = re.compile(r'[()]|(?:"[^"]*"|\[[^\]]*\]|[^\s()"\[])+')
 
 
-def details(papers, host, path):
+def details(papers, host, path, size):
     server, first, last, cursor = re.match(r"/details/(\w+)/([\d-]+)/([\d-]+)/(\d+)", path).groups()
     days = date.fromisoformat(first), date.fromisoformat(last)
     posted = [p for p in papers if p.source == server and days[0] <= p.day <= days[1]]
     posted.sort(key=lambda p: zlib.crc32(f"{p.key}{host}".encode()[::-1]))  # each host's own order
-    size, number = (100, int) if host == "medrxiv-host" else (30, str)
+    number = int if host == "medrxiv-host" else str
     if not (page := posted[int(cursor) :][:size]):
         return 200, wire.details_page({"status": "no posts found"}, [])
     message = {"status": "ok", "cursor": number(cursor), "count": len(page)}
@@ -208,3 +208,10 @@ def datacite(papers, params):
     links = {"next": following} if start + size < len(listed) else {}
     page = list(map(wire.datacite_record, listed[start : start + size]))
     return 200, json.dumps({"data": page, "meta": {"total": len(listed)}, "links": links})
+
+
+def pondrxiv(papers, path):
+    """The service of tests/example_source.py."""
+    own = (p for p in papers if p.source == "pondrxiv" and path == f"/{p.day}")
+    rows = [{"doi": p.key, "title": p.title, "by": "Heron AB", "text": p.abstract} for p in own]
+    return 200, json.dumps({"papers": rows})

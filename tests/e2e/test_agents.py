@@ -1,0 +1,179 @@
+"""find_papers and get_papers, through the Python SDK's client."""
+
+import asyncio
+import json
+from datetime import date
+
+import pytest
+from mcp import Client
+
+from litcoach._mcp.server import build_server
+from litcoach._mcp.shelf import Shelf
+from tests.fake import Invented
+from tests.fake.papers import many, one_of_each
+from tests.support import ids_of
+
+DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
+
+
+@pytest.fixture
+def shelf():
+    return Shelf(most_characters=2_000_000)
+
+
+@pytest.fixture
+def connect(scanner, shelf):
+    return lambda: Client(build_server(scanner, shelf))
+
+
+@pytest.fixture
+def call(connect):
+    async def ask(tool, arguments):
+        async with connect() as client:
+            return await client.call_tool(tool, arguments)
+
+    def run(tool, **arguments):
+        result = asyncio.run(ask(tool, arguments))
+        reply = result.structured_content
+        assert (json.loads(result.content[0].text), result.is_error) == (
+            reply,
+            reply["status"] == "error",
+        )
+        assert tool == "search_literature" or len(json.dumps(reply)) <= 24_000
+        return reply
+
+    return run
+
+
+def pages(call, **arguments):
+    found = [call("find_papers", **arguments)]
+    while "next_cursor" in found[-1]:
+        found.append(call("find_papers", cursor=found[-1]["next_cursor"]))
+    return found
+
+
+def test_pages_hold_each_paper_once_and_search_only_once(call, upstream, batch):
+    upstream.add(*many("biorxiv", 300, abstract="Gut."), *many("pubmed", 20, abstract="Bees."))
+    found = pages(call, queries=["organoid", "gut"], **DAY)
+    assert list(found[0])[:2] == ["status", "warnings"]
+    assert (found[0]["total"], found[0]["queries"]) == (
+        320,
+        [{"query": "organoid", "count": 320}, {"query": "gut", "count": 300}],
+    )
+    assert (len(found) > 2, len(upstream.calls_to("esearch"))) == (True, 1)
+    assert [paper["id"] for page in found for paper in page["papers"]] == [
+        r["id"] for r in batch("organoid")[0]["records"]
+    ]
+
+
+def test_warnings_that_fill_a_page_are_counted_and_paged(call, upstream):
+    upstream.add(*(dropped := many("pubmed", 400, abstract="")), Invented("pubmed"))
+    upstream.fail("medrxiv", 403)
+    found = pages(call, queries=["organoid"], **DAY)
+    warnings = [warning for page in found for warning in page["warnings"]]
+    assert warnings[0].startswith("source medrxiv")
+    assert (
+        len(found[0]["papers"]),
+        found[0]["warnings_on_later_pages"] + len(found[0]["warnings"]),
+    ) == (1, 401)
+    assert {warning.split()[2].rstrip(":") for warning in warnings[1:]} == ids_of(dropped)
+
+
+def test_hundred_long_queries_and_odd_text_still_fit(call, upstream):
+    upstream.add(*many("biorxiv", 3, title="Organoid " + "😀" * 5000, abstract="😀" * 30_000))
+    found = pages(
+        call,
+        queries=[f"organoid OR {'é' * 300} {n}" for n in range(100)],
+        sources=["biorxiv"],
+        **DAY,
+    )
+    paper, _, _ = (paper for page in found for paper in page["papers"])
+    assert (len(set(paper["queries"])), paper["title"][-1]) == (100, "…")
+    assert "abstract" in call("get_papers", ids=[paper["id"]])["warnings"][0]
+
+
+def test_get_papers(call, upstream, scan):
+    upstream.add(*(papers := many("biorxiv", 12, abstract="Words. " * 500)))
+    crowded = upstream.add(Invented("pubmed", authors=[("A", f"Heron{n}x") for n in range(4000)]))
+    call("find_papers", queries=["organoid"], **DAY)
+    wanted = [paper.id for paper in papers[::-1]]
+    reply = call("get_papers", ids=["PMID:1", *wanted])
+    assert [record["id"] for record in reply["records"]] + reply["did_not_fit"] == wanted
+    assert (reply["unknown"], reply["records"][0] in scan()["records"], len(reply["records"])) == (
+        ["PMID:1"],
+        True,
+        5,
+    )
+    reply = call("get_papers", ids=[crowded.id])
+    assert (
+        f"first {len(reply['records'][0]['authors']):,} of its 4,000 authors"
+        in reply["warnings"][0]
+    )
+
+
+def test_memory_is_bounded_and_an_expired_cursor_says_to_search_again(call, upstream):
+    upstream.add(*many("biorxiv", 600))
+    cursor = call("find_papers", queries=["organoid"], **DAY)["next_cursor"]
+    assert call("find_papers", cursor=cursor)["papers"]
+    call("find_papers", queries=["study"], **DAY)
+    for stale in (cursor, "nonsense"):
+        assert "search again" in call("find_papers", cursor=stale)["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "nothing", [{}, *({"arxiv_categories": v} for v in (None, "null", ["null"], "", []))]
+)
+def test_clients_need_not_send_null(call, upstream, nothing):
+    upstream.add(*one_of_each())
+    assert len(call("search_literature", query="organoid", **DAY, **nothing)["records"]) == 4
+    assert call("find_papers", queries='["organoid"]', cursor="", **DAY, **nothing)["total"] == 4
+
+
+def test_last_and_bad_input(call, upstream):
+    upstream.add(Invented("biorxiv", day=date(2026, 8, 31)))
+    assert call("find_papers", queries="organoid", last="1d")["total"] == 1
+    upstream.reset()
+    assert (
+        "query 2 (a, b)"
+        in call("find_papers", queries=["a", "a, b"], last="1d")["error"]["message"]
+    )
+    assert "last" in call("find_papers", queries=["a"])["error"]["fields"]
+    assert (call("get_papers", ids=[])["error"]["fields"], upstream.calls) == (["ids"], [])
+
+
+def test_hanging_source_is_partial_and_retryable_and_no_call_waits_for_another(
+    connect, upstream, clock
+):
+    clock.run_at(6)
+    upstream.add(Invented("biorxiv"))
+    upstream.fail("pubmed", "hang")
+
+    async def ask():
+        async with connect() as client:
+            arguments = [
+                {"queries": [f"organoid OR word{n}"], "sources": ["biorxiv", "pubmed"], **DAY}
+                for n in range(20)
+            ]
+            return await asyncio.gather(
+                *(client.call_tool("find_papers", one) for one in arguments)
+            )
+
+    replies = [result.structured_content for result in asyncio.run(ask())]
+    assert {(reply["status"], reply["retryable"], reply["total"]) for reply in replies} == {
+        ("partial", True, 1)
+    }
+    first, *_, last = upstream.calls_to("pubmed")
+    assert (len(upstream.calls_to("pubmed")), last.at - first.at < 40) == (20, True)
+
+
+def test_input_schemas_are_plain(connect):
+    async def ask():
+        async with connect() as client:
+            return (await client.list_tools()).tools
+
+    tools = asyncio.run(ask())
+    assert {tool.name for tool in tools} == {"search_literature", "find_papers", "get_papers"}
+    for tool in tools:
+        assert not any(
+            word in json.dumps(tool.input_schema) for word in ("anyOf", "$ref", '"null"', ": null")
+        )

@@ -1,0 +1,132 @@
+"""arXiv by announcement day, and its two routes standing in for each other."""
+
+from datetime import date
+
+import pytest
+
+from tests.e2e.test_hostile_replies import bomb
+from tests.fake import Invented
+from tests.fake.papers import arxiv_filler, many
+from tests.support import WEEK, ids, ids_of, warned
+
+ANNOUNCED = {**WEEK, "arxiv_date": "announced", "sources": ["arxiv"]}
+
+
+def test_held_paper_comes_on_the_day_it_is_announced(scan, upstream):
+    held = Invented("arxiv", day=date(2026, 5, 12), held=21)
+    upstream.add(held, Invented("arxiv", day=date(2026, 6, 5)), *arxiv_filler())
+    response = scan(**ANNOUNCED)
+    assert [(r["id"], r["date"]) for r in response["records"]] == [(held.id, "2026-06-03")]
+    assert (response["status"], response["warnings"], upstream.calls_to("arxiv")) == ("ok", [], [])
+    upstream.reset()
+    assert (scan("gut", **ANNOUNCED)["status"], upstream.calls) == ("ok", [])
+
+
+def test_records_are_arxivs_own_but_for_the_date(scan, upstream):
+    authors = [("Piet H. N.", "de Reiger"), ("", "Invented Sky Survey")]
+    upstream.add(
+        Invented("arxiv", "Organoid <i> & $x<1$", authors=authors, doi="10.5555/a", version=2),
+        *arxiv_filler(),
+    )
+    [own], [fed] = (
+        scan(**ANNOUNCED | {"arxiv_date": d}, details=True)["records"]
+        for d in ("submitted", "announced")
+    )
+    assert fed == own | {"date": "2026-06-02"}
+
+
+def test_categories_and_aliases_are_matched_here(scan, upstream):
+    wanted = Invented("arxiv", categories=("math.OC", "eess.SY"))
+    upstream.add(wanted, Invented("arxiv", categories=("math.OC",)), *arxiv_filler())
+    assert (
+        ids(scan(**ANNOUNCED, arxiv_categories=["cs"]))
+        == ids(scan("cat:cs.SY", **ANNOUNCED))
+        == {wanted.id}
+    )
+
+
+@pytest.mark.parametrize(("version", "is_withdrawn"), [(2, True), (3, False)])
+def test_withdrawal_date_counts_unless_a_later_version_undid_it(
+    scan, upstream, version, is_withdrawn
+):
+    dates = [{"dateType": "Withdrawn", "dateInformation": "v2; an error"}]
+    upstream.add(
+        Invented("arxiv", version=version, wire={"attributes": {"dates": dates}}), *arxiv_filler()
+    )
+    assert warned(scan(**ANNOUNCED), "is withdrawn") == is_withdrawn
+
+
+@pytest.mark.parametrize(
+    ("target", "size", "more"),
+    [("datacite", "page[size]", ANNOUNCED), ("arxiv", "max_results", {})],
+)
+def test_page_that_is_too_large_is_asked_for_in_smaller_ones(scan, upstream, target, size, more):
+    upstream.add(*(papers := many("arxiv", 260)), *arxiv_filler())
+    upstream.fail(target, bomb, when=lambda call: int(call.params[size]) > 250)
+    response = scan(**more)
+    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+
+
+def test_feed_stands_in_for_the_search(scan, upstream):
+    papers = [Invented("arxiv"), Invented("arxiv", day=date(2026, 6, 7), held=20)]
+    upstream.add(*papers, Invented("arxiv", day=date(2026, 6, 8)), *arxiv_filler())
+    upstream.fail("arxiv", 406)
+    response = scan(**WEEK)
+    assert [(r["id"], r["date"]) for r in response["records"]] == [
+        (p.id, str(p.day)) for p in papers[::-1]
+    ]
+    assert (response["status"], response["sources"]["arxiv"]["retryable"]) == ("partial", True)
+    assert warned(response, "HTTP 406", "taken from DataCite")
+
+
+def test_search_stands_in_for_the_feed_by_arxivs_schedule(scan, upstream):
+    times = [
+        (date(2026, 5, 28), "18:30:00"),
+        (date(2026, 5, 30), "09:00:00"),
+        (date(2026, 6, 4), "17:59:00"),
+    ]
+    papers = [Invented("arxiv", day=day, time=time) for day, time in times]
+    upstream.add(*papers, Invented("arxiv", day=date(2026, 6, 4), time="18:00:00"))
+    upstream.fail("datacite", 503)
+    response = scan(**ANNOUNCED)
+    assert {r["id"]: r["date"] for r in response["records"]} == {
+        p.id: str(p.announced) for p in papers
+    }
+    assert warned(response, "taken from arXiv's search", "moderation held")
+
+
+@pytest.mark.parametrize(("hanging", "dating"), [("arxiv", "submitted"), ("datacite", "announced")])
+def test_stand_in_starts_in_time_when_the_first_hangs(
+    scan, upstream, clock, monkeypatch, hanging, dating
+):
+    clock.run_at(5)
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "30")
+    paper = upstream.add(Invented("arxiv"), *arxiv_filler())
+    upstream.fail(hanging, "hang")
+    assert ids(scan(**ANNOUNCED | {"arxiv_date": dating})) == {paper.id}
+
+
+@pytest.mark.parametrize(
+    ("empty", "today", "status", "is_provisional"),
+    [
+        ((5,), 20, "ok", False),
+        ((4, 5), 20, "ok", False),
+        ((5,), 8, "ok", True),
+        ((4, 5, 8), 20, "partial", False),
+    ],
+)
+def test_empty_weekdays(scan, upstream, clock, empty, today, status, is_provisional):
+    clock.set(f"2026-06-{today:02}T01:00")
+    upstream.add(*(paper for paper in arxiv_filler() if paper.announced.day not in empty))
+    report = scan(**ANNOUNCED)["sources"]["arxiv"]
+    assert (report["status"], "provisional" in report) == (status, is_provisional)
+
+
+def test_days_before_the_feed_began_come_from_the_search(scan, upstream):
+    paper = upstream.add(Invented("arxiv", day=date(2021, 6, 1)))
+    response = scan(**ANNOUNCED | {"window_from": "2021-06-01", "window_to": "2021-06-07"})
+    assert (ids(response), warned(response, "March 2022"), upstream.calls_to("datacite")) == (
+        {paper.id},
+        True,
+        [],
+    )

@@ -1,0 +1,153 @@
+"""Pages for reading, each read back by a parser that we did not write."""
+
+import json
+import os
+import shutil
+from datetime import date
+
+import feedparser
+import pytest
+from markdown_it import MarkdownIt
+
+import litcoach
+from tests.fake import Invented
+from tests.support import DAY_FLAGS, WEEK, fail_arxiv
+
+HOSTILE = "Organoid <script>alert(1)</script> [x](javascript:y) *b* `c` &amp; | #"
+
+
+@pytest.fixture
+def page(cli, upstream, saved):
+    title = "Gut organoids of newts"
+    upstream.add(
+        Invented("arxiv", HOSTILE, HOSTILE, key="2606.00001"),
+        Invented("pubmed", title, "We grew NF-κB in gut-organoids.", date(2026, 6, 2), key="91"),
+        Invented("biorxiv", title, key="10.1101/1"),
+        Invented("medrxiv", f"WITHDRAWN: Organoid {'x' * 150}"),
+    )
+    window = ("--from", WEEK["window_from"], "--to", WEEK["window_to"])
+    return lambda format, *more: cli(
+        "batch", saved("organoid\ngut OR NF-kappaB\n"), *window, "--format", format, *more
+    )[1]
+
+
+def test_html_marks_the_matches_and_offers_any_versions_pdf(page):
+    html = page("html")
+    assert "<mark>Gut</mark> <mark>organoids</mark> of newts" in html
+    assert "We grew <mark>NF-κB</mark> in" in html
+    assert 'href="https://www.biorxiv.org/content/10.1101/1v1.full.pdf">PDF' in html
+    assert (html.count("<article"), "<script" in html, "Journal of Invented Results" in html) == (
+        3,
+        False,
+        True,
+    )
+
+
+def test_markdown_keeps_text_as_text(page):
+    html = MarkdownIt("gfm-like", {"linkify": False}).render(page("markdown"))
+    assert (
+        '<a href="https://arxiv.org/abs/2606.00001">Organoid &lt;script&gt;alert(1)&lt;/script&gt; [x](javascript:y) *b* `c` &amp;amp; | #</a>'
+        in html
+    )
+    assert (html.count("<h3>"), html.count("<tr>")) == (3, 3)
+
+
+def test_atom_has_stable_ids_and_tells_of_an_outage(page, upstream, cli):
+    feed = feedparser.parse(page("atom"))
+    assert (feed.bozo, len(feed.entries), HOSTILE in [entry.title for entry in feed.entries]) == (
+        False,
+        3,
+        True,
+    )
+    cli("cache", "clear")
+    fail_arxiv(upstream, 403)
+    trouble, *others = feedparser.parse(page("atom")).entries
+    assert "source arxiv failed" in trouble.content[0].value
+    assert {entry.id for entry in others} < {entry.id for entry in feed.entries}
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "table"])
+def test_what_is_missing_is_said_once_and_at_the_top(page, upstream, format):
+    upstream.fail("pubmed", 403)
+    text = page(format)
+    assert text.count("source pubmed failed") == 1
+    assert text.index("may be missing") < text.index("of newts")
+
+
+def test_terminal_gives_a_summary_each_paper_once_and_one_table_of_sources(page):
+    text = page("table")
+    assert text.startswith("2 queries: 3 papers, 2026-06-01 to 2026-06-07")
+    assert (text.count("Gut organoids of newts"), text.count("Requests")) == (1, 1)
+
+
+def test_unique_lists_each_paper_once_with_its_queries(page):
+    digest = json.loads(page("json", "--unique"))
+    assert [paper["queries"] for paper in digest["papers"]] == [
+        ["organoid", "gut OR NF-kappaB"],
+        ["organoid"],
+        ["organoid"],
+    ]
+    assert (digest["papers"][0]["matched_keywords"], "details" in digest["papers"][0]) == (
+        ["organoid", "gut", "NF-kappaB"],
+        False,
+    )
+    assert (
+        page("csv", "--unique").splitlines()[1].startswith('"organoid; gut OR NF-kappaB","PMID:91"')
+    )
+
+
+def test_unique_joins_versions_that_different_queries_found(cli, upstream, saved):
+    upstream.add(
+        Invented("biorxiv", "Newts", "Gut.", doi="10.5555/a"),
+        Invented("pubmed", "Frogs", "Bees.", doi="10.5555/a"),
+    )
+    [paper] = json.loads(cli("batch", saved("gut\nbee"), *DAY_FLAGS, "--unique")[1])["papers"]
+    assert (paper["source"], paper["queries"]) == ("pubmed", ["gut", "bee"])
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "atom"])
+def test_callers_own_record_cannot_add_a_script_or_break_the_page(format):
+    record = {"id": "1", "source": "mine", "url": "javascript:alert(1)", "title": "A\x00\n# b"}
+    text = litcoach.export([record], format)
+    assert ("javascript" in text, "\x00" in text, "\n# b" in text) == (False, False, False)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
+def test_in_a_browser(page, tmp_path, width, scheme):
+    from playwright.sync_api import sync_playwright
+
+    (path := tmp_path / "page.html").write_text(page("html"))
+    chromium = (
+        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    )
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        tab = browser.new_page(
+            viewport={"width": width, "height": 500}, color_scheme=scheme, java_script_enabled=False
+        )
+        requests = []
+        tab.on("request", lambda request: requests.append(request.url))
+        tab.goto(path.as_uri())
+        assert requests == [path.as_uri()]
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+        red = (
+            tab.evaluate("getComputedStyle(document.body).backgroundColor")
+            .removeprefix("rgb(")
+            .split(",")[0]
+        )
+        assert (int(red) < 60) == (scheme == "dark")
+        assert tab.get_by_role("link", name=HOSTILE).is_visible()
+        assert tab.locator(".label").inner_text() == "WITHDRAWN"
+
+        abstract = tab.get_by_text("We grew")
+        assert not abstract.is_visible()
+        tab.get_by_text("Abstract", exact=True).first.click()
+        assert abstract.is_visible()
+        tab.locator("nav a").last.click()
+        tab.locator("section:target p a").click()
+        assert "of newts" in tab.locator("article:target").inner_text()
+
+        tab.emulate_media(media="print")
+        assert tab.evaluate("getComputedStyle(document.body).color") == "rgb(31, 35, 40)"
+        browser.close()

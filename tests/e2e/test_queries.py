@@ -1,0 +1,187 @@
+"""A query has one meaning on every source, and by every route."""
+
+import pytest
+
+from tests.fake import Invented
+from tests.fake.papers import arxiv_filler, many
+from tests.support import SOURCES, WEEK, ids, ids_of, warned
+
+SPELLINGS = {
+    "Huntington disease": "Huntington's disease", "waste water": "wastewater", "healthcare": "health care",
+    "type II diabetes": "type 2 diabetes", "E. coli": "Escherichia coli", "Candida albicans": "C. albicans",
+    "mechanism of action": "mechanisms of action", "ionising": "ionizing", "SSRIs": "SSRI", "followup": "follow-up",
+    "wellbeing": "well-being", "converting enzyme inhibitor": "converting enzyme (ACE) inhibitor", "IκBα": "IκBα",
+    "Qwen2.5": "Qwen2.5", "GPT-4": "GPT-4.1", "Llama 3.1": "Llama-3.1", "MoS2": "MoS$_2$", "WSe2": "WSe$_{2}$",
+    "moire": "moiré", "Schrodinger": "Schrödinger", "SARS-CoV-2": "SARSCoV2", "MnSOD": "Mn-SOD", "coinfection": "co-infection",
+    "immunizat*": "immunization", '"language model*"': "language modeling", "IL-17*": "IL-17A", "O'Heron": "O'Heron",
+    "tumor growth": "tumourgrowth", "TNF-alpha": "TNFα",
+}  # fmt: skip
+TEXTS = {
+    "a": ("Gut", "In mice."),
+    "b": ("Gut", "In newts."),
+    "c": ("Liver", "The gut of mice."),
+    "d": ("Liver", "A data set."),
+}
+MEANINGS = {
+    "gut AND mouse": "ac", "gut NOT mouse": "b", "gut[ti]": "ab", "abs:gut": "c", "liver NOT SET": "cd",
+    "(gut OR liver) AND (newt* OR data)": "bd", "gut AND newt OR liver": "bcd", "mice gut": "", "liver[mh]": "cd",
+    "Wrenb A[au]": "b", "gut NOT Wrenb[au]": "ac", "liver NOT (gut NOT mouse)": "cd",
+}  # fmt: skip
+
+
+@pytest.fixture(params=["first choice", "announced", "Europe PMC"])
+def route(request, upstream):
+    upstream.add(*arxiv_filler())
+    for server in SOURCES[:2] if request.param == "Europe PMC" else ():
+        upstream.fail(server, 403)
+    return WEEK | ({"arxiv_date": "announced"} if request.param == "announced" else {})
+
+
+def keys_in(response):
+    return {
+        version["url"].rstrip("/").removesuffix("v1").rpartition("/")[2]
+        for r in response["records"]
+        for version in (r, *r["also_versions"])
+    }
+
+
+def keys_of(papers):
+    return {paper.key.rpartition("/")[2] for paper in papers}
+
+
+def test_every_source_finds_each_spelling(batch, upstream, route):
+    papers = {
+        q: [Invented(s, f"A {s} paper", f"On {text} here.") for s in SOURCES]
+        for q, text in SPELLINGS.items()
+    }
+    upstream.add(*(paper for own in papers.values() for paper in own))
+    for query, own in papers.items():
+        [response] = batch(query, **route)  # alone, so that no other query's search brings it
+        assert keys_of(own) <= keys_in(response), query
+
+
+def test_operators_and_fields(batch, upstream, route):
+    papers = {
+        letter: [
+            Invented(
+                s,
+                f"{title} {s}",
+                abstract,
+                authors=[("A", f"Wren{letter}")],
+                judged=(f"{title.lower()}[mh]",),
+            )
+            for s in SOURCES
+        ]
+        for letter, (title, abstract) in TEXTS.items()
+    }
+    upstream.add(*(paper for own in papers.values() for paper in own))
+    for (query, letters), response in zip(MEANINGS.items(), batch(*MEANINGS, **route), strict=True):
+        assert keys_in(response) == keys_of(
+            paper for letter in letters for paper in papers[letter]
+        ), query
+
+
+def test_pubmed_judges_journals_types_and_headings(batch, upstream):
+    review = Invented("pubmed", judged=("review[pt]", "nature[ta]", "stem cells[mh]"))
+    other, preprint = (
+        Invented("pubmed", abstract="On stem cells."),
+        Invented("biorxiv", abstract="A review of stem cells."),
+    )
+    upstream.add(review, other, preprint)
+    responses = batch(
+        "organoid AND Review[pt]", "organoid NOT Review[pt]", '"Nature"[Journal]', "stem cells[mh]"
+    )
+    assert list(map(ids, responses)) == [
+        {review.id},
+        ids_of([other, preprint]),
+        {review.id},
+        ids_of([review, preprint]),
+    ]
+    assert responses[0]["records"][0]["matched_keywords"] == ["organoid", "Review"]
+    assert warned(responses[3], "no MeSH headings yet")
+
+
+def test_verdict_that_cannot_be_had_is_a_shortfall(scan, upstream):
+    upstream.add(Invented("pubmed"))
+    upstream.fail("esearch", 503, when=lambda call: "[pt]" in call.params["term"])
+    assert warned(
+        scan("organoid NOT Review[pt]"), "pubmed is incomplete", "'Review' was not judged"
+    )
+
+
+def test_matched_keywords_never_hold_an_excluded_term(scan, upstream):
+    upstream.add(Invented("biorxiv", "Gut of mice", "And newts."))
+    assert scan("gut NOT (mouse AND frog) OR newt")["records"][0]["matched_keywords"] == [
+        "gut",
+        "newt",
+    ]
+
+
+def test_query_too_long_for_a_url_still_finds_its_paper(scan, upstream):
+    groups = [" OR ".join(f"{start}{n}x tissue" for n in range(60)) for start in ("gut", "bee")]
+    paper = upstream.add(
+        Invented("arxiv", "Gut59x tissue", "And bee0x tissue."), Invented("arxiv", "Gut3x tissue")
+    )
+    response = scan(f"({groups[0]}) AND ({groups[1]})", sources=["arxiv"])
+    assert (response["status"], ids(response)) == ("ok", {paper.id})
+
+
+def test_pubmed_search_that_fails_for_its_size_is_split(batch, upstream):
+    words = [f"topic{letter}" for letter in "bcdfghjk"]
+    upstream.add(*(papers := [Invented("pubmed", word) for word in words]))
+    upstream.fail("esearch", 414, when=lambda call: call.params["term"].count("[tiab]") > 4)
+    assert [(r["status"], ids(r)) for r in batch(*words)] == [
+        ("ok", {paper.id}) for paper in papers
+    ]
+
+
+def test_missing_record_is_told_to_every_query_that_it_might_match(batch, upstream):
+    lost = upstream.add(Invented("pubmed", "Gut"), Invented("pubmed", "Bee"))
+    upstream.fail("efetch", lambda body: body.replace(lost.key, "1"))
+    gut, bee = batch("gut", "bee")
+    assert (
+        warned(gut, "missing", lost.id),
+        warned(bee, "missing", lost.id),
+        len(bee["records"]),
+    ) == (True, True, 1)
+
+
+def test_record_is_fetched_once_for_separate_scans(scan, upstream):
+    upstream.add(*many("pubmed", 3, abstract="Gut."), extra := Invented("pubmed", "Gut"))
+    scan()
+    upstream.reset()
+    assert len(scan("gut")["records"]) == 4
+    assert [call.params["id"] for call in upstream.calls_to("efetch")] == [extra.key]
+
+
+@pytest.mark.parametrize(
+    ("query", "told"),
+    [
+        ("gut or newt", "3 papers at hand would match: gut OR newt"),
+        ("gut -mouse", "1 paper at hand would match: gut NOT mouse"),
+        ("mice of gut", "2 papers at hand would match: mice AND gut"),
+        ("'gut' AND 'newt'", '1 paper at hand would match: "gut" AND "newt"'),
+        ("SET", "1 paper left out for having SET only in lower case"),
+    ],
+)
+def test_likely_misreading_is_warned_of(scan, upstream, query, told):
+    upstream.add(*(Invented("biorxiv", title, abstract) for title, abstract in TEXTS.values()))
+    assert warned(scan(query), told)
+
+
+def test_no_warning_when_the_query_finds_something_or_the_other_reading_nothing(scan, upstream):
+    upstream.add(Invented("biorxiv", "Fight or flight"), Invented("medrxiv", "Flight"))
+    assert scan("fight or flight")["warnings"] == []
+    assert len(scan("gut or newt")["warnings"]) == 1
+
+
+def test_explain_fetches_nothing_and_shows_what_would_be_sent(cli, scan, upstream):
+    status, out, _ = cli(
+        "explain", "tumor[ti] NOT SET", "--from", "2026-06-01", "--to", "2026-06-01"
+    )
+    assert (status, upstream.calls) == (0, [])
+    assert all(
+        part in out for part in ('"tumor" as a phrase in the title', "tumour", "not in lower case")
+    )
+    reports = scan("tumor[ti] NOT SET")["sources"]
+    assert all(reports[source]["query"] in out for source in ("pubmed", "arxiv"))

@@ -1,0 +1,49 @@
+from datetime import timedelta
+
+from litcoach._io.parsing import list_at, parse_json, text_at
+from litcoach._io.settings import Address
+from litcoach._io.transport import Service
+from litcoach._model.days import at_hour
+from litcoach._model.paper import Paper
+from litcoach._sources.feed import Download, Feed, read_days, summary_of
+from litcoach._sources.sieve import Candidate, Sieve
+from litcoach._sources.source import Source
+
+ADDRESS = Address("pondrxiv", "https://pondrxiv.example/days")
+
+
+def feed(client):
+    url = client.url(ADDRESS)
+    service = Service(url, limit=url, accept="application/json", most_bytes=2**20, timeout=30)
+
+    def download(day):
+        rows = list_at(client.fetch(service, f"/{day}", parse_json), "papers")
+        return Download(len(rows), [Candidate.of(paper(row, day)) for row in rows])
+
+    return Feed("pondrxiv", [url], download)
+
+
+def paper(row, day):
+    doi, title, author, abstract = (text_at(row, key) for key in ("doi", "title", "by", "text"))
+    return Paper("pondrxiv", doi, title, [author], abstract, str(day), f"https://doi.org/{doi}")
+
+
+def find(queries, options, client):
+    sieve = Sieve(queries)
+    days = read_days(feed(client), client.days(options), client, sieve.add)
+    return [sieve.filled(summary_of(days, "every paper, by day"), query) for query in queries]
+
+
+PONDRXIV = Source(
+    name="pondrxiv",
+    label="pondRxiv",
+    precedence=15,
+    kind="preprint",
+    addresses=(ADDRESS,),
+    find=find,
+    settled_at=lambda options, day: at_hour(day + timedelta(1)),
+    probes={
+        "pondrxiv": lambda client: f"{feed(client).download(client.clock.today()).total} today"
+    },
+    feed=feed,
+)
