@@ -265,7 +265,7 @@ Resources:
     Type: AWS::Serverless::Function
     Condition: WarmsCache
     # A schedule starts once it exists. Coming last, it cannot fill the bucket of a deploy that fails.
-    DependsOn: [BucketPolicy, CallerPolicy, FunctionErrorsAlarm, ExecutionFailedAlarm]
+    DependsOn: [BucketPolicy, CallerPolicy, ExecutionFailedAlarm]
     Properties:
       CodeUri: functions/warm
       Policies: [!Ref CachePolicy]
@@ -278,7 +278,7 @@ Resources:
   WatchFunction:
     Type: AWS::Serverless::Function
     Condition: Watches
-    DependsOn: [BucketPolicy, CallerPolicy, FunctionErrorsAlarm, ExecutionFailedAlarm]
+    DependsOn: [BucketPolicy, CallerPolicy, ExecutionFailedAlarm]
     Properties:
       CodeUri: functions/watch
       MemorySize: 1769
@@ -525,176 +525,146 @@ Resources:
     Properties:
       Subscription: [{Protocol: email, Endpoint: !Ref AlarmEmail}]
 
+  # Each alarm fires on one event in 15 minutes, so their last two lines are the same.
+
   SourceFailedAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: A scan went without one of its sources.
-      Namespace: litcoach
-      MetricName: AnySourceFailed
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+    Properties: {
+      AlarmDescription: A scan went without one of its sources.,
+      Namespace: litcoach, MetricName: AnySourceFailed, Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
   ErrorOutcomeAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: A request was answered with an error. The log has its code.
-      Namespace: litcoach
-      MetricName: ErrorOutcome
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+    Properties: {
+      AlarmDescription: A request was answered with an error. The log has its code.,
+      Namespace: litcoach, MetricName: ErrorOutcome, Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
   StoreLostAlarm:
     Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: A scan went without the shared cache and rate limits.
-      Namespace: litcoach
-      MetricName: StoreLost
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
-
-  ExecutionFailedAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: An execution of the state machine failed.
-      Namespace: AWS/States
-      MetricName: ExecutionsFailed
-      Dimensions: [{Name: StateMachineArn, Value: !Ref StateMachine}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
-
-  ApiErrorAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The API answered with a 5XX status.
-      Namespace: AWS/ApiGateway
-      MetricName: 5XXError
-      Dimensions: [{Name: ApiName, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
-
-  FunctionErrorsAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: A function crashed or timed out.
-      Metrics:  # one alarm takes at most 10, so the two scheduled functions have their own
-        - {Id: total, Expression: SUM(METRICS())}
-        - {Id: scan, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ScanFunction}]}}}
-        - {Id: api, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]}}}
-        - {Id: biorxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref BiorxivFunction}]}}}
-        - {Id: medrxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MedrxivFunction}]}}}
-        - {Id: pubmed, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PubmedFunction}]}}}
-        - {Id: arxiv, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ArxivFunction}]}}}
-        - {Id: plan, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PlanFunction}]}}}
-        - {Id: search, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SearchFunction}]}}}
-        - {Id: merge, ReturnData: false, MetricStat: {Period: 900, Stat: Sum, Metric: {Namespace: AWS/Lambda,
-            MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MergeFunction}]}}}
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
-
-  WatchErrorsAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: Watches
-    Properties:
-      AlarmDescription: The watch crashed or timed out.
-      Namespace: AWS/Lambda
-      MetricName: Errors
-      Dimensions: [{Name: FunctionName, Value: !Ref WatchFunction}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
-
-  WarmErrorsAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Condition: WarmsCache
-    Properties:
-      AlarmDescription: The warmer crashed or timed out.
-      Namespace: AWS/Lambda
-      MetricName: Errors
-      Dimensions: [{Name: FunctionName, Value: !Ref WarmFunction}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+    Properties: {
+      AlarmDescription: A scan went without the shared cache and rate limits.,
+      Namespace: litcoach, MetricName: StoreLost, Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
   WarmerGotNothingAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: WarmsCache
-    Properties:
-      AlarmDescription: The warmer got nothing from one of the feeds.
-      Namespace: litcoach
-      MetricName: WarmerGotNothing
-      Dimensions: [{Name: service, Value: !Ref AWS::StackName}]
-      Statistic: Sum
-      Period: 900
-      EvaluationPeriods: 1
-      Threshold: 0
-      ComparisonOperator: GreaterThanThreshold
-      TreatMissingData: notBreaching
-      AlarmActions:
-        - !If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref AWS::NoValue]
-        - !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref AWS::NoValue]
+    Properties: {
+      AlarmDescription: The warmer got nothing from one of the feeds.,
+      Namespace: litcoach, MetricName: WarmerGotNothing, Dimensions: [{Name: service, Value: !Ref "AWS::StackName"}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  ExecutionFailedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: An execution of the state machine failed.,
+      Namespace: AWS/States, MetricName: ExecutionsFailed, Dimensions: [{Name: StateMachineArn, Value: !Ref StateMachine}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  ApiErrorAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: The API answered with a 5XX status.,
+      Namespace: AWS/ApiGateway, MetricName: 5XXError, Dimensions: [{Name: ApiName, Value: !Ref "AWS::StackName"}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  ScanFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: ScanFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ScanFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  ApiFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: ApiFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  BiorxivFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: BiorxivFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref BiorxivFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  MedrxivFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: MedrxivFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MedrxivFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  PubmedFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: PubmedFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PubmedFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  ArxivFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: ArxivFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref ArxivFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  PlanFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: PlanFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref PlanFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  SearchFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: SearchFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref SearchFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  MergeFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: MergeFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref MergeFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  WatchFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: Watches
+    Properties: {
+      AlarmDescription: WatchFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref WatchFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
+  WarmFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: WarmsCache
+    Properties: {
+      AlarmDescription: WarmFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref WarmFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
 Outputs:
   ScanFunctionName:

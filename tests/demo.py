@@ -1,4 +1,4 @@
-"""`make demo`: a real scan of the fake upstream."""
+"""`make demo`: a real scan and a real watch of the fake upstream."""
 
 import json
 import os
@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tempfile
 from datetime import date
+from pathlib import Path
 
 from tests.fake import Invented, Upstream
+from tests.fake.papers import arxiv_filler
 
 QUERY = "protein language model OR protein LM"
+WATCHLIST = [QUERY, "organoid AND (gut OR liver) NOT mouse"]
 WINDOW = ["--from", "2026-06-01", "--to", "2026-06-07"]
 
 
@@ -34,6 +37,20 @@ def papers():
         ),
         Invented("pubmed", "Protein language models: an editorial", "", date(2026, 6, 6)),
         Invented("biorxiv", "The language of bees"),
+        Invented(
+            "biorxiv",
+            "Liver organoids keep time without light",
+            day=date(2026, 6, 6),
+            authors=[("Ida", "Curlew"), ("Jo", "Dunlin")],
+        ),
+        Invented(
+            "biorxiv",
+            "WITHDRAWN: Gut organoids that hum",
+            day=date(2026, 6, 5),
+            authors=[("Kit", "Shrike")],
+            version=2,
+        ),
+        *arxiv_filler(),
     ]
 
 
@@ -45,9 +62,13 @@ def main():
         sys.stdout.flush()
         subprocess.run([*command, "table"], env=env, check=True)
         response = json.loads(subprocess.check_output([*command, "json"], env=env))
+        (watchlist := Path(cache, "watchlist.txt")).write_text("\n".join(WATCHLIST))
+        watch = ["watch", watchlist, *WINDOW, "--format", "html", "--output", "demo.html"]
+        subprocess.run([sys.executable, "-m", "litcoach", *watch], env=env, check=True)
     merged = next(record for record in response["records"] if record["also_versions"])
     print("One paper was found in three places. Its merged record:")
     print(json.dumps(merged, indent=2, ensure_ascii=False))
+    print("\nA watch of two queries wrote its page to demo.html. Open it in a browser.")
     print(f'\nFor a live search:\n  .venv/bin/litcoach scan "{QUERY}" --last 7d')
 
 

@@ -7,7 +7,6 @@ import pytest
 from tests.aws.stack import (
     ARCHITECTURE,
     DUMMY_AWS,
-    HOST_ARCH,
     KEY_PARAMETER,
     TOOLS,
     Stack,
@@ -25,7 +24,7 @@ def build(tmp_path_factory):
     """Built for this machine, so that it can run here."""
     folder = tmp_path_factory.mktemp("build")
     overrides = ["--parameter-overrides", f"Architecture={ARCHITECTURE}"]
-    sam("build", "--build-dir", folder, *overrides, LAYER_ARCH=HOST_ARCH)
+    sam("build", "--build-dir", folder, *overrides)
     return folder
 
 
@@ -54,7 +53,15 @@ def _services():
 
 @pytest.fixture(scope="session")
 def _deployed(build, ministack, _services):
-    return Stack(build, ministack, _services.env, NcbiKeyParameter=KEY_PARAMETER)
+    """With all that is optional. Its schedules do not come round within a test."""
+    options = {
+        "NcbiKeyParameter": KEY_PARAMETER,
+        "KeepCacheWarm": "true",
+        "WatchSchedule": '"rate(7 days)"',
+        "AlarmEmail": "alarms@example.org",
+        "ApiAccessLogs": "true",
+    }
+    return Stack(build, ministack, _services.env, **options)
 
 
 @pytest.fixture

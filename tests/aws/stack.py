@@ -18,8 +18,7 @@ from botocore.awsrequest import AWSRequest
 from tests.support import ROOT
 
 TOOLS = ROOT / ".tools"
-HOST_ARCH = {"arm64": "aarch64"}.get(platform.machine(), platform.machine())
-ARCHITECTURE = {"aarch64": "arm64"}.get(HOST_ARCH, HOST_ARCH)  # as AWS names it
+ARCHITECTURE = {"aarch64": "arm64"}.get(platform.machine(), platform.machine())  # as AWS names it
 DUMMY_AWS = {
     "AWS_ACCESS_KEY_ID": "test",
     "AWS_SECRET_ACCESS_KEY": "test",
@@ -71,7 +70,7 @@ def running(command, env, cwd, log):
 
 class Stack:
     def __init__(self, build, endpoint, urls, name="litcoach", **overrides):
-        self.endpoint = endpoint
+        self.endpoint, self.name = endpoint, name
         self._session = boto3.Session("test", "test", region_name="us-east-1")
         self.client("ssm").put_parameter(
             Name=KEY_PARAMETER, Value=NCBI_KEY, Type="SecureString", Overwrite=True
@@ -92,9 +91,6 @@ class Stack:
         self.outputs = {item["OutputKey"]: item["OutputValue"] for item in described["Outputs"]}
         resources = cloudformation.describe_stack_resources(StackName=name)["StackResources"]
         self.ids = {item["LogicalResourceId"]: item["PhysicalResourceId"] for item in resources}
-        # The schedule would fetch in the middle of a test that counts requests.
-        if "WarmFunction" in self.ids:
-            self.client("events").disable_rule(Name=self.ids["WarmFunctionOften"].split("/")[-1])
 
     def client(self, service):
         return self._session.client(service, endpoint_url=self.endpoint)
@@ -140,7 +136,20 @@ class Stack:
 
     def empty_bucket(self):
         bucket = self._session.resource("s3", endpoint_url=self.endpoint).Bucket(self.ids["Bucket"])
+        bucket.object_versions.all().delete()
         bucket.objects.all().delete()
+
+    def put(self, key, text):
+        self.client("s3").put_object(Bucket=self.ids["Bucket"], Key=key, Body=text.encode())
+
+    def get(self, key):
+        return self.client("s3").get_object(Bucket=self.ids["Bucket"], Key=key)["Body"].read()
+
+    def logged(self, text):
+        """How many of the functions' log events hold the text."""
+        pages = self.client("logs").get_paginator("filter_log_events")
+        events = pages.paginate(logGroupName=self.ids["FunctionLogs"]).search("events")
+        return sum(text in event["message"] for event in events)
 
     def configuration(self, function):
         return self.client("lambda").get_function_configuration(FunctionName=self.ids[function])

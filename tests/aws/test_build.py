@@ -1,11 +1,13 @@
 """The template, and the built artefacts under the Lambda runtime interface emulator."""
 
 import json
+import re
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 import urllib3
+import yaml
 
 from tests.aws.stack import (
     ARCHITECTURE,
@@ -31,6 +33,22 @@ def test_template_passes_the_linter():
     assert "is a valid SAM Template" in sam("validate", "--lint")
 
 
+@pytest.mark.parametrize(
+    ("parameter", "good", "bad"),
+    [
+        ("ContactEmail", "a.b+c@example.org", "a.b at example.org"),
+        ("AlarmEmail", "", "a@example.org, b@example.org"),
+        ("PubmedUrl", "https://example.org/eutils", "example.org"),
+        ("WatchSchedule", "cron(0 9 ? * WED *)", "weekly"),
+    ],
+)
+def test_parameter_is_checked_at_deploy_time(parameter, good, bad):
+    """CloudFormation applies the pattern. Here Python does."""
+    template = yaml.load((ROOT / "template.yaml").read_text(), yaml.BaseLoader)
+    pattern = template["Parameters"][parameter]["AllowedPattern"]
+    assert (bool(re.fullmatch(pattern, good)), re.fullmatch(pattern, bad)) == (True, None)
+
+
 def test_state_machine_passes_asl_validator():
     validator = TOOLS / "asl/node_modules/.bin/asl-validator"
     done = subprocess.run(
@@ -41,12 +59,14 @@ def test_state_machine_passes_asl_validator():
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_default_build_is_a_lean_compiled_arm64_layer(tmp_path):
+def test_default_build_is_a_lean_compiled_layer_for_either_architecture(tmp_path):
     sam("build", "--build-dir", tmp_path)
     layer = tmp_path / "CoreLayer/python"
     native = list(layer.rglob("*.so"))
     assert {path.relative_to(layer).parts[0] for path in native} >= {"rapidfuzz", "pydantic_core"}
-    assert all("aarch64" in path.name for path in native)
+    arm = {str(path).replace("aarch64", "x86_64") for path in native if "aarch64" in path.name}
+    assert arm
+    assert arm <= set(map(str, native))
     for source in (layer / "litcoach").rglob("*.py"):
         assert (source.parent / "__pycache__" / f"{source.stem}.cpython-313.pyc").exists()
     assert not [n for n in ("rich", "platformdirs", "mcp", "litcoach/_cli") if (layer / n).exists()]
@@ -112,11 +132,13 @@ def test_source_function_answers_alone(emulated, services, event, source):
         assert [record["source"] for record in invoke(event())["records"]] == [source]
 
 
-def test_plan_and_prefetch_functions_answer_the_sample_watchlist(emulated):
-    with emulated("PlanFunction") as invoke:
-        plan = invoke(sample("watchlist"))
-    with emulated("PrefetchFunction") as invoke:
-        assert invoke(plan) == {"requests": 1}
+def test_bad_setting_is_an_error_with_a_metric(emulated, tmp_path):
+    with emulated("PlanFunction", LITCOACH_CONTACT_EMAIL="not an address") as invoke:
+        plan = invoke({"watchlist": sample("watchlist"), "execution": "invented-execution"})
+    assert plan["error"]["code"] == "invalid_settings"
+    log = (tmp_path / "log").read_text()
+    assert '"ErrorOutcome"' in log
+    assert '"execution":"invented-execution"' in log
 
 
 def test_function_answers_before_lambda_times_it_out(emulated, services, event):
@@ -134,6 +156,8 @@ def test_layer_has_what_the_store_and_the_key_need(build, ministack):
         "from rapidfuzz import fuzz\n"
         "client('s3').list_buckets(), client('dynamodb').list_tables()\n"
         "client('ssm').describe_parameters(), client('secretsmanager').list_secrets()\n"
+        "client('sns').list_topics()\n"
+        "import litcoach._lambda.watching\n"
         "import sys; print(*sys.modules)"
     )
     env = DUMMY_AWS | {"PYTHONPATH": str(build / "CoreLayer/python"), "AWS_ENDPOINT_URL": ministack}

@@ -10,7 +10,7 @@ from botocore.client import BaseClient
 from litcoach._lambda import invocation
 from tests.fake.papers import one_of_each
 from tests.handlers import Context, handler
-from tests.support import ROOT, SOURCES
+from tests.support import DAY_FLAGS, ROOT, SOURCES
 
 pytestmark = pytest.mark.aws
 
@@ -31,7 +31,7 @@ def granted(stack, role_arn):
             version = iam.get_policy_version(PolicyArn=policy["PolicyArn"], VersionId="v1")
             documents.append(version["PolicyVersion"]["Document"])
     return {
-        (action, resource.split(":", 5)[5])
+        (action, resource.split(":", 5)[-1])
         for document in documents
         for statement in document["Statement"]
         for action in listed(statement["Action"])
@@ -53,6 +53,8 @@ def calls_of(stack, monkeypatch):
                 calls.add((action, f"{params['Bucket']}/{params['Key']}"))
             elif "TableName" in params:
                 calls.add((action, f"table/{params['TableName']}"))
+            elif "TopicArn" in params:
+                calls.add((action, params["TopicArn"].rpartition(":")[2]))
             else:
                 calls.add((action, f"parameter{params['Name']}"))
             try:
@@ -91,30 +93,44 @@ def test_single_request_functions(stack, services, calls_of, event):
         ("ScanFunction", "scan", spilling),
         ("ApiFunction", "api", http),
         ("WarmFunction", "warm", {}),
+        ("DoctorFunction", "doctor", {}),
+        ("WatchFunction", "watch", {}),
+        *((f"{source.title()}Function", "source", spilling) for source in SOURCES),
     ):
         stack.empty_bucket()
+        stack.put("watch/watchlist.txt", "organoid")
         assert_least_privilege(stack, function, calls_of(function, folder, sent)[1])
 
 
-def test_state_machine_functions(stack, services, calls_of, event, watchlist):
+def test_state_machine_functions(stack, services, calls_of, watchlist):
     services.add(*one_of_each())
-    plan, calls = calls_of("PlanFunction", "plan", watchlist("organoid", "gut", max_inline_bytes=1))
+    given = {"watchlist": watchlist("organoid", "gut", max_inline_bytes=1)}
+    plan, calls = calls_of("PlanFunction", "plan", given)
     assert_least_privilege(stack, "PlanFunction", calls)
-    assert_least_privilege(
-        stack, "PrefetchFunction", calls_of("PrefetchFunction", "prefetch", plan)[1]
-    )
 
-    step = {"step": {"item": plan["items"][0], **plan}}
-    for source in SOURCES:
-        stack.empty_bucket()
-        function = f"{source.title()}Function"
-        outcome, first = calls_of(function, "source", step)
-        _, retry = calls_of(function, "source", step | {"outcome": outcome})
-        _, alone = calls_of(function, "source", event(max_inline_bytes=1))
-        assert_least_privilege(stack, function, first | retry | alone)
+    _, calls = calls_of("SearchFunction", "search", plan | {"search": plan["searches"][2]})
+    assert_least_privilege(stack, "SearchFunction", calls)
 
-    _, calls = calls_of("MergeFunction", "merge", step | {"outcomes": []})
-    assert_least_privilege(stack, "MergeFunction", calls)
+    step = plan | {"item": plan["items"][0], "outcomes": []}
+    assert_least_privilege(stack, "MergeFunction", calls_of("MergeFunction", "merge", step)[1])
+
+
+def test_callers_policy_allows_what_the_command_line_calls(stack, services, cli, monkeypatch):
+    services.add(*one_of_each())
+    made, make_call = set(), BaseClient._make_api_call
+
+    def recording(client, operation, params):
+        made.add(operation.replace("Invoke", "InvokeFunction"))
+        return make_call(client, operation, params)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(BaseClient, "_make_api_call", recording)
+        cli("doctor", "--stack", stack.name)
+        cli("scan", "organoid", *DAY_FLAGS, "--stack", stack.name, "--max-inline-bytes", 0)
+    policy = {"PolicyArn": stack.outputs["CallerPolicyArn"], "VersionId": "v1"}
+    document = stack.client("iam").get_policy_version(**policy)["PolicyVersion"]["Document"]
+    allowed = {statement["Action"].partition(":")[2] for statement in document["Statement"]}
+    assert allowed == made | {"Invoke"}  # the signed call, which boto3 does not make
 
 
 def test_state_machine_may_invoke_just_the_functions_it_names(stack):

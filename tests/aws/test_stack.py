@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
@@ -10,8 +11,9 @@ import urllib3
 import litcoach
 from tests.aws.stack import NCBI_KEY, Stack
 from tests.fake import Invented
+from tests.fake.faults import edit_json
 from tests.fake.papers import many, one_of_each
-from tests.support import ROOT, SOURCES, ids, ids_of, warned
+from tests.support import ROOT, SOURCES, fail_arxiv, ids, ids_of, wait_until, warned
 
 pytestmark = pytest.mark.aws
 
@@ -44,8 +46,8 @@ def test_http(stack, services, event):
     fields = {"query": "NF-κB", "window_from": "2026-06-01", "window_to": "2026-06-01"}
     for reply in (stack.http("POST", body=event()), stack.http("GET", urlencode(fields))):
         assert (reply.status, ids(reply.json())) == (200, {paper.id})
-    assert stack.http("POST", body=event("a AND b")).status == 400
-    for source in (*SOURCES, "europepmc"):
+    assert stack.http("POST", body=event("a AND")).status == 400
+    for source in (*SOURCES, "europepmc", "datacite"):
         services.fail(source, 403)
     assert (
         stack.http("POST", body=event(window_to="2026-06-02", window_from="2026-06-02")).status
@@ -71,10 +73,10 @@ def test_response_over_six_megabytes_spills_whole(stack, services, event):
 def test_execution_gives_each_query_the_scan_functions_records(stack, services, event, watchlist):
     twins = [Invented(source, "Organoids of the gut wall") for source in ("biorxiv", "pubmed")]
     services.add(*one_of_each(), *twins, Invented("arxiv", "The gut, simulated"))
-    output, _ = stack.execute(watchlist("organoid", "a AND b", "gut"))
-    assert len(services.calls_to("arxiv")) == 1
+    output, _ = stack.execute(watchlist("organoid", "a AND", "gut"))
+    assert [len(services.calls_to(search)) for search in ("arxiv", "esearch")] == [1, 1]
     first, bad, last = output["results"]
-    assert (bad["query"], bad["response"]["error"]["fields"]) == ("a AND b", ["query"])
+    assert (bad["query"], bad["response"]["error"]["fields"]) == ("a AND", ["query"])
     assert twins[1].id in ids(first["response"]) & ids(last["response"])  # no dedupe across queries
     stack.empty_bucket()
     for result in (first, last):
@@ -91,7 +93,7 @@ def test_execution_returns_the_error_of_a_bad_watchlist(stack, services, watchli
 def test_execution_waits_out_a_passing_outage_and_names_a_lasting_one(stack, services, watchlist):
     services.add(*one_of_each())
     services.fail("esearch", 503, times=3)
-    services.fail("arxiv", 403)
+    fail_arxiv(services, 403)
     output, _ = stack.execute(watchlist("organoid", "nothing at all"))
     response = output["results"][0]["response"]
     assert {record["source"] for record in response["records"]} == {"biorxiv", "medrxiv", "pubmed"}
@@ -105,20 +107,33 @@ def test_execution_waits_out_a_passing_outage_and_names_a_lasting_one(stack, ser
     assert (len(services.calls_to("esearch")), retried.at - refused.at >= 1) == (4, True)
 
 
-def test_crashed_functions_cost_only_their_own_part(stack, services, watchlist):
-    services.add(*one_of_each())
-    with (
-        stack.reconfigured("PubmedFunction", LITCOACH_SOURCE="crash"),
-        stack.reconfigured("PrefetchFunction", LITCOACH_DEADLINE_SECONDS="crash"),
-    ):
-        output, _ = stack.execute(watchlist("organoid", "study"))
+def test_shortfall_that_no_retry_can_mend_is_tried_only_twice(stack, services, watchlist):
+    services.add(*many("medrxiv", 3))
+    services.fail("medrxiv", edit_json(lambda page: page["messages"][0].update(total=9)))
+    plan = stack.invoke("PlanFunction", {"watchlist": watchlist("organoid", sources=["medrxiv"])})
+    first = stack.invoke("SearchFunction", plan | {"search": plan["searches"][0]})
+    second = stack.invoke("SearchFunction", plan | {"search": first})
+    assert (first["again"], second["again"]) == (True, False)
+
+
+def test_function_that_always_crashes_is_named_for_every_query(stack, services, watchlist):
+    with stack.reconfigured("SearchFunction", LITCOACH_RETRY_SECONDS="crash"):
+        output, _ = stack.execute(watchlist("organoid", sources=["medrxiv"]))
+    assert output["results"][0]["response"]["status"] == "ok"  # it crashed after it had saved
+    with stack.reconfigured("SearchFunction", LITCOACH_BUCKET=""):
+        output, _ = stack.execute(watchlist("organoid", "study", sources=["medrxiv"]))
     for result in output["results"]:
-        assert {r["source"] for r in result["response"]["records"]} == {
-            "biorxiv",
-            "medrxiv",
-            "arxiv",
-        }
-        assert warned(result["response"], "source pubmed failed", "crashed")
+        assert "crashed" in result["response"]["sources"]["medrxiv"]["cause"]
+
+
+def test_crash_that_passes_is_retried(stack, services, watchlist):
+    paper = services.add(Invented("medrxiv"))
+    with ThreadPoolExecutor() as pool:
+        with stack.reconfigured("SearchFunction", LITCOACH_BUCKET=""):
+            before = stack.logged("needs LITCOACH_BUCKET")
+            execution = pool.submit(stack.execute, watchlist("organoid", sources=["medrxiv"]))
+            wait_until(lambda: stack.logged("needs LITCOACH_BUCKET") > before)
+        assert ids(execution.result()[0]["results"][0]["response"]) == {paper.id}
 
 
 def test_forty_queries_with_thousands_of_records_fit_every_state(stack, services, watchlist):
@@ -130,14 +145,20 @@ def test_forty_queries_with_thousands_of_records_fit_every_state(stack, services
     assert ids(small) == {rare.id}  # what fits is not written to S3
     assert [ids(stack.whole(response)) for response in large] == [ids_of(everywhere)] * 39
     # ministack's history leaves out the states within a Map, so one item is stepped through.
-    plan = stack.invoke("PlanFunction", watchlist(*topics))
-    item = {"step": {"item": plan.pop("items")[1], **plan}}
-    outcomes = [stack.invoke(f"{source.title()}Function", item) for source in SOURCES]
-    merged = stack.invoke("MergeFunction", to_merge := item | {"outcomes": outcomes})
+    plan = stack.invoke("PlanFunction", {"watchlist": watchlist(*topics)})
+    outcomes = [stack.invoke("SearchFunction", plan | {"search": s}) for s in plan["searches"]]
+    to_merge = plan | {"item": plan["items"][1], "outcomes": outcomes}
+    merged = stack.invoke("MergeFunction", to_merge)
     assert merged["response"]["record_count"] == 100
     states = [*states_of(history), *map(json.dumps, (output, to_merge, merged))]
     assert max(len(state.encode()) for state in states) < STATE_BYTES
     assert not any("result_url" in state for state in states)
+
+
+def test_hundred_long_queries_fit_a_state(stack, watchlist):
+    queries = [f"{'x' * 2000} {number}" for number in range(100)]
+    plan = stack.invoke("PlanFunction", {"watchlist": watchlist(*queries)})
+    assert (len(plan["items"]), len(json.dumps(plan)) < STATE_BYTES) == (100, True)
 
 
 def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, services, watchlist):
@@ -163,12 +184,12 @@ def test_callers_own_map_as_the_docs_show_it(stack, services):
     assert [ids(stack.whole(pointer)) for pointer in output] == [ids_of(papers), set()]
 
 
-def test_warm_function_fetches_only_stale_days(stack, services, event):
-    assert stack.invoke("WarmFunction", {})["biorxiv"]["days_already_fresh"] == 0
-    assert len({call.target.split("/")[4] for call in services.calls}) == 32
+def test_warm_function_covers_the_three_feeds(stack, services):
+    assert set(stack.invoke("WarmFunction", {})) == {"biorxiv", "medrxiv", "arxiv"}
+    assert len({call.target.split("/")[4] for call in services.calls_to("biorxiv")}) == 32
     services.reset()
     assert stack.invoke("WarmFunction", {})["medrxiv"]["days_already_fresh"] == 32
-    assert services.calls == []
+    assert services.calls_to("biorxiv", "medrxiv") == []
 
 
 def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
@@ -180,10 +201,19 @@ def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
     assert (ids(litcoach.scan(event())), services.calls) == (ids_of(papers), [])
 
 
-def test_stack_without_a_key_or_warming(build, ministack, services, event):
-    off = {"KeepCacheWarm": "false", "SetApiGatewayLogRole": "false"}
-    bare = Stack(build, ministack, services.env, "bare", **off)
-    assert not {"WarmFunction", "KeyPolicy", "ApiLogRole"} & set(bare.ids)
+def test_every_alarm_reaches_the_address(stack):
+    topic = stack.ids["AlarmEmailTopic"]
+    alarms = stack.client("cloudwatch").describe_alarms()["MetricAlarms"]
+    ours = [alarm for alarm in alarms if alarm["AlarmName"] in stack.ids.values()]
+    assert [alarm["AlarmActions"] for alarm in ours] == [[topic]] * 17
+    [to] = stack.client("sns").list_subscriptions_by_topic(TopicArn=topic)["Subscriptions"]
+    assert to["Endpoint"] == "alarms@example.org"
+
+
+def test_default_stack_has_nothing_optional(build, ministack, services, event):
+    bare = Stack(build, ministack, services.env, "bare")
+    optional = {"WarmFunction", "WatchFunction", "KeyPolicy", "ApiLogRole", "ApiLogAccount"}
+    assert not optional & set(bare.ids)
     paper = services.add(Invented("pubmed"))
     assert ids(bare.invoke("PubmedFunction", event())) == {paper.id}
     assert "api_key" not in services.calls[0].params

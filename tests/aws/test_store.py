@@ -1,9 +1,11 @@
 import pytest
 
 import litcoach
+from litcoach._io.aws import clients
 from litcoach._io.aws.store import AwsStore
 from litcoach._lambda import invocation
-from tests.fake.papers import one_of_each
+from tests.aws.relay import Relay
+from tests.fake.papers import many, one_of_each
 from tests.handlers import Context, handler
 from tests.store_contract import StoreContract
 from tests.support import ids, ids_of
@@ -37,3 +39,17 @@ def test_ncbi_key_from_secrets_manager(stack, services, event, monkeypatch, caps
     assert handler("source")(event(), Context())["status"] == "ok"
     assert [call.params.get("api_key") for call in services.calls] == [sent]
     assert "from-secret" not in capsys.readouterr().out
+
+
+def test_sockets_that_died_while_frozen_cost_no_store(stack, services, event, monkeypatch, capsys):
+    services.add(*many("biorxiv", 3), *one_of_each())
+    monkeypatch.setenv("LITCOACH_BUCKET", stack.ids["Bucket"])
+    monkeypatch.setenv("LITCOACH_TABLE", stack.ids["Table"])
+    monkeypatch.setattr(clients, "_clients", {})
+    with Relay(stack.endpoint) as relay:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", relay.url)
+        handler("scan")(event(), Context())
+        assert relay.forget_connections() > 3  # more than boto3 has attempts
+        services.reset()
+        assert handler("scan")(event(), Context())["status"] == "ok"
+    assert (services.calls, "StoreLost" in capsys.readouterr().out) == ([], False)

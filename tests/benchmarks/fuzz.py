@@ -9,31 +9,38 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["litcoach"]):
-    from litcoach._query.grammar import QueryError, parse_query
-    from litcoach._query.matching import Matcher
-    from litcoach._query.phrasing import phrasings
+    from litcoach._query.errors import QueryError
+    from litcoach._query.explaining import outline
+    from litcoach._query.query import read_query
+    from litcoach._query.tree import Field
+    from litcoach._sources.arxiv.dialect import DIALECT as ARXIV
     from litcoach._sources.preprints.text import clean_abstract, clean_title
+    from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
     from litcoach._text.folding import searchable
     from litcoach._text.names import from_given_first, from_surname_first, split_name
+    from tests.support import matcher_over
 
 # Coverage cannot see into a regular expression, so bytes also stand for whole tokens.
 TOKENS = (
     "O_FIG ~M_FIG~C_FIG~O_LI~C_LI~O_ST_ABS~C_ST_ABS~O_SCPLOW~C_SCPLOW~O_TBL View~{beta}~[&ge;]~<sup>"
     "~</sup>~<h4>~</h4>~&#~&amp;~Results~ OR ~ or ~alpha~α~\\kappa~“~’~ Jr.~ de ~, ~Group~²~ǅ~ŉ~ﬁ~İ"
+    "~ AND ~ NOT ~[tiab]~[au]~ti:~cat:~(~)~neuro*~ II~E. coli~CD4+~C++"
 ).split("~")
 
 
 def check_query(text):
     try:
-        terms = parse_query(text)
+        query = read_query(text)
     except QueryError as error:
         str(error).encode()
         return
-    for term in terms:
-        assert Matcher([term]).terms_in(searchable("", term.text)), "a term must find itself"
-        assert all(
-            re.fullmatch(r"[^\W_]+( [^\W_]+)*", p) for p in phrasings(term, greek_letters=True)
-        )
+    for term in query.terms:
+        if term.field is Field.TEXT:
+            assert matcher_over(("Title", term.text)).places(term), "a term must find itself"
+    assert list(outline(query.tree))
+    assert all(reading.warning_for(1) for reading in query.other_readings)
+    for dialect in (PUBMED, ARXIV):
+        dialect.widened(query.tree)
 
 
 def check_line(read, text):

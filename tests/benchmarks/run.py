@@ -7,20 +7,23 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from timeit import repeat
 
 from litcoach import dedupe
-from litcoach._query.grammar import parse_query
-from litcoach._query.matching import Matcher
-from litcoach._sources.preprints.rows import read_row
-from tests.fake import Upstream, wire
+from litcoach._model.paper import Paper
+from litcoach._query.query import read_query
+from litcoach._watch.state import open_state
+from tests.fake import Upstream
 from tests.fake.papers import MONDAY, WATCHLIST, Author
-from tests.support import ROOT
+from tests.support import ROOT, matcher_over
 
+ANNOUNCED = ("--arxiv-date", "announced")
 # The process reports its own peak. A parent's figure would start from the parent's size.
 MEASURED = """
 import atexit, re, runpy, sys
@@ -56,26 +59,30 @@ def a_real_week():
 
 
 def traffic(upstream):
-    preprints, arxiv = upstream.calls_to("biorxiv", "medrxiv"), upstream.calls_to("arxiv")
-    summary = f"{len(preprints)} preprint and {len(arxiv)} arXiv requests, {upstream.refused.total()} refused"
+    counts = Counter(call.source for call in upstream.calls)
+    summary = f"requests {dict(counts)}, {upstream.refused.total()} refused"
     upstream.reset()
     return summary
 
 
 def scans():
-    with a_real_week() as upstream, tempfile.TemporaryDirectory() as cache:
-        for name, query in (("First scan of a week", "machine learning"), ("Another query", "RNA")):
-            seconds = litcoach(upstream, cache, "scan", query)[1]
-            show(name, f"{seconds:.1f} s, {traffic(upstream)}")
+    with a_real_week() as upstream:
+        for flags in (ANNOUNCED, ()):
+            with tempfile.TemporaryDirectory() as cache:
+                for name, query in (("First scan", "machine learning"), ("Another query", "RNA")):
+                    seconds = litcoach(upstream, cache, "scan", query, *flags)[1]
+                    show(" ".join((name, *flags)), f"{seconds:.1f} s, {traffic(upstream)}")
 
 
 def batch():
     with a_real_week() as upstream, tempfile.TemporaryDirectory() as folder:
         (watchlist := Path(folder, "watchlist.txt")).write_text("\n".join(WATCHLIST))
-        litcoach(upstream, f"{folder}/warm", "scan", "unrelated")
+        litcoach(upstream, f"{folder}/warm", "scan", "unrelated", *ANNOUNCED)
         upstream.reset()
-        for cache, name in (("warm", "preprints cached"), ("cold", "cold")):
-            output, seconds, _ = litcoach(upstream, f"{folder}/{cache}", "batch", watchlist)
+        for cache, name in (("warm", "feeds cached"), ("cold", "cold")):
+            output, seconds, _ = litcoach(
+                upstream, f"{folder}/{cache}", "batch", watchlist, *ANNOUNCED
+            )
             records = sum(len(result["response"]["records"]) for result in output["results"])
             show(f"Batch of 20, {name}", f"{seconds:.1f} s, {records} records, {traffic(upstream)}")
 
@@ -86,14 +93,37 @@ def workers():
         tempfile.TemporaryDirectory() as cache,
         ThreadPoolExecutor(20) as pool,
     ):
-        slowest = max(
-            pool.map(lambda query: litcoach(upstream, cache, "scan", query)[1], WATCHLIST)
+        runs = pool.map(
+            lambda query: litcoach(upstream, cache, "scan", query, *ANNOUNCED), WATCHLIST
         )
+        slowest = max(seconds for _, seconds, _ in runs)
         show("20 processes at once, cold", f"{slowest:.1f} s, {traffic(upstream)}")
 
 
+def watching():
+    """The same cached week, against an empty state and a full one."""
+    author = Author(seed=1)
+    with Upstream(Author().weeks()) as upstream, tempfile.TemporaryDirectory() as folder:
+        (watchlist := Path(folder, "watchlist.txt")).write_text("\n".join(WATCHLIST))
+        litcoach(upstream, folder, "batch", watchlist, *ANNOUNCED)
+        for size in (0, 100_000):
+            with open_state(path := Path(folder, "state")) as state, state.transaction():
+                for _ in range(size):
+                    state.remember([as_paper(author.paper("pubmed", MONDAY))], None)
+            output, seconds, _ = litcoach(upstream, folder, "watch", watchlist, "--state", path)
+            result = f"{seconds:.1f} s, {len(output['papers']):,} new"
+            show(f"Watch, {size:,} remembered", f"{result}, state {path.stat().st_size >> 20} MB")
+            path.unlink()
+
+
+def as_paper(paper):
+    authors = [f"{surname} {given}" for given, surname in paper.authors]
+    url = f"https://example.org/{paper.key}"
+    return Paper(paper.source, paper.id, paper.title, authors, paper.abstract, str(MONDAY), url)
+
+
 def paperscraper():
-    queries = [[term.text for term in parse_query(query)] for query in WATCHLIST]
+    queries = [[term.text for term in read_query(query).terms] for query in WATCHLIST]
     queries.sort(key=lambda terms: terms != ["machine learning"])
     python, script = (
         ROOT / ".tools/paperscraper/bin/python",
@@ -108,30 +138,34 @@ def paperscraper():
 
 
 def matching():
-    preprints = [paper for paper in Author().weeks(2) if paper.source == "biorxiv"][:2000]
-    texts = [read_row(wire.preprint_row(paper), "biorxiv", MONDAY).text for paper in preprints]
+    author = Author()
+    texts = [(paper.title, paper.abstract) for paper in author.weeks() if paper.source != "pubmed"]
+    indexed = matcher_over(*texts, alphas_lost=True)
 
     def milliseconds(query):
-        def match():
-            return list(map(Matcher(parse_query(query), alphas_lost=True).terms_in, texts))
+        matcher, started = copy(indexed), time.perf_counter()
+        matcher._holders = {}  # or it would remember the terms of earlier queries
+        matcher.hits(read_query(query).tree)
+        return 1000 * (time.perf_counter() - started)
 
-        return 1000 * median(repeat(match, number=1, repeat=5))
-
-    show(
-        "Matching 2,000 preprints, slowest watchlist query",
-        f"{max(map(milliseconds, WATCHLIST)):.0f} ms",
-    )
-    sixteen = " OR ".join(parse_query(query)[0].text for query in WATCHLIST[:16])
-    show("Matching 2,000 preprints, 16 terms", f"{milliseconds(sixteen):.0f} ms")
+    times = list(map(milliseconds, WATCHLIST))
+    result = f"median {median(times):.0f} ms, slowest {max(times):.0f} ms"
+    show(f"Matching {len(texts):,} papers, a watchlist's query", result)
+    for name, words in (("commonest", author.words[:400]), ("rarer", author.words[2000:2400])):
+        query = " OR ".join(map(" ".join, zip(words[::2], words[1::2], strict=True)))
+        show(f"Matching, 200 phrases of the {name} words", f"{milliseconds(query):.0f} ms")
 
 
-def importing():
-    code = "import time; t = time.perf_counter(); import app; print(time.perf_counter() - t)"
-    runs = [
-        subprocess.check_output([sys.executable, "-c", code], cwd=ROOT / "functions/scan")
-        for _ in range(9)
-    ]
-    show("Importing the scan handler", f"{1000 * median(map(float, runs)):.0f} ms")
+def starting():
+    lists = "l.is_word('a'), l.plurals_of('a'), l.singulars_of('a'), l.other_spellings('a'), l.accented('a')"
+    for name, before, timed in (
+        ("Importing the scan handler", "pass", "import app"),
+        ("Reading all the word lists", "from litcoach._query import lexicon as l", lists),
+    ):
+        code = f"{before}; import time; t = time.perf_counter(); {timed}; print(time.perf_counter() - t)"
+        command, folder = [sys.executable, "-c", code], ROOT / "functions/scan"
+        runs = [float(subprocess.check_output(command, cwd=folder)) for _ in range(9)]
+        show(name, f"{1000 * median(runs):.0f} ms")
 
 
 def deduping():
@@ -168,16 +202,17 @@ def scale():
     author = Author()
     cited = f"<Reference><Citation>{author.text(20)}</Citation><ArticleIdList>"
     cited += '<ArticleId IdType="doi">10.5555/x</ArticleId></ArticleIdList></Reference>'
-    for hits in (1000, 5000, 9999):
-        papers = [author.paper("pubmed", MONDAY, "RNA") for _ in range(hits)]
+    references = cited * 60  # about 19 kB a record, like real ones
+    for hits in (5000, 20_000, 50_000):
+        papers = [author.paper("pubmed", MONDAY + timedelta(n % 7), "RNA") for n in range(hits)]
         for paper in papers:
-            paper.wire["references"] = cited * 60  # about 19 kB a record, like real ones
+            paper.wire["references"] = references
         with Upstream(papers) as upstream, tempfile.TemporaryDirectory() as cache:
-            _, seconds, megabytes = litcoach(upstream, cache, "scan", "RNA", days=1)
-        show(f"{hits:,} PubMed hits", f"{seconds:.1f} s, {megabytes:.0f} MB")
+            output, seconds, megabytes = litcoach(upstream, cache, "scan", "RNA")
+        show(f"{len(output['records']):,} PubMed hits", f"{seconds:.1f} s, {megabytes:.0f} MB")
 
 
-BENCHMARKS = (scans, batch, workers, matching, importing, deduping, scale, paperscraper)
+BENCHMARKS = (scans, batch, workers, watching, matching, starting, deduping, scale, paperscraper)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {benchmark.__name__ for benchmark in BENCHMARKS}:

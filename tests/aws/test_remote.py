@@ -1,0 +1,49 @@
+"""`--stack`: the command line as a caller of the deployed stack."""
+
+import json
+
+import pytest
+
+from tests.fake.papers import arxiv_filler, one_of_each
+from tests.support import DAY_FLAGS, ids, ids_of
+
+pytestmark = pytest.mark.aws
+
+
+@pytest.fixture
+def remote(cli, stack, upstream):
+    """The fake that a local search would ask is never asked."""
+    yield lambda *arguments: cli(*arguments, "--stack", stack.name)
+    assert upstream.calls == []
+
+
+def test_scan_follows_the_pointer_in_every_format(remote, services):
+    services.add(*(papers := one_of_each()))
+    spilling = ("scan", "organoid", *DAY_FLAGS, "--max-inline-bytes", 0, "--format")
+    assert ids(json.loads(remote(*spilling, "json")[1])) == ids_of(papers)
+    for name in ("text", "csv", "bibtex", "html"):
+        status, out, _ = remote(*spilling, name)
+        assert (status, papers[0].key in out) == (0, True)
+
+
+def test_batch_runs_the_state_machine(remote, services, saved):
+    services.add(*(papers := one_of_each()))
+    status, out, _ = remote("batch", saved("organoid\nzzyzx"), *DAY_FLAGS, "--format", "json")
+    found = [ids(result["response"]) for result in json.loads(out)["results"]]
+    assert (status, found) == (0, [ids_of(papers), set()])
+
+
+def test_doctor_tries_each_way_in(remote, services):
+    services.add(*one_of_each(), *arxiv_filler())
+    status, out, _ = remote("doctor")
+    assert status == 0, out
+    for check in ("datacite", "concurrency", "invoke", "download", "execution", "signed call"):
+        assert check in out
+    services.fail("arxiv", 403)
+    status, out, _ = remote("doctor")
+    assert (status, "403" in out) == (1, True)
+
+
+def test_stack_that_is_not_there(cli, stack):
+    status, out, err = cli("scan", "organoid", *DAY_FLAGS, "--stack", "nowhere", "--format", "csv")
+    assert (status, out, "stack nowhere" in err) == (1, "", True)

@@ -1,0 +1,81 @@
+"""The watch on its schedule, with its files in the bucket."""
+
+import json
+from datetime import UTC, datetime, timedelta
+
+import feedparser
+import pytest
+
+from tests.fake import Invented
+from tests.fake.papers import arxiv_filler
+from tests.support import ids_of
+
+pytestmark = pytest.mark.aws
+
+STATE = "watch/state.sqlite3"
+
+
+def days_ago(number):
+    return datetime.now(UTC).date() - timedelta(number)
+
+
+@pytest.fixture
+def run(stack, services):
+    services.add(*arxiv_filler(days_ago(20), 20))
+    stack.put("watch/watchlist.txt", "organoid\n")
+    return lambda: stack.invoke("WatchFunction", {})
+
+
+@pytest.fixture
+def mail(stack):
+    """Gives the messages that have been published since it was last called."""
+    sqs, sns = stack.client("sqs"), stack.client("sns")
+    queue = {"QueueUrl": sqs.create_queue(QueueName="mail")["QueueUrl"]}
+    arn = sqs.get_queue_attributes(**queue, AttributeNames=["QueueArn"])["Attributes"]["QueueArn"]
+    subscription = sns.subscribe(
+        TopicArn=stack.outputs["WatchTopicArn"], Protocol="sqs", Endpoint=arn
+    )
+    yield lambda: [
+        json.loads(message["Body"])
+        for message in sqs.receive_message(**queue, WaitTimeSeconds=5).get("Messages", ())
+    ]
+    sns.unsubscribe(SubscriptionArn=subscription["SubscriptionArn"])
+    sqs.delete_queue(**queue)
+
+
+def test_it_reports_each_paper_once(stack, services, run, mail):
+    paper = services.add(Invented("biorxiv", "Organoids\nWarning: <b>none", day=days_ago(2)))
+    first = run()
+    assert (first["status"], first["paper_count"]) == ("ok", 1)
+    page = stack.get(first["report_s3"].split("/", 3)[3])
+    assert (page, paper.key.encode() in page) == (stack.get("watch/reports/latest.html"), True)
+    assert json.loads(stack.get("watch/reports/latest.json"))["papers"][0]["id"] == paper.id
+    [message] = mail()
+    assert message["Subject"] == "litcoach: 1 paper"
+    assert "\n* Organoids Warning: " in message["Message"]
+
+    assert run()["paper_count"] == 0
+    assert len(feedparser.parse(stack.get("watch/reports/latest.atom")).entries) == 1
+    versions = stack.client("s3").list_object_versions(Bucket=stack.ids["Bucket"], Prefix=STATE)
+    assert len(versions["Versions"]) > 1
+
+
+def test_state_that_another_run_changed_is_not_overwritten(stack, services, run):
+    services.add(*(papers := [Invented("pubmed", day=days_ago(2))]))
+    services.fail("esearch", lambda body: stack.put(STATE, "another run's") or body)
+    assert run()["error"]["code"] == "state_in_use"
+    assert stack.get(STATE) == b"another run's"
+    reported = json.loads(stack.get("watch/reports/latest.json"))["papers"]
+    assert {paper["id"] for paper in reported} == ids_of(papers)
+
+
+def test_bad_watchlist_is_mailed(stack, run, mail):
+    stack.put("watch/watchlist.txt", "organoid\ngut AND\n")
+    assert run()["error"]["code"] == "invalid_request"
+    assert "line 2" in mail()[0]["Message"]
+
+
+def test_nothing_of_the_watch_expires(stack):
+    rules = stack.client("s3").get_bucket_lifecycle_configuration(Bucket=stack.ids["Bucket"])
+    prefixes = {rule.get("Prefix") or rule["Filter"]["Prefix"] for rule in rules["Rules"]}
+    assert prefixes == {"cache/", "results/", "runs/"}
