@@ -162,3 +162,8 @@ def test_pubmed_never_gets_a_wildcard_beside_proximity():
 def test_arxivs_wildcard_is_short_enough_for_porters_stem(prefix, stem):
     [sent] = re.findall(r"ti:(\w+)\*", str(ARXIV.widened(read_query(f"{prefix}*").tree)))
     assert stem.startswith(sent)
+
+
+def test_acronym_that_ends_in_s_has_a_plural():
+    assert all(matches(term, "Title", text) for term in ("TSS", "TSSs") for text in ("TSS", "TSSs"))
+    assert not matches("LOS", "Title", "weight loss")

@@ -1,3 +1,4 @@
+import sqlite3
 import sys
 import time
 from contextlib import ExitStack
@@ -160,3 +161,10 @@ def test_frozen_holders_lose_their_seats(gate, stepped):
 def test_damaged_state_blocks_nobody(gate, stepped, damage):
     gate.store.swap("gate", None, damage, LATER)
     assert seconds_to_enter(gate(seats=1, interval=3), stepped) == 0
+
+
+def test_closed_store_is_not_opened_again(tmp_path):
+    (store := SqliteStore(tmp_path / "cache", Clock())).close()
+    with pytest.raises(sqlite3.ProgrammingError):
+        store.read("key")
+    assert not (tmp_path / "cache").exists()

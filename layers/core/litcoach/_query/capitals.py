@@ -20,8 +20,9 @@ def has_no_capital_s(written: str) -> bool:
 
 
 def is_not_a_plural(written: str) -> bool:
-    """RAS does not find "RAs"."""
-    return not (written.endswith("s") and written[:-1].isupper() and len(written) > 2)
+    """RAS does not find "RAs", but TSS finds "TSSs"."""
+    is_plural = written.endswith("s") and written[:-1].isupper() and len(written) > 2
+    return not is_plural or written.endswith("Ss")
 
 
 def is_initial_or_genus(written: str) -> bool:

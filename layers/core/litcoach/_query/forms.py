@@ -31,7 +31,8 @@ def inflected(typed: str) -> list[str]:
     if re.fullmatch(r"\w*[A-Z]s", typed) and len(typed) > 2:  # SSRIs, but not As
         return [word, word[:-1]]
     if typed.isupper() and len(typed) <= 4:  # ALS is not the plural of AL
-        return [*spellings(word), *([] if word.endswith("s") else [f"{word}s"])]
+        is_another_word = word.endswith("s") and lexicon.is_word(f"{word}s")  # LOS, and "loss"
+        return [*spellings(word), *([] if is_another_word else [f"{word}s"])]
     if word in FUNCTION_WORDS:
         return [word]
     singulars = [

@@ -60,7 +60,7 @@ class FailsafeStore:
         return self._attempt(_Ability.PACE, lambda store: store.swap(key, old, new, expires))
 
     def close(self) -> None:
-        self._is_closed = True  # an abandoned thread must not open it again
+        self._is_closed = True
         self._shared.close()
 
     def _attempt(self, ability: _Ability, operation: Callable[[Store], T]) -> T:

@@ -44,7 +44,7 @@ class SqliteStore:
         self._unpruned_bytes = most_bytes  # so that the first write prunes
         self._lock = Lock()
         self._connection: sqlite3.Connection | None = None
-        self._is_locked_out = False
+        self._is_locked_out = self._is_closed = False
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         query = "SELECT key, value FROM blobs WHERE key = ?"
@@ -93,6 +93,7 @@ class SqliteStore:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             if self._connection:
                 self._connection.close()
             self._connection = None
@@ -100,6 +101,8 @@ class SqliteStore:
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
+            if self._is_closed:  # an abandoned thread must not open the file again
+                raise sqlite3.ProgrammingError("the store is closed")
             wait = _IMPATIENT_SECONDS if self._is_locked_out else self._patience
             try:
                 self._connection = db = self._connection or self._connect(wait)
