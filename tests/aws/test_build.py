@@ -29,6 +29,10 @@ def sample(name):
     return json.loads((ROOT / "events" / f"{name}.json").read_text())
 
 
+def template():
+    return yaml.load((ROOT / "template.yaml").read_text(), yaml.BaseLoader)
+
+
 def test_template_passes_the_linter():
     assert "is a valid SAM Template" in sam("validate", "--lint")
 
@@ -44,9 +48,13 @@ def test_template_passes_the_linter():
 )
 def test_parameter_is_checked_at_deploy_time(parameter, good, bad):
     """CloudFormation applies the pattern. Here Python does."""
-    template = yaml.load((ROOT / "template.yaml").read_text(), yaml.BaseLoader)
-    pattern = template["Parameters"][parameter]["AllowedPattern"]
+    pattern = template()["Parameters"][parameter]["AllowedPattern"]
     assert (bool(re.fullmatch(pattern, good)), re.fullmatch(pattern, bad)) == (True, None)
+
+
+def test_nothing_of_the_watch_expires():
+    rules = template()["Resources"]["Bucket"]["Properties"]["LifecycleConfiguration"]["Rules"]
+    assert {rule["Prefix"] for rule in rules} == {"cache/", "results/", "runs/"}
 
 
 def test_state_machine_passes_asl_validator():

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from litcoach._sources.doubts import PROBE_WORD
+from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, ids, ids_of
+from tests.support import DAY_FLAGS, SOURCES, ids, ids_of
 
 pytestmark = pytest.mark.aws
 
@@ -34,7 +36,7 @@ def test_batch_runs_the_state_machine(remote, services, saved):
 
 
 def test_doctor_tries_each_way_in(remote, services):
-    services.add(*one_of_each(), *arxiv_filler())
+    services.add(*(Invented(s, abstract=f"A {PROBE_WORD}.") for s in SOURCES), *arxiv_filler())
     status, out, _ = remote("doctor")
     assert status == 0, out
     for check in ("datacite", "concurrency", "invoke", "download", "execution", "signed call"):

@@ -140,12 +140,13 @@ def test_forty_queries_with_thousands_of_records_fit_every_state(stack, services
     topics = [f"topic{letter}{other}x" for letter in "bcdfghjk" for other in "bcdfg"]
     everywhere = many("biorxiv", 100, abstract=f"{' '.join(topics[1:])} {'Ünïcode. ' * 100}")
     services.add(*everywhere, rare := Invented("medrxiv", topics[0]))
-    output, history = stack.execute(watchlist(*topics))
+    feeds = watchlist(*topics, sources=["biorxiv", "medrxiv"])
+    output, history = stack.execute(feeds)
     small, *large = (result["response"] for result in output["results"])
     assert ids(small) == {rare.id}  # what fits is not written to S3
     assert [ids(stack.whole(response)) for response in large] == [ids_of(everywhere)] * 39
     # ministack's history leaves out the states within a Map, so one item is stepped through.
-    plan = stack.invoke("PlanFunction", {"watchlist": watchlist(*topics)})
+    plan = stack.invoke("PlanFunction", {"watchlist": feeds})
     outcomes = [stack.invoke("SearchFunction", plan | {"search": s}) for s in plan["searches"]]
     to_merge = plan | {"item": plan["items"][1], "outcomes": outcomes}
     merged = stack.invoke("MergeFunction", to_merge)

@@ -73,9 +73,3 @@ def test_bad_watchlist_is_mailed(stack, run, mail):
     stack.put("watch/watchlist.txt", "organoid\ngut AND\n")
     assert run()["error"]["code"] == "invalid_request"
     assert "line 2" in mail()[0]["Message"]
-
-
-def test_nothing_of_the_watch_expires(stack):
-    rules = stack.client("s3").get_bucket_lifecycle_configuration(Bucket=stack.ids["Bucket"])
-    prefixes = {rule.get("Prefix") or rule["Filter"]["Prefix"] for rule in rules["Rules"]}
-    assert prefixes == {"cache/", "results/", "runs/"}

@@ -36,7 +36,9 @@ def check_query(text):
         return
     for term in query.terms:
         if term.field is Field.TEXT:
-            assert matcher_over(("Title", term.text)).places(term), "a term must find itself"
+            assert matcher_over(("Title", term.text)).places(term), (
+                f"{term.text!a} must find itself"
+            )
     assert list(outline(query.tree))
     assert all(reading.warning_for(1) for reading in query.other_readings)
     for dialect in (PUBMED, ARXIV):

@@ -1,5 +1,6 @@
 """The `litcoach` command."""
 
+import gc
 import logging
 import sys
 import threading
@@ -15,6 +16,9 @@ from litcoach._scan.scanner import Scanner
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _M_ARENA_MAX = -8
+_OBJECTS_A_COLLECTION = (
+    50_000  # papers hold no cycles, and at 700 the collector keeps rereading them
+)
 
 
 def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> int:
@@ -23,6 +27,7 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
     flags = build_parser().parse_args(argv)
     logging.basicConfig(format="litcoach: %(message)s")
     _reserve_less_memory()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         return _run(flags, scanner or Scanner())
     except Refusal as refusal:

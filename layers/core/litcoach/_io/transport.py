@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from threading import Lock
+from threading import Lock, Semaphore
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 ATTEMPTS = 3
 _LONGEST_COOL_DOWN = 900
+_UNLIMITED = 1000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (406, 408, 425)
 _MAYBE_FOR_ITS_SIZE = (400, 413, 414, 431, 500, 502, 504)
@@ -60,6 +61,7 @@ class Transport:
 
     def __init__(self, session: Session, on_request: Callable[[], None]) -> None:
         self._session, self._deadline, self._on_request = session, session.deadline, on_request
+        self._queues: dict[str, Semaphore] = {}
 
     def fetch(
         self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
@@ -97,7 +99,9 @@ class Transport:
         )
         headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
         call = Call(url, form, headers, service.most_bytes, service.timeout)
-        with gate.turn(service.url) as confirm_turn:
+        # The gate lets waiters in by chance. Queueing first keeps a scan's own requests in order.
+        queue = self._queues.setdefault(service.limit, Semaphore(service.in_flight or _UNLIMITED))
+        with queue, gate.turn(service.url) as confirm_turn:
             self._on_request()
             # Never the form: it holds the key.
             _log.debug("request: %s %s", call.method, excerpt(url, 300))
