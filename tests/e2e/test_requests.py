@@ -247,3 +247,10 @@ def test_future_days_hold_nothing_and_are_not_asked_for(scan, upstream):
     response = scan(window_from="9999-12-30", window_to="9999-12-31")
     assert (response["status"], response["records"], upstream.calls) == ("ok", [], [])
     assert warned(response, "provisional")
+
+
+def test_merged_keywords_are_in_the_querys_order(scan, upstream):
+    upstream.add(
+        Invented("pubmed", "Bees", doi="10.5555/a"), Invented("biorxiv", "Ants", doi="10.5555/a")
+    )
+    assert scan("ant OR bee")["records"][0]["matched_keywords"] == ["ant", "bee"]

@@ -72,12 +72,13 @@ def test_entry_from_another_address_is_a_miss(scan, upstream, monkeypatch):
 
 
 def test_scan_cut_by_its_deadline_keeps_its_whole_days_only(scan, upstream, clock, monkeypatch):
-    clock.run_at(10)
+    clock.run_at(5)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "20")
     upstream.add(*(papers := many("biorxiv", 5) + many("biorxiv", 150, day=date(2026, 6, 2))))
     upstream.fail("biorxiv", "hang", when=lambda call: not call.target.endswith("/0/json"))
     assert scan(window_to="2026-06-02")["sources"]["biorxiv"]["status"] == "partial"
     upstream.reset()
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")
     assert ids(scan(window_to="2026-06-02")) == ids_of(papers)
     assert {call.target.split("/")[4] for call in upstream.calls_to("biorxiv")} == {"2026-06-02"}
 

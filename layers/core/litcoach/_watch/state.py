@@ -163,6 +163,7 @@ def _check(db: sqlite3.Connection, path: Path) -> None:
     if version != FORMAT:
         message = f"{path} has format {version}, from a newer litcoach; upgrade to use it"
         raise Refusal("state_unusable", message)
+    db.execute("PRAGMA cache_size = -65536")  # 64 MB, as a run's new keys fall all over the table
     # The lock is kept between transactions, and ends with the process however that ends.
     db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
     if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
