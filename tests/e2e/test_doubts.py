@@ -169,3 +169,14 @@ def test_datacite_that_counts_more_than_it_lists_is_partial(scan, upstream):
     upstream.add(Invented("arxiv"), *arxiv_filler())
     upstream.fail("datacite", edit_json(lambda page: page["meta"].update(total=99)))
     assert warned(scan(**TUESDAY), "of 99 rows read")
+
+
+def test_search_with_no_hits_takes_one_request_once_there_is_a_witness(scan, upstream):
+    upstream.add(Invented("arxiv", "Organoids that float above the clouds"))
+    bee = upstream.add(Invented("arxiv", "A bee"))
+    scan()
+    response = scan("zzyzx")
+    assert (response["status"], ids(response)) == ("ok", set())
+    assert response["sources"]["arxiv"]["requests"] == 1
+    upstream.fail("arxiv", "none", times=1)
+    assert ids(scan("bee")) == {bee.id}

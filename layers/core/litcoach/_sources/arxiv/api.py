@@ -12,6 +12,7 @@ from litcoach._io.store.cache import HOUR, Entry, cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 from litcoach._model.paper import Paper
+from litcoach._sources.arxiv import witness
 from litcoach._sources.arxiv.entries import read_entries
 from litcoach._sources.client import Client
 from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_page, check_probe
@@ -33,7 +34,7 @@ class ArxivWording(Wording):
         # So many would leave no room for terms. The replies are held to them in any case.
         sent = [f"cat:{code}" for code in categories] if len(categories) <= _MOST_CATEGORIES else []
         self._scope = f" AND ({' OR '.join(sent)})" if sent else ""
-        self.room = _ROOM - self.size(self._scope)
+        self.room = _ROOM - witness.ROOM - self.size(self._scope)
 
     def size(self, text: str) -> int:
         return len(quote_plus(text, safe=_UNESCAPED))
@@ -64,9 +65,19 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
         super().__init__(categories)
         self._client, self._cache = client, client.cache(_EntryPage.revive)
         self._sizes: Sequence[int] = _PAGE_SIZES
+        self._witnesses = witness.Witnesses(client, client.url(ADDRESS), categories)
+
+    def text(self, clauses: str, days: Sequence[date]) -> str:
+        alone = super().text(clauses, days)
+        if (known := self._witnesses.clause_for(days)) and not self._cache.read(
+            self._key(alone, 0)
+        ):
+            return super().text(f"({clauses} OR {known})", days)
+        return alone
 
     def open(self, text: str, days: Sequence[date]) -> Listing[list[Paper]]:
         first = self._page(text, days, 0)
+        self._witnesses.choose_from(first.value.papers, days)
         return Listing(first.value.total, self._pages(text, days, first.value), first.fetched_at)
 
     def _pages(self, text: str, days: Sequence[date], first: _EntryPage) -> Iterator[list[Paper]]:
@@ -102,8 +113,10 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
                 page = self._largest_page(text, days, start)
             return Entry(page, started, life=0 if page.fault else HOUR)
 
-        key = cache_key("arxiv", self._client.url(ADDRESS), text, start)
-        return self._cache.through(key, download, ahead=HOUR if is_repeat else 0)
+        return self._cache.through(self._key(text, start), download, ahead=HOUR if is_repeat else 0)
+
+    def _key(self, text: str, start: int) -> str:
+        return cache_key("arxiv", self._client.url(ADDRESS), text, start)
 
     def _largest_page(self, text: str, days: Sequence[date], start: int) -> _EntryPage:
         while True:
