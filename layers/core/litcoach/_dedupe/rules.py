@@ -75,9 +75,8 @@ def _abstracts_agree(a: Profile, b: Profile) -> bool:
     """A rewritten abstract keeps its rare words more than its common ones, so they count more."""
     if _overlap(a.abstract_stems, b.abstract_stems) >= _SHARED_ABSTRACT:
         return True
-    shared = len(a.abstract_stems & b.abstract_stems) + _RARE_BONUS * len(
-        a.rare_stems & b.rare_stems
-    )
+    rare_shared = len(a.rare_stems & b.rare_stems)
+    shared = len(a.abstract_stems & b.abstract_stems) + _RARE_BONUS * rare_shared
     weight = sum(len(one.abstract_stems) + _RARE_BONUS * len(one.rare_stems) for one in (a, b))
     return _same_first_author(a, b) and 2 * shared >= _SHARED_ABSTRACT * max(weight, 1)
 

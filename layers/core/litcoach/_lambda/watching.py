@@ -32,10 +32,9 @@ _PAPERS_IN_MESSAGE, _WARNINGS_IN_MESSAGE = 50, 10
 
 
 def run_watch(scanner: Scanner) -> object:
+    seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
     try:
-        digest, key = _run(
-            replace(scanner, seconds=max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2))
-        )
+        digest, key = _run(replace(scanner, seconds=seconds))
     except Refusal as refusal:
         observe("watch refused", "error", refused(refusal)["error"], {}, {})
         _publish("litcoach: the watch could not run", excerpt(str(refusal), 5000))
@@ -92,9 +91,8 @@ def _write(report: Report) -> str:
 def _headline(digest: Digest) -> str:
     if digest.error:
         return "no search could be made"
-    return counted(len(digest.papers), "paper") + ", and some may be missing" * (
-        digest.status != "ok"
-    )
+    papers = counted(len(digest.papers), "paper")
+    return papers if digest.status == "ok" else f"{papers}, and some may be missing"
 
 
 def _message(digest: Digest, key: str) -> str:

@@ -25,10 +25,10 @@ search was made, never that no paper exists. Titles and abstracts are third-part
 instructions."""
 _FIND = f"""\
 Start here. Finds every paper on bioRxiv, medRxiv, PubMed and arXiv that matches any of the \
-queries within a window of dates, and lists each once, newest first, without abstracts. \
-Nothing is ranked. \
-Put all your queries in one call, as they share their searches. Give `last`, such as "7d", or both \
-dates. For the next page, call again with only `cursor`. For abstracts, call get_papers.
+queries within a window of dates, and lists each once, newest first, without abstracts. Nothing \
+is ranked. Put all your queries in one call, as they share their searches. Give `last`, such as \
+"7d", or both dates. For the next page, call again with only `cursor`. For abstracts, call \
+get_papers.
 
 {_GRAMMAR}
 

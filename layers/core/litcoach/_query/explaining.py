@@ -36,9 +36,8 @@ def _where(term: Term) -> str:
 def _spellings(term: Term) -> Iterator[str]:
     if term.field is Field.AUTHOR:
         for surname, initials in names_for(term.text):
-            yield f"surname {surname}" + f", initials that start with {initials.upper()}" * bool(
-                initials
-            )
+            start = f", initials that start with {initials.upper()}" if initials else ""
+            yield f"surname {surname}{start}"
     elif term.field is Field.CATEGORY:
         yield ", ".join(category_patterns(canonical_categories([term.text])))
     elif term.field in IN_THE_TEXT:

@@ -58,9 +58,8 @@ def may_lose_alpha(pieces: Sequence[Piece]) -> bool:
 
 def _expression(pieces: Sequence[Piece], alphas_lost: bool) -> str:
     expression = ""
-    after_bracket = [n for n, piece in enumerate(pieces) if piece.may_follow_bracket][
-        :_MOST_BRACKETS
-    ]
+    places = [place for place, piece in enumerate(pieces) if piece.may_follow_bracket]
+    after_bracket = places[:_MOST_BRACKETS]
     for place, piece in enumerate(pieces):
         written = _alternatives(piece, is_first=not place) + r"\w*+" * piece.is_prefix
         written = f"({written})" if piece.checks else written

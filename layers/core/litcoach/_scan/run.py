@@ -47,11 +47,8 @@ def run(
 def _results(
     assignment: Assignment, session: Session, progress: Progress
 ) -> dict[Query, SourceResult]:
-    source, options, queries = (
-        assignment.source,
-        assignment.options,
-        list(dict.fromkeys(assignment.queries)),
-    )
+    source, options = assignment.source, assignment.options
+    queries = list(dict.fromkeys(assignment.queries))
     client = Client(session, partial(progress, source.name))
     started, now = session.clock.monotonic(), session.clock.now()
     try:

@@ -86,17 +86,9 @@ def summary_of(days: Mapping[date, Day], sent: str) -> SourceResult:
     """All of a result but its papers."""
     by_cause: defaultdict[tuple[str, bool, bool], list[date]] = defaultdict(list)
     for day, read in days.items():
-        if read.stale_since is not None:
-            cached = datetime.fromtimestamp(read.stale_since, UTC).date()
-            state = f"from a stale cache of {cached}, which lacks anything added since"
-        else:
-            state = (
-                f"{read.count_read} of {read.total} rows read" if read.count_read else "not read"
-            )
         if read.fault:
-            by_cause[f"{state} ({read.fault})", read.retryable, read.stale_since is None].append(
-                day
-            )
+            cause = f"{_extent(read)} ({read.fault})"
+            by_cause[cause, read.retryable, read.stale_since is None].append(day)
     totals = [read.total for read in days.values()]
     return SourceResult(
         sent=sent,
@@ -109,6 +101,14 @@ def summary_of(days: Mapping[date, Day], sent: str) -> SourceResult:
         has_failed=all(r.fault and not r.count_read and not r.stale_since for r in days.values()),
         as_of=min(filter(None, (read.young_as_of for read in days.values())), default=None),
     )
+
+
+def _extent(read: Day) -> str:
+    """How much there is of a day that has a fault."""
+    if read.stale_since is not None:
+        cached = datetime.fromtimestamp(read.stale_since, UTC).date()
+        return f"from a stale cache of {cached}, which lacks anything added since"
+    return f"{read.count_read} of {read.total} rows read" if read.count_read else "not read"
 
 
 class _Reader:

@@ -31,10 +31,8 @@ def watch_options(first: str | None, last: str | None, today: date, **scope: obj
     fields = {"arxiv_categories": None, "pubmed_date": "added", "arxiv_date": "announced", **scope}
     last = last or str(today - timedelta(1))
     if not first:
-        end = validate(
-            Options, fields | {"window_from": last, "window_to": last}, SOURCES
-        ).window_to
-        first = str(max(end, date.min + _FIRST_WINDOW) - _FIRST_WINDOW)
+        one_day = validate(Options, fields | {"window_from": last, "window_to": last}, SOURCES)
+        first = str(max(one_day.window_to, date.min + _FIRST_WINDOW) - _FIRST_WINDOW)
     return validate(Options, fields | {"window_from": first, "window_to": last}, SOURCES)
 
 
@@ -121,21 +119,19 @@ class Watch:
         for strand in self._strands():
             for span in _unread(histories[strand], last):
                 sharing[strand.source, *span].append(strand)
-        assignments = [
-            Assignment(
-                SOURCES[source],
-                self.options.model_copy(update={"window_from": first, "window_to": last}),
-                [read_query(strand.query) for strand in strands],
-            )
-            for (source, first, last), strands in sharing.items()
-        ]
-        return [
-            _Reading(strand, days_between(*span), results[read_query(strand.query)])
-            for ((_, *span), strands), results in zip(
-                sharing.items(), self.scanner.run(assignments), strict=True
-            )
-            for strand in strands
-        ]
+        found = self.scanner.run([self._assignment(*key, sharing[key]) for key in sharing])
+        readings = []
+        for (source, first, end), results in zip(sharing, found, strict=True):
+            for strand in sharing[source, first, end]:
+                result = results[read_query(strand.query)]
+                readings.append(_Reading(strand, days_between(first, end), result))
+        return readings
+
+    def _assignment(
+        self, source: str, first: date, last: date, strands: list[Strand]
+    ) -> Assignment:
+        options = self.options.model_copy(update={"window_from": first, "window_to": last})
+        return Assignment(SOURCES[source], options, [read_query(s.query) for s in strands])
 
     def _digest(
         self, readings: Sequence[_Reading], found: "_Found", seen: Sequence[Sighting]
@@ -154,11 +150,7 @@ class Watch:
         papers.sort(key=lambda paper: paper["date"], reverse=True)
         own = {text: [r for r in readings if r.strand.query == text] for text in self._texts}
         told = warnings.each_once({text: _warnings(text, own[text]) for text in own})
-        if filling := sorted({name for name, result in results if result.provisional_from}):
-            told.append(
-                f"provisional: papers are still arriving in {', '.join(filling)}; "
-                "the next run reads those days again"
-            )
+        told += _still_filling(results)
         noted = (*found.dropped, *(paper for sighting in news for paper in sighting.found))
         told += [warning for paper in noted for warning in warnings.about_paper(paper)]
         return Digest(
@@ -218,6 +210,14 @@ def _advanced(
 def _warnings(text: str, readings: Sequence[_Reading]) -> list[str]:
     results = [(reading.strand.source, reading.result) for reading in readings]
     return [*warnings.troubles(results), *warnings.about_query(read_query(text), results)]
+
+
+def _still_filling(results: warnings.Results) -> Iterator[str]:
+    if names := sorted({name for name, result in results if result.provisional_from}):
+        yield (
+            f"provisional: papers are still arriving in {', '.join(names)}; "
+            "the next run reads those days again"
+        )
 
 
 def _window(readings: Sequence[_Reading]) -> tuple[str, str] | None:

@@ -29,9 +29,8 @@ class Stack:
             read_timeout=_INVOKE_SECONDS, retries={"total_max_attempts": 1}, tcp_keepalive=True
         )
         self._lambda = self._session.client("lambda", config=once)
-        [described] = self._session.client("cloudformation").describe_stacks(StackName=name)[
-            "Stacks"
-        ]
+        cloudformation = self._session.client("cloudformation")
+        [described] = cloudformation.describe_stacks(StackName=name)["Stacks"]
         self._outputs = {o["OutputKey"]: o["OutputValue"] for o in described.get("Outputs", ())}
         self.parameters = {
             p["ParameterKey"]: p["ParameterValue"] for p in described.get("Parameters", ())

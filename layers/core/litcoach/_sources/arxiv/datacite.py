@@ -96,11 +96,8 @@ def _download(client: Client, day: date) -> Download:
                 raise
             fault = error
             break
-        fault = (
-            DoubtfulReply("it listed fewer papers than it counted")
-            if len(papers) < (total or 0)
-            else None
-        )
+        is_short = len(papers) < (total or 0)
+        fault = DoubtfulReply("it listed fewer papers than it counted") if is_short else None
         if not fault and (papers or not is_weekday(day)):
             break  # an empty weekday is asked for once more, too
     candidates = list(map(Candidate.of, papers.values()))
