@@ -180,3 +180,11 @@ def test_search_with_no_hits_takes_one_request_once_there_is_a_witness(scan, ups
     assert response["sources"]["arxiv"]["requests"] == 1
     upstream.fail("arxiv", "none", times=1)
     assert ids(scan("bee")) == {bee.id}
+
+
+def test_doubted_batch_is_not_believed_in_smaller_parts(scan, upstream):
+    upstream.add(*(papers := many("pubmed", 24)))
+    upstream.fail("efetch", "blank")
+    assert not warned(scan(), "dropped")
+    upstream.reset()
+    assert ids(scan()) == ids_of(papers)

@@ -95,7 +95,9 @@ class Fetcher:
             articles, fault, has_replied = efetch(self._client, pmids)
             self._failures = [*self._failures, fault] if fault and not has_replied else []
             smaller = next((size for size in _BATCH_SIZES if size < len(pmids)), None)
-            if fault and fault.try_smaller and not has_replied and smaller:
+            # Not after a doubt, as the last few records would be too few to doubt.
+            is_too_large = fault and fault.try_smaller and not isinstance(fault, DoubtfulReply)
+            if is_too_large and not has_replied and smaller:
                 for batch in _batches(pmids, smaller):
                     self._download(batch)
                 return
