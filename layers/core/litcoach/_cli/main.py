@@ -16,9 +16,8 @@ from litcoach._scan.scanner import Scanner
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _M_ARENA_MAX = -8
-_OBJECTS_A_COLLECTION = (
-    50_000  # papers hold no cycles, and at 700 the collector keeps rereading them
-)
+# Papers hold no cycles, and at the default of 700 the collector keeps rereading them.
+_OBJECTS_A_COLLECTION = 50_000
 
 
 def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> int:

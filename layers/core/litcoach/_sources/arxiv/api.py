@@ -68,12 +68,11 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
         self._witnesses = witness.Witnesses(client, client.url(ADDRESS), categories)
 
     def text(self, clauses: str, days: Sequence[date]) -> str:
-        alone = super().text(clauses, days)
-        if (known := self._witnesses.clause_for(days)) and not self._cache.read(
-            self._key(alone, 0)
-        ):
-            return super().text(f"({clauses} OR {known})", days)
-        return alone
+        """With a witness, unless the search is cached without one."""
+        alone, known = super().text(clauses, days), self._witnesses.clause_for(days)
+        if not known or self._cache.read(self._key(alone, 0)):
+            return alone
+        return super().text(f"({clauses} OR {known})", days)
 
     def open(self, text: str, days: Sequence[date]) -> Listing[list[Paper]]:
         first = self._page(text, days, 0)
