@@ -1,0 +1,1 @@
+"""What earlier releases wrote and offered, which every later release must honour."""
