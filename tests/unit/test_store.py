@@ -6,13 +6,11 @@ from contextlib import ExitStack
 import pytest
 
 from litcoach._io.clock import Clock, Deadline
-from litcoach._io.store.cache import DAY, FORMAT, HOUR, Cache, Entry
+from litcoach._io.store.cache import DAY, HOUR, Cache, Entry
 from litcoach._io.store.failsafe import RETRY_SECONDS, FailsafeStore
 from litcoach._io.store.gate import SEAT_SECONDS, Gate
 from litcoach._io.store.sqlite import SqliteStore
 from litcoach._model.errors import OutOfTime
-from litcoach._model.paper import Paper
-from litcoach._model.result import SourceResult
 from tests.store_contract import LATER, StoreContract
 
 
@@ -28,16 +26,6 @@ def test_sqlite_prunes_what_expired_and_then_the_oldest(tmp_path):
         store.put({key: bytes(100)}, LATER)
     store.put({"expired": bytes(20)}, time.time() - 1)
     assert {key for key, _ in store.contents()} == {"middle", "newest"}
-
-
-def test_cache_format_is_raised_when_what_is_cached_changes():
-    assert (FORMAT, " ".join(Paper._fields), len(SourceResult._fields)) == (
-        2,
-        "source id title authors abstract date url doi pdf_url matched_keywords also_versions "
-        "kind links is_notice withdrawn retracted journal volume issue pages publication_date "
-        "submitted_at version categories group_authors authors_truncated corresponding_author",
-        14,
-    )
 
 
 class SteppedClock(Clock):

@@ -12,6 +12,7 @@ from uuid import uuid4
 
 from litcoach._io.aws.s3 import get_object, put_object
 from litcoach._io.settings import variable
+from litcoach._io.store.shapes import from_json
 from litcoach._lambda.invocation import bucket, logger, observe, observe_answer, payload_size
 from litcoach._model.errors import InvalidRequest, Refusal, UpstreamError
 from litcoach._model.request import Watchlist, validate
@@ -126,7 +127,7 @@ def _watchlist(step: Step) -> Watchlist:
 
 def _load(step: Step, place: int, source: str) -> SourceResult | None:
     saved = get_object(bucket(), _key(step, f"{place}/{source}"))
-    return None if saved is None else SourceResult.revive(json.loads(saved))
+    return None if saved is None else from_json(SourceResult, json.loads(saved))
 
 
 def _key(step: Step, name: str) -> str:

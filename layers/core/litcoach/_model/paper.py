@@ -15,7 +15,7 @@ _DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
 
 
 class Paper(NamedTuple):
-    """Cached as a JSON array, so a change here needs a new `cache.FORMAT`."""
+    """One source's copy of a paper."""
 
     source: str
     id: str

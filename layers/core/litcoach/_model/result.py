@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
@@ -25,7 +25,7 @@ class Shortfall(NamedTuple):
 
 
 class SourceResult(NamedTuple):
-    """Cached as a JSON array, so a change here needs a new `cache.FORMAT`."""
+    """The papers that one source found for one query, and how its search went."""
 
     papers: Sequence[Paper] = ()
     sent: str = ""  # what the service was asked
@@ -47,15 +47,6 @@ class SourceResult(NamedTuple):
     @classmethod
     def failure(cls, error: UpstreamError) -> "SourceResult":
         return cls(shortfalls=[Shortfall(str(error), error.retryable)], has_failed=True)
-
-    @classmethod
-    def revive(cls, fields: Any) -> "SourceResult":
-        """From its JSON."""
-        result = cls(*fields)
-        return result._replace(
-            papers=[Paper(*paper) for paper in result.papers],
-            shortfalls=[Shortfall(*shortfall) for shortfall in result.shortfalls],
-        )
 
     @property
     def status(self) -> SourceStatus:

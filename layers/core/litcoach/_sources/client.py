@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from datetime import date
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from litcoach._io.session import Session
 from litcoach._io.settings import Address
@@ -45,9 +45,9 @@ class Client:
         """Past the deadline there is a moment left to hand in what is already here."""
         return self.deadline.overdue < self._wind_down / 4
 
-    def cache(self, revive: Callable[[Any], T], *, kept_stale: float = 0) -> Cache[T]:
+    def cache(self, value_type: type[T], *, kept_stale: float = 0) -> Cache[T]:
         return Cache(
-            self._store, self.deadline, revive, on_hit=self._count_hit, kept_stale=kept_stale
+            self._store, self.deadline, value_type, on_hit=self._count_hit, kept_stale=kept_stale
         )
 
     def lease(self, key: str) -> AbstractContextManager[object]:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from litcoach._io.store.cache import DAY, HOUR, Entry, cache_key
 from litcoach._model.days import in_words
@@ -57,10 +57,6 @@ class _Stored(NamedTuple):
     total: int | None
     candidates: Candidates
     fault: UpstreamError | None = None
-
-    @classmethod
-    def revive(cls, fields: Any) -> "_Stored":
-        return cls(fields[0], Candidates.revive(fields[1]))
 
 
 def read_days(
@@ -118,7 +114,7 @@ class _Reader:
         self, feed: Feed, client: Client, use: Callable[[Candidates], None], day_count: int
     ) -> None:
         self._feed, self._client, self._use, self._day_count = feed, client, use, day_count
-        self._cache = client.cache(_Stored.revive, kept_stale=60 * DAY)
+        self._cache = client.cache(_Stored, kept_stale=60 * DAY)
         self._failures: list[UpstreamError] = []  # in a row
         self.days: dict[date, Day] = {}
 

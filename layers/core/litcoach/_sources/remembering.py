@@ -19,7 +19,7 @@ def remembered(
     find: Callable[[Sequence[Query]], list[SourceResult]],
 ) -> list[SourceResult]:
     """`scope` is the service's address, and all of the request that bears on its results."""
-    cache = client.cache(SourceResult.revive, kept_stale=7 * DAY)
+    cache = client.cache(SourceResult, kept_stale=7 * DAY)
     keys = {query: cache_key(name, *scope, query.text) for query in queries}
     results = {key: entry.value for key, entry in cache.fresh(list(keys.values())).items()}
     others = [query for query in queries if keys[query] not in results]

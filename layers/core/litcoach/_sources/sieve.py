@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from litcoach._model.paper import Paper
 from litcoach._model.result import SourceResult
@@ -38,12 +38,6 @@ class Candidates(NamedTuple):
         listed = list(candidates)
         words = Index.of(f"{text or ''} {fold(' '.join(p.known_authors))}" for p, text in listed)
         return cls([paper for paper, _ in listed], [text for _, text in listed], words)
-
-    @classmethod
-    def revive(cls, fields: Any) -> "Candidates":
-        """From its JSON."""
-        papers, texts, words = fields
-        return cls([Paper(*paper) for paper in papers], texts, Index(*words))
 
     def each(self) -> list[Candidate]:
         return list(map(Candidate, self.papers, self.texts))

@@ -5,17 +5,18 @@ import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
 from litcoach._io.store.gate import Gate
+from litcoach._io.store.shapes import fingerprint, from_json
 from litcoach._model.errors import OutOfTime, UpstreamError
 
 T = TypeVar("T")
 
-# Raise this whenever what is cached changes in shape or meaning, such as a Paper's fields, the
-# cleaning of text, folding or matching. Old entries then become misses.
+# Raise this when cached values change their meaning, as with a new way to clean, fold or match
+# text. A change to a cached type needs nothing, since each key ends in its type's fingerprint.
 FORMAT = 2
 HOUR, DAY = 3600, 86_400
 
@@ -33,101 +34,130 @@ class Entry(Generic[T]):
     is_from_cache: bool = False
 
     def is_fresh(self, now: float) -> bool:
+        """Say whether the entry may be used. One from the future means that a clock was wrong."""
         return self.fetched_at - HOUR < now < self.fetched_at + self.life
 
 
 def cache_key(kind: str, *identity: object) -> str:
-    """`identity` starts with the upstream's address, so that a foreign entry is a miss."""
+    """Build a key. Start `identity` with the service's address, so a foreign entry is a miss."""
     digest = hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest()[:32]
     return f"v{FORMAT}/{kind}/{digest}"
 
 
 def kind_of(key: str) -> str:
+    """Return the `kind` that a key was built with."""
     return key.partition("/")[2].partition("/")[0]
 
 
 class Cache(Generic[T]):
-    """Values of one type. JSON turns tuples into lists, and `revive` turns them back."""
+    """The cached values of one type. An entry that was written as any other type is a miss.
+
+    An entry stays in the store for `kept_stale` seconds after it stops being fresh.
+    """
 
     def __init__(
         self,
         store: Store,
         deadline: Deadline,
-        revive: Callable[[Any], T],
+        value_type: type[T],
         *,
         on_hit: Callable[[str], None] = lambda _key: None,
         kept_stale: float = 0,
     ) -> None:
-        self._store, self._deadline, self._clock = store, deadline, deadline.clock
-        self._revive, self._on_hit, self._kept_stale = revive, on_hit, kept_stale
+        self._store = store
+        self._deadline = deadline
+        self._clock = deadline.clock
+        self._value_type = value_type
+        self._fingerprint = fingerprint(value_type)
+        self._on_hit = on_hit
+        self._kept_stale = kept_stale
 
     def read(self, key: str) -> Entry[T] | None:
-        """The entry, fresh or stale."""
-        return self._decoded(key, self._store.get([key]).get(key))
+        """Return the entry, whether it is fresh or stale."""
+        return self._read_all([key]).get(key)
 
-    def fresh(self, keys: Sequence[str]) -> dict[str, Entry[T]]:
+    def fresh(self, keys: Sequence[str], *, ahead: float = 0) -> dict[str, Entry[T]]:
+        """Return those of the entries that are fresh, and still will be in `ahead` seconds."""
         found = {}
-        for key, blob in self._store.get(keys).items():
-            if (entry := self._decoded(key, blob)) and entry.is_fresh(self._clock.now()):
+        for key, entry in self._read_all(keys).items():
+            if entry.is_fresh(self._clock.now() + ahead):
                 self._on_hit(key)
                 found[key] = entry
         return found
 
     def write(self, entries: Mapping[str, Entry[T]]) -> None:
-        if whole := {key: entry for key, entry in entries.items() if entry.life}:
-            stale_at = max(entry.fetched_at + entry.life for entry in whole.values())
-            blobs = {key: _encoded(key, entry) for key, entry in whole.items()}
+        """Store the entries, leaving out any whose life is 0."""
+        blobs = {}
+        stale_at = 0.0
+        for key, entry in entries.items():
+            if entry.life:
+                blobs[self._store_key(key)] = _encode(key, entry)
+                stale_at = max(stale_at, entry.fetched_at + entry.life)
+        if blobs:
             self._store.put(blobs, stale_at + self._kept_stale)
 
     def through(self, key: str, fetch: Callable[[], Entry[T]], *, ahead: float = 0) -> Entry[T]:
-        """The entry if it is fresh, and will be in `ahead` seconds. Otherwise a new one."""
+        """Return the fresh entry, or else fetch and store a new one.
+
+        Only the worker that holds the key's lease fetches. The others wait for its entry.
+        """
         lease = Gate(self._store, self._deadline, f"lease/{key}", seats=1)
-        failures = Cache(self._store, self._deadline, str)
         asked_at = self._clock.now()
-        while not (entry := self._usable(key, ahead)):
+        while True:
+            entry = self.fresh([key], ahead=ahead).get(key)
+            if entry:
+                return entry
             with lease.seat_if_free() as is_ours:
                 if is_ours:  # the last holder may have only just finished, so look once more
-                    return self._usable(key, ahead) or self._fetch(key, fetch, failures)
+                    return self.fresh([key], ahead=ahead).get(key) or self._fetch(key, fetch)
             lease.wait_until_empty()
             # In an outage, twenty waiters must not each sit through the same retries in turn.
-            if (failure := failures.read(f"failed/{key}")) and (
-                asked_at <= failure.fetched_at <= self._clock.now()
-            ):
+            failure = self._failures().read(f"failed/{key}")
+            if failure and asked_at <= failure.fetched_at <= self._clock.now():
                 raise UpstreamError(failure.value)
-        return entry
 
-    def _usable(self, key: str, ahead: float) -> Entry[T] | None:
-        if (entry := self.read(key)) and entry.is_fresh(self._clock.now() + ahead):
-            self._on_hit(key)
-            return entry
-        return None
-
-    def _fetch(self, key: str, fetch: Callable[[], Entry[T]], failures: "Cache[str]") -> Entry[T]:
+    def _fetch(self, key: str, fetch: Callable[[], Entry[T]]) -> Entry[T]:
+        """Fetch and store an entry. If that fails, leave the cause for the workers that wait."""
         try:
             entry = fetch()
         except UpstreamError as error:
             if error.retryable and not isinstance(error, OutOfTime):
                 failure = Entry(str(error), self._clock.now(), _FAILURE_SECONDS)
-                failures.write({f"failed/{key}": failure})
+                self._failures().write({f"failed/{key}": failure})
             raise
         self.write({key: entry})
         return entry
 
-    def _decoded(self, key: str, blob: bytes | None) -> Entry[T] | None:
-        """A damaged blob fails zlib's checksum, and is a miss."""
-        if blob is None:
-            return None
+    def _failures(self) -> "Cache[str]":
+        return Cache(self._store, self._deadline, str)
+
+    def _store_key(self, key: str) -> str:
+        return f"{key}-{self._fingerprint}"
+
+    def _read_all(self, keys: Sequence[str]) -> dict[str, Entry[T]]:
+        blobs = self._store.get([self._store_key(key) for key in keys])
+        entries = {}
+        for key in keys:
+            blob = blobs.get(self._store_key(key))
+            entry = self._decode(key, blob) if blob else None
+            if entry:
+                entries[key] = entry
+        return entries
+
+    def _decode(self, key: str, blob: bytes) -> Entry[T] | None:
+        """Unpack a blob. A damaged one fails zlib's checksum, and is a miss."""
         try:
             inflater = zlib.decompressobj()
             text = inflater.decompress(blob, _MOST_ENTRY_BYTES)
-            own_key, fetched_at, life, value = json.loads(text)
+            own_key, fetched_at, life, fields = json.loads(text)
             if own_key != key or not inflater.eof:
                 return None
-            return Entry(self._revive(value), float(fetched_at), float(life), is_from_cache=True)
-        except (TypeError, ValueError, zlib.error):
+            value = from_json(self._value_type, fields)
+            return Entry(value, float(fetched_at), float(life), is_from_cache=True)
+        except (LookupError, TypeError, ValueError, zlib.error):
             return None
 
 
-def _encoded(key: str, entry: Entry[T]) -> bytes:
+def _encode(key: str, entry: Entry[T]) -> bytes:
     text = json.dumps([key, entry.fetched_at, entry.life, entry.value], separators=(",", ":"))
     return zlib.compress(text.encode(), 1)

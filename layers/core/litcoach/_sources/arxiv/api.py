@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote_plus, urlencode
 
 from litcoach._io.http import Reply
@@ -53,17 +53,13 @@ class _EntryPage(NamedTuple):
     papers: list[Paper]
     fault: UpstreamError | None = None
 
-    @classmethod
-    def revive(cls, fields: Any) -> "_EntryPage":
-        return cls(fields[0], fields[1], [Paper(*paper) for paper in fields[2]])
-
 
 class ArxivSearch(ArxivWording, Search[list[Paper]]):
     """Each page is cached apart, so repeating a scan that was cut short finishes it."""
 
     def __init__(self, client: Client, categories: Sequence[str] = ()) -> None:
         super().__init__(categories)
-        self._client, self._cache = client, client.cache(_EntryPage.revive)
+        self._client, self._cache = client, client.cache(_EntryPage)
         self._sizes: Sequence[int] = _PAGE_SIZES
         self._witnesses = witness.Witnesses(client, client.url(ADDRESS), categories)
 

@@ -6,7 +6,7 @@ https://github.com/jannisborn/pymed/issues/8
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from litcoach._io.parsing import check_count
@@ -47,10 +47,6 @@ class Article(NamedTuple):
     added: list[str]
     published: list[str]
     usually_has_abstract: bool  # unlike a letter or an editorial
-
-    @classmethod
-    def revive(cls, fields: Any) -> "Article":
-        return cls(Paper(*fields[0]), *fields[1:])
 
     def dated(self, options: Options) -> Paper:
         """With the date that the search selected on. A hit is never filtered again by it."""

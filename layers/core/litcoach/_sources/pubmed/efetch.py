@@ -51,7 +51,7 @@ class Fetcher:
     """Gives articles to `use` as they come, a batch at a time."""
 
     def __init__(self, client: Client, use: Callable[[Mapping[str, Article]], None]) -> None:
-        self._client, self._use, self._cache = client, use, client.cache(Article.revive)
+        self._client, self._use, self._cache = client, use, client.cache(Article)
         self._failures: list[UpstreamError] = []  # in a row
         self._done = self._total = 0
         self._missing: dict[str, Batch] = {}

@@ -47,7 +47,7 @@ class PubmedSearch(PubmedWording, Search[list[str]]):
 
     def __init__(self, options: Options, client: Client) -> None:
         super().__init__(options)
-        self._client, self._cache = client, client.cache(lambda fields: Hits(*fields))
+        self._client, self._cache = client, client.cache(Hits)
 
     def open(self, text: str, days: Sequence[date]) -> Listing[list[str]]:
         def download() -> Entry[Hits]:
