@@ -1,4 +1,4 @@
-"""`make word-lists`: generate the tables in litcoach/_query/data. NOTICE there has the credits.
+"""`make word-lists`: generate the tables in _query/variants/data. NOTICE there has the credits.
 
 Needs SCOWL's lists, which Debian's package `scowl` installs.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from litcoach._text.folding import folded_words
 
 SCOWL = Path("/usr/share/dict/scowl")
-DATA = Path(__file__).parents[1] / "layers/core/litcoach/_query/data"
+DATA = Path(__file__).parents[1] / "layers/core/litcoach/_query/variants/data"
 
 TIERS = {1: (10, 20), 2: (35,), 3: (40, 50)}  # SCOWL's sizes for common, everyday and real words
 LONGEST_PART = 10  # a word of the last tier is looked up only as part of a compound

@@ -6,7 +6,7 @@ from litcoach._io.transport import Service
 from litcoach._model.days import at_hour
 from litcoach._model.paper import Paper
 from litcoach._sources.feed import Download, Feed, read_days, summary_of
-from litcoach._sources.sieve import Candidate, Sieve
+from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.source import Source
 
 ADDRESS = Address("pondrxiv", "https://pondrxiv.example/days")
@@ -14,7 +14,7 @@ ADDRESS = Address("pondrxiv", "https://pondrxiv.example/days")
 
 def feed(client):
     url = client.url(ADDRESS)
-    service = Service(url, limit=url, accept="application/json", most_bytes=2**20, timeout=30)
+    service = Service(url, limit=url, accept="application/json", max_bytes=2**20, timeout=30)
 
     def download(day):
         rows = list_at(client.fetch(service, f"/{day}", parse_json), "papers")
@@ -29,7 +29,7 @@ def paper(row, day):
 
 
 def find(queries, options, client):
-    sieve = Sieve(queries)
+    sieve = HitCollector(queries)
     days = read_days(feed(client), client.days(options), client, sieve.add)
     return [sieve.filled(summary_of(days, "every paper, by day"), query) for query in queries]
 

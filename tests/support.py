@@ -2,9 +2,9 @@ import time
 from pathlib import Path
 
 from litcoach._model.paper import Paper
-from litcoach._query.matching import Matcher
+from litcoach._query.matching.matcher import Matcher
 from litcoach._query.query import read_query
-from litcoach._sources.sieve import Candidate, Candidates
+from litcoach._sources.hits import Candidate, Candidates
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("biorxiv", "medrxiv", "pubmed", "arxiv")

@@ -165,7 +165,7 @@ def test_layer_has_what_the_store_and_the_key_need(build, ministack):
         "client('s3').list_buckets(), client('dynamodb').list_tables()\n"
         "client('ssm').describe_parameters(), client('secretsmanager').list_secrets()\n"
         "client('sns').list_topics()\n"
-        "import litcoach._lambda.watching\n"
+        "import litcoach._lambda.watch\n"
         "import sys; print(*sys.modules)"
     )
     env = DUMMY_AWS | {"PYTHONPATH": str(build / "CoreLayer/python"), "AWS_ENDPOINT_URL": ministack}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from litcoach._sources.doubts import PROBE_WORD
+from litcoach._sources.checks import PROBE_WORD
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.support import DAY_FLAGS, SOURCES, ids, ids_of

@@ -10,7 +10,7 @@ import atheris
 
 with atheris.instrument_imports(include=["litcoach"]):
     from litcoach._query.errors import QueryError
-    from litcoach._query.explaining import outline
+    from litcoach._query.explain import outline
     from litcoach._query.query import read_query
     from litcoach._query.tree import Field
     from litcoach._sources.arxiv.dialect import DIALECT as ARXIV

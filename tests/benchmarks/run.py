@@ -160,7 +160,7 @@ def starting():
     lists = "l.is_word('a'), l.plurals_of('a'), l.singulars_of('a'), l.other_spellings('a'), l.accented('a')"
     for name, before, timed in (
         ("Importing the scan handler", "pass", "import app"),
-        ("Reading all the word lists", "from litcoach._query import lexicon as l", lists),
+        ("Reading all the word lists", "from litcoach._query.variants import lexicon as l", lists),
     ):
         code = f"{before}; import time; t = time.perf_counter(); {timed}; print(time.perf_counter() - t)"
         command, folder = [sys.executable, "-c", code], ROOT / "functions/scan"

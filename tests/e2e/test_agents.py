@@ -7,8 +7,8 @@ from datetime import date
 import pytest
 from mcp import Client
 
+from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.server import build_server
-from litcoach._mcp.shelf import Shelf
 from tests.fake import Invented
 from tests.fake.papers import many, one_of_each
 from tests.support import ids_of
@@ -18,7 +18,7 @@ DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
 
 @pytest.fixture
 def shelf():
-    return Shelf(most_characters=2_000_000)
+    return SearchCache(max_characters=2_000_000)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from litcoach._io.clock import Clock, Deadline
-from litcoach._io.store.cache import HOUR, Cache, Entry
+from litcoach._io.store.cache import HOUR, Cache, CacheEntry
 from litcoach._io.store.shapes import from_json
 from litcoach._io.store.sqlite import SqliteStore
 
@@ -37,7 +37,7 @@ def page_type(fields):
 def test_change_to_a_nested_type_is_a_miss(fields, is_hit):
     store, clock = SqliteStore(None, Clock()), Clock()
     old = Cache(store, Deadline(clock, 60), page_type(FIELDS))
-    old.write({"key": Entry((1, [("1", "Newts")]), clock.now(), HOUR)})
+    old.write({"key": CacheEntry((1, [("1", "Newts")]), clock.now(), HOUR)})
     new = Cache(store, Deadline(clock, 60), page_type(fields))
     assert (new.read("key") is not None) == is_hit
 

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from litcoach import dedupe
 from litcoach._model.errors import InvalidRequest, UpstreamError
-from litcoach._model.request import Request, validate
-from litcoach._query.clauses import NOTHING, alternatives
+from litcoach._model.request import ScanRequest, validate
+from litcoach._query.asking.clauses import NOTHING, alternatives
 from litcoach._query.errors import QueryError
-from litcoach._query.patterns import pattern_for
+from litcoach._query.matching.patterns import pattern_for
 from litcoach._query.query import read_query
 from litcoach._query.tree import And, Field, Not, Or, Term
 from litcoach._sources.arxiv import dois, entries
@@ -180,10 +180,10 @@ def test_parser_and_matcher_agree_with_a_naive_evaluator(tree, papers, alphas_lo
     ]
 
 
-@given(st.dictionaries(st.sampled_from(list(Request.model_fields)) | texts, values) | values)
+@given(st.dictionaries(st.sampled_from(list(ScanRequest.model_fields)) | texts, values) | values)
 def test_any_json_is_a_request_or_a_printable_error(event):
     try:
-        assert validate(Request, event, SOURCES).query
+        assert validate(ScanRequest, event, SOURCES).query
     except InvalidRequest as error:
         assert str(error).isprintable()  # noqa: PT017
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from litcoach._io.clock import Clock, Deadline
-from litcoach._io.store.cache import DAY, HOUR, Cache, Entry
+from litcoach._io.store.cache import DAY, HOUR, Cache, CacheEntry
 from litcoach._io.store.failsafe import RETRY_SECONDS, FailsafeStore
 from litcoach._io.store.gate import SEAT_SECONDS, Gate
 from litcoach._io.store.sqlite import SqliteStore
@@ -21,7 +21,7 @@ class TestSqliteStore(StoreContract):
 
 
 def test_sqlite_prunes_what_expired_and_then_the_oldest(tmp_path):
-    store = SqliteStore(tmp_path, Clock(), most_bytes=250)
+    store = SqliteStore(tmp_path, Clock(), max_bytes=250)
     for key in ("oldest", "middle", "newest"):
         store.put({key: bytes(100)}, LATER)
     store.put({"expired": bytes(20)}, time.time() - 1)
@@ -164,7 +164,7 @@ def cache(gate, stepped):
 
 
 def test_entry_from_the_future_is_not_fresh(cache, stepped):
-    cache.write({"key": Entry("value", stepped.time + 2 * HOUR, HOUR)})
+    cache.write({"key": CacheEntry("value", stepped.time + 2 * HOUR, HOUR)})
     assert cache.fresh(["key"]) == {}
 
 
@@ -174,23 +174,23 @@ def test_entry_written_just_before_the_lease_is_taken_is_not_fetched_again(
     swap = gate.store.swap
 
     def write_and_swap(*arguments):
-        cache.write({"key": Entry("theirs", stepped.time, HOUR)})
+        cache.write({"key": CacheEntry("theirs", stepped.time, HOUR)})
         return swap(*arguments)
 
     monkeypatch.setattr(gate.store, "swap", write_and_swap)
-    assert cache.through("key", lambda: Entry("ours", stepped.time, HOUR)).value == "theirs"
+    assert cache.through("key", lambda: CacheEntry("ours", stepped.time, HOUR)).value == "theirs"
 
 
 def test_waiter_does_not_inherit_a_failure_from_before_it_came(cache, gate, stepped):
-    cache.write({"failed/key": Entry("an old outage", stepped.time - 30, 60)})
+    cache.write({"failed/key": CacheEntry("an old outage", stepped.time - 30, 60)})
     with Gate(gate.store, Deadline(stepped, 600), "lease/key", seats=1).turn(""):
-        assert cache.through("key", lambda: Entry("new", stepped.time, HOUR)).value == "new"
+        assert cache.through("key", lambda: CacheEntry("new", stepped.time, HOUR)).value == "new"
 
 
 def test_stale_entry_outlives_pruning(stepped):
-    store = SqliteStore(None, stepped, most_bytes=400)  # so small that every write prunes
+    store = SqliteStore(None, stepped, max_bytes=400)  # so small that every write prunes
     cache = Cache(store, Deadline(stepped, 600), str, kept_stale=DAY)
-    cache.write({"old": Entry("value", stepped.time, HOUR)})
+    cache.write({"old": CacheEntry("value", stepped.time, HOUR)})
     stepped.time += 2 * HOUR
-    cache.write({"new": Entry("value", stepped.time, HOUR)})
+    cache.write({"new": CacheEntry("value", stepped.time, HOUR)})
     assert (cache.fresh(["old"]), cache.read("old").value) == ({}, "value")

@@ -5,10 +5,10 @@ from datetime import date
 from pathlib import Path
 from typing import Any, get_args
 
-from litcoach._model.days import read_length
+from litcoach._model.days import parse_day_count
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
-from litcoach._model.shorthand import in_full, listed
+from litcoach._model.shorthand import expand_shorthand, split_list
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS
 from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
@@ -156,7 +156,7 @@ def _add_scan_flags(parser: ArgumentParser) -> None:
 
 def _days(text: str) -> int:
     try:
-        return read_length(text)
+        return parse_day_count(text)
     except ValueError as error:
         raise ArgumentTypeError(error) from None
 
@@ -165,8 +165,8 @@ def options_from(flags: Namespace, today: date) -> dict[str, Any]:
     """All of a request but its query and its format."""
     names = "window_from window_to last dedupe pubmed_date arxiv_date max_inline_bytes".split()
     fields = {name: getattr(flags, name, None) for name in names}
-    fields |= {name: listed(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
+    fields |= {name: split_list(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
     try:
-        return in_full(fields, today)
+        return expand_shorthand(fields, today)
     except InvalidRequest:
         raise InvalidRequest("give --from and --to, or else --last", names[:2]) from None

@@ -8,10 +8,10 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 
-from litcoach._cli import housekeeping, searching
+from litcoach._cli import info_commands, search_commands
 from litcoach._cli.arguments import build_parser
-from litcoach._cli.writing import complain
-from litcoach._model.errors import Refusal
+from litcoach._cli.streams import complain
+from litcoach._model.errors import LitcoachError
 from litcoach._scan.scanner import Scanner
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -29,9 +29,9 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         return _run(flags, scanner or Scanner())
-    except Refusal as refusal:
+    except LitcoachError as refusal:
         complain(str(refusal))
-        return searching.exit_status(refusal.code)
+        return search_commands.exit_status(refusal.code)
     except KeyboardInterrupt:
         complain("stopped; the days already fetched stay cached")
         return _INTERRUPTED
@@ -50,14 +50,14 @@ def _reserve_less_memory() -> None:
 
 def _run(flags: Namespace, scanner: Scanner) -> int:
     commands = {
-        "scan": searching.scan,
-        "batch": searching.batch,
-        "watch": searching.watch,
-        "invoke": searching.invoke,
-        "explain": housekeeping.explain,
-        "doctor": housekeeping.doctor,
-        "schema": housekeeping.schema,
-        "cache": housekeeping.cache,
+        "scan": search_commands.scan,
+        "batch": search_commands.batch,
+        "watch": search_commands.watch,
+        "invoke": search_commands.invoke,
+        "explain": info_commands.explain,
+        "doctor": info_commands.doctor,
+        "schema": info_commands.schema,
+        "cache": info_commands.cache,
         "mcp": _mcp,
     }
     return commands[flags.command](flags, scanner)
@@ -67,7 +67,7 @@ def _mcp(_flags: Namespace, scanner: Scanner) -> int:
     try:
         from litcoach._mcp.server import serve
     except ImportError:
-        raise Refusal(
+        raise LitcoachError(
             "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'
         ) from None
     serve(scanner)

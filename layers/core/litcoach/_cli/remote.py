@@ -7,13 +7,13 @@ from typing import Any
 
 from litcoach._io.aws.stack import Stack
 from litcoach._io.clock import Clock
-from litcoach._model.errors import Refusal, UpstreamError
+from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
 from litcoach._output.delivery import formatted
-from litcoach._scan.doctor import Finding, finding
+from litcoach._scan.doctor import CheckResult, run_check
 from litcoach._scan.scanner import Answer
-from litcoach._sources.doubts import PROBE_DAY
-from litcoach._text.plain import counted, excerpt
+from litcoach._sources.checks import PROBE_DAY
+from litcoach._text.plain import count_noun, excerpt
 
 _SMALL_SCAN = {
     "window_from": str(PROBE_DAY),
@@ -34,7 +34,7 @@ def answers_from(name: str, queries: Sequence[str], options: Options) -> list[An
         else:
             output = stack.execute(fields | {"queries": list(queries)})
             if "results" not in output:
-                raise Refusal(
+                raise LitcoachError(
                     output["error"]["code"],
                     output["error"]["message"],
                     output["error"].get("fields"),
@@ -44,7 +44,7 @@ def answers_from(name: str, queries: Sequence[str], options: Options) -> list[An
     return [Answer(q, r, formatted(r, options)) for q, r in zip(queries, responses, strict=True)]
 
 
-def examine_stack(name: str, clock: Clock) -> Iterator[Finding]:
+def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:
     with _as_refusal(name):
         stack = Stack(name)
     request = _SMALL_SCAN | {"query": _SMALL_QUERY}
@@ -67,18 +67,18 @@ def examine_stack(name: str, clock: Clock) -> Iterator[Finding]:
         output = stack.execute(_SMALL_SCAN | {"queries": [_SMALL_QUERY]})
         return _verdict(output["results"][0]["response"] if "results" in output else output)
 
-    yield finding("probes", probes, clock)
-    yield from (Finding(*fields) for fields in kept.get("findings", ()))
-    yield finding("concurrency", lambda: _concurrency(stack), clock)
-    yield finding("invoke", invoke, clock)
-    yield finding("download", download, clock)
-    yield finding("execution", execute, clock)
-    yield finding("signed call", lambda: _verdict(stack.post(request)), clock)
+    yield run_check("probes", probes, clock)
+    yield from (CheckResult(*fields) for fields in kept.get("findings", ()))
+    yield run_check("concurrency", lambda: _concurrency(stack), clock)
+    yield run_check("invoke", invoke, clock)
+    yield run_check("download", download, clock)
+    yield run_check("execution", execute, clock)
+    yield run_check("signed call", lambda: _verdict(stack.post(request)), clock)
 
 
 def _concurrency(stack: Stack) -> str:
     allowed, fan_out = stack.concurrency(), int(stack.parameters.get("FanOut", 1))
-    told = f"the account runs {counted(allowed, 'function')} at once, and FanOut is {fan_out}"
+    told = f"the account runs {count_noun(allowed, 'function')} at once, and FanOut is {fan_out}"
     if allowed < fan_out:
         raise UpstreamError(f"{told}; lower it, or ask for a higher quota")
     return told
@@ -88,7 +88,7 @@ def _verdict(result: Any) -> str:
     if result["status"] != "ok":
         cause = result.get("error", {}).get("message") or "; ".join(result.get("warnings", ()))
         raise UpstreamError(f"status {result['status']}: {cause}")
-    return counted(
+    return count_noun(
         result["record_count"] if "result_s3" in result else len(result["records"]), "paper"
     )
 
@@ -98,12 +98,12 @@ def _as_refusal(name: str) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise Refusal(
+        raise LitcoachError(
             "invalid_settings", '--stack needs the aws extra: pip install ".[aws]"'
         ) from None
-    except Refusal:
+    except LitcoachError:
         raise
     except Exception as error:  # boto3 has many, and each names its cause
-        raise Refusal(
+        raise LitcoachError(
             "stack_failed", f"stack {excerpt(name)}: {excerpt(str(error), 400)}"
         ) from None

@@ -10,10 +10,10 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from litcoach._model.digest import Digest, Listed, byline, standing_of
+from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
 from litcoach._model.response import SourceReport
 from litcoach._scan.run import Progress
-from litcoach._text.plain import counted, excerpt, plain
+from litcoach._text.plain import count_noun, excerpt, plain
 
 _WIDE = 140
 _AUTHORS_SHOWN = 3
@@ -41,7 +41,7 @@ def table_of(digest: Digest, shows_details: bool, is_terminal: bool) -> str:
     )
     has_many = len(digest.queries) > 1
     subject = f"{len(digest.queries)} queries" if has_many else plain(digest.queries[0]["query"])
-    count = "" if digest.error else f": {counted(len(digest.papers), 'paper')}"
+    count = "" if digest.error else f": {count_noun(len(digest.papers), 'paper')}"
     dates = f", {' to '.join(dict.fromkeys(digest.window))}" if digest.window else ""
     trouble = ", and some may be missing (see below)" if digest.status == "partial" else ""
     console.print(Text.assemble((subject, "bold"), count, dates, (trouble, "yellow")), end="\n\n")
@@ -68,7 +68,7 @@ def _counts(digest: Digest) -> Table:
 
 
 def _papers(
-    papers: Sequence[Listed], is_wide: bool, shows_queries: bool, shows_details: bool
+    papers: Sequence[DigestPaper], is_wide: bool, shows_queries: bool, shows_details: bool
 ) -> Table:
     table = Table(
         box=box.HORIZONTALS, show_lines=True, show_edge=False, pad_edge=False, border_style="dim"
@@ -84,7 +84,7 @@ def _papers(
     return table
 
 
-def _description(paper: Listed, shows_queries: bool, shows_details: bool) -> Text:
+def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -> Text:
     facts = [byline(paper, _AUTHORS_SHOWN)]
     if shows_details and (details := paper.get("details")):
         facts += [details["journal"] or "", *(f"merged by {m['rule']}" for m in details["merged"])]
@@ -94,7 +94,7 @@ def _description(paper: Listed, shows_queries: bool, shows_details: bool) -> Tex
     return Text.assemble((label, "yellow"), (paper["title"], "bold"), "\n", about, (queries, "dim"))
 
 
-def _links(paper: Listed) -> Text:
+def _links(paper: DigestPaper) -> Text:
     def link(url: str) -> Text:
         return Text(url, Style(color="cyan", link=url))
 

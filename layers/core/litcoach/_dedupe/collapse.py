@@ -14,7 +14,7 @@ from litcoach._dedupe.rules import rule_for
 from litcoach._model.paper import Paper
 from litcoach._model.response import Rule
 
-_MOST_COPIES = 12  # more look-alikes than this are a series, or junk
+_MAX_COPIES = 12  # more look-alikes than this are a series, or junk
 
 
 class Work(NamedTuple):
@@ -108,7 +108,7 @@ class _Groups:
         """
         if self._are_interchangeable(ours, theirs):
             return True
-        if len(ours) + len(theirs) > _MOST_COPIES or self._has_unseen_rival(ours, theirs):
+        if len(ours) + len(theirs) > _MAX_COPIES or self._has_unseen_rival(ours, theirs):
             return False
         alike: dict[tuple[int, int], bool] = {}
         for a, b in product(ours, theirs):

@@ -12,7 +12,7 @@ from litcoach._model.response import Rule
 
 Tie = tuple[int, int, Rule]  # two places in the list of profiles, and what ties them
 
-_MOST_COMPARED = 50
+_MAX_COMPARED = 50
 # A version that an earlier dedupe absorbed is known only by its URL, which holds its id.
 _ID_IN_URL = (
     (re.compile(r"/content/(10\..+?)(?:v\d+)?$"), ""),
@@ -66,7 +66,7 @@ def _dois(paper: Paper) -> list[str]:
 
 def _is_a_books(profiles: Sequence[Profile], holders: Sequence[int]) -> bool:
     """Chapters may all carry their book's DOI, which then says nothing of any one of them."""
-    pairs = combinations((profiles[place] for place in holders[:_MOST_COMPARED]), 2)
+    pairs = combinations((profiles[place] for place in holders[:_MAX_COMPARED]), 2)
     return any(
         a.paper.source == b.paper.source and a.paper.id != b.paper.id and plainly_differ(a, b)
         for a, b in pairs

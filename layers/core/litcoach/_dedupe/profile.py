@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from litcoach._model.paper import Paper
-from litcoach._query import lexicon
+from litcoach._query.variants import lexicon
 from litcoach._text.folding import folded_words
 from litcoach._text.names import PARTICLES, is_group, split_name
 from litcoach._text.plain import without_markup

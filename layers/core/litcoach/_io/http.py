@@ -13,7 +13,7 @@ from urllib3 import exceptions
 
 from litcoach._io.background import Background
 from litcoach._io.clock import Deadline
-from litcoach._io.settings import variable
+from litcoach._io.settings import env_variable
 from litcoach._model.errors import OutOfTime, ReplyTooLarge, Stalled, UpstreamError
 
 _CONNECT_SECONDS = 10
@@ -33,13 +33,13 @@ _UNTRUSTED = (
 )
 
 
-class Call(NamedTuple):
+class HttpRequest(NamedTuple):
     """A GET, or the POST of a form, and the limits on its reply."""
 
     url: str
     form: str | None
     headers: Mapping[str, str]
-    most_bytes: int
+    max_bytes: int
     timeout: float
 
     @property
@@ -47,7 +47,7 @@ class Call(NamedTuple):
         return "GET" if self.form is None else "POST"
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     """What a service sent back."""
 
     status: int
@@ -63,13 +63,15 @@ class Http:
         self._certificates: ssl.SSLContext | None = None
         self._lock = Lock()
 
-    def send(self, call: Call, deadline: Deadline, before_sending: Callable[[], None]) -> Reply:
+    def send(
+        self, call: HttpRequest, deadline: Deadline, before_sending: Callable[[], None]
+    ) -> HttpReply:
         """Socket time-outs start afresh with every byte and do not cover DNS, so the exchange
         runs on its own thread, and is abandoned if it outlasts its time."""
         deadline.check()
         exchange = _Exchange(self._pool_for(call.url), call)
 
-        def run() -> Reply:
+        def run() -> HttpReply:
             before_sending()
             return exchange.run(min(call.timeout, deadline.remaining) + 1)
 
@@ -105,7 +107,7 @@ def _trusted_certificates() -> ssl.SSLContext:
     python.org's Python on macOS has none: https://docs.python.org/3/using/mac.html
     """
     context = ssl.create_default_context()  # it reads both variables itself
-    if not (variable("SSL_CERT_FILE") or variable("SSL_CERT_DIR")):
+    if not (env_variable("SSL_CERT_FILE") or env_variable("SSL_CERT_DIR")):
         import certifi
 
         context.load_verify_locations(certifi.where())
@@ -135,12 +137,12 @@ def _new_pool(scheme: str, host: str, trusted: ssl.SSLContext | None) -> urllib3
 class _Exchange:
     """One call in flight, which another thread may abandon."""
 
-    def __init__(self, pool: urllib3.PoolManager, call: Call) -> None:
+    def __init__(self, pool: urllib3.PoolManager, call: HttpRequest) -> None:
         self._pool, self._call = pool, call
         self._response: urllib3.BaseHTTPResponse | None = None
         self._is_abandoned = False
 
-    def run(self, seconds: float) -> Reply:
+    def run(self, seconds: float) -> HttpReply:
         call = self._call
         headers = {"Accept-Encoding": "gzip", **call.headers}
         if call.form is not None:
@@ -157,7 +159,7 @@ class _Exchange:
                 preload_content=False,
             )
             with response:
-                return Reply(response.status, response.headers, self._body(response))
+                return HttpReply(response.status, response.headers, self._body(response))
         except (exceptions.HTTPError, OSError, ValueError) as error:
             if _is_untrusted(error):
                 raise UpstreamError(_UNTRUSTED, retryable=False) from None
@@ -165,7 +167,7 @@ class _Exchange:
             raise UpstreamError(next(causes, "the connection broke off")) from None
 
     def _body(self, response: urllib3.BaseHTTPResponse) -> bytes:
-        body, most = bytearray(), self._call.most_bytes
+        body, most = bytearray(), self._call.max_bytes
         while not self._is_abandoned and (chunk := response.read(2**16)):
             body += chunk
             if len(body) > most:

@@ -8,11 +8,11 @@ from typing import Any
 
 from litcoach._model.errors import ReplyTooLarge, UpstreamError
 
-MOST_NESTING = 64
-_MOST_RECORDS = 2000
-_MOST_FIELD_CHARACTERS = 200_000
+MAX_NESTING = 64
+_MAX_RECORDS = 2000
+_MAX_FIELD_CHARACTERS = 200_000
 # A parsed node takes some 100 bytes of memory, however few it took on the wire.
-_MOST_NODES = 600_000
+_MAX_NODES = 600_000
 
 _NOT_A_BRACKET = re.compile(
     rb"""(?: " (?: [^"\\]++ | \\. )*+ "?   # a string, whose brackets do not count
@@ -25,8 +25,8 @@ _NOT_A_BRACKET = re.compile(
 def parse_json(body: bytes) -> dict[str, Any]:
     check_nodes(body, marks=b"[{,")
     brackets = _NOT_A_BRACKET.sub(b"", body)
-    if max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0) > MOST_NESTING:
-        raise UpstreamError(f"the reply is nested over {MOST_NESTING} levels deep", retryable=False)
+    if max(accumulate(1 if mark in b"[{" else -1 for mark in brackets), default=0) > MAX_NESTING:
+        raise UpstreamError(f"the reply is nested over {MAX_NESTING} levels deep", retryable=False)
     try:
         # Not strict, as PubMed puts raw line breaks inside its error strings:
         # https://github.com/jannisborn/paperscraper/issues/40
@@ -39,18 +39,18 @@ def parse_json(body: bytes) -> dict[str, Any]:
 
 
 def check_nodes(body: bytes, marks: bytes) -> None:
-    if sum(map(body.count, marks)) > _MOST_NODES:
-        raise ReplyTooLarge(f"the reply is over the limit of {_MOST_NODES:,} nodes")
+    if sum(map(body.count, marks)) > _MAX_NODES:
+        raise ReplyTooLarge(f"the reply is over the limit of {_MAX_NODES:,} nodes")
 
 
 def check_count(records: Sized) -> None:
-    if len(records) > _MOST_RECORDS:
-        raise ReplyTooLarge(f"a page is over the limit of {_MOST_RECORDS:,} records")
+    if len(records) > _MAX_RECORDS:
+        raise ReplyTooLarge(f"a page is over the limit of {_MAX_RECORDS:,} records")
 
 
 def bounded(field: str) -> str:
     """A field too long to be real counts as missing, which costs its record a warning."""
-    return field if len(field) <= _MOST_FIELD_CHARACTERS else ""
+    return field if len(field) <= _MAX_FIELD_CHARACTERS else ""
 
 
 def not_an_answer(body: bytes, language: str) -> UpstreamError:

@@ -9,7 +9,7 @@ from threading import Lock, Semaphore
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
-from litcoach._io.http import Call, Reply
+from litcoach._io.http import HttpReply, HttpRequest
 from litcoach._io.session import Session
 from litcoach._io.store.gate import Gate
 from litcoach._model.errors import OutOfTime, Stalled, UpstreamError
@@ -36,7 +36,7 @@ class Service:
     url: str
     limit: str  # services with the same name here share `interval` and `in_flight`
     accept: str
-    most_bytes: int
+    max_bytes: int
     timeout: float
     interval: float = 0
     burst: int = 1
@@ -44,8 +44,8 @@ class Service:
     backoff: float = 0.5
     cool_down: float = 2
     retry_stalls: bool = True
-    is_throttled: Callable[[Reply], bool] = lambda reply: reply.status == 429
-    explain: Callable[[Reply], UpstreamError | None] = lambda _reply: None
+    is_throttled: Callable[[HttpReply], bool] = lambda reply: reply.status == 429
+    explain: Callable[[HttpReply], UpstreamError | None] = lambda _reply: None
 
 
 class _Moved(UpstreamError):
@@ -98,7 +98,7 @@ class Transport:
             burst=service.burst,
         )
         headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
-        call = Call(url, form, headers, service.most_bytes, service.timeout)
+        call = HttpRequest(url, form, headers, service.max_bytes, service.timeout)
         # The gate lets waiters in by chance. Queueing first keeps a scan's own requests in order.
         queue = self._queues.setdefault(service.limit, Semaphore(service.in_flight or _UNLIMITED))
         with queue, gate.turn(service.url) as confirm_turn:
@@ -116,7 +116,7 @@ class Transport:
             raise service.explain(reply) or _status_error(url, reply)
         return reply.body
 
-    def _retry_after(self, reply: Reply) -> float:
+    def _retry_after(self, reply: HttpReply) -> float:
         """Seconds or a date: https://www.rfc-editor.org/rfc/rfc9110#name-retry-after"""
         value = reply.headers.get("Retry-After", "").strip()
         try:
@@ -137,7 +137,7 @@ def _jittered(base: float, attempt: int) -> float:
     return base * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
 
 
-def _status_error(url: str, reply: Reply) -> UpstreamError:
+def _status_error(url: str, reply: HttpReply) -> UpstreamError:
     if reply.status not in _REDIRECTS:
         return UpstreamError(
             f"HTTP {reply.status}",

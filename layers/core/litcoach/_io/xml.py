@@ -12,7 +12,7 @@ from litcoach._io.parsing import check_count, check_nodes, not_an_answer
 from litcoach._model.errors import UpstreamError
 from litcoach._text.plain import UNDECODABLE
 
-_MOST_REPAIRS = 1000
+_MAX_REPAIRS = 1000
 # What https://www.w3.org/TR/xml/#charsets rules out, raw or as a reference.
 _ILLEGAL_CHARACTER = re.compile(
     rb"""[\x00-\x08\x0b\x0c\x0e-\x1f] | \xef\xbf[\xbe\xbf]          # controls, U+FFFE, U+FFFF
@@ -68,9 +68,9 @@ def _parse(body: bytes) -> Element | None:
 
 def _repaired(body: bytes) -> bytes:
     body = body.decode("utf-8", "replace").encode()
-    body = _ILLEGAL_CHARACTER.sub(UNDECODABLE.encode(), body, _MOST_REPAIRS)
-    body = _BARE_AMPERSAND.sub(b"&amp;", body, _MOST_REPAIRS)
-    return _BARE_LESS_THAN.sub(b"&lt;", body, _MOST_REPAIRS)
+    body = _ILLEGAL_CHARACTER.sub(UNDECODABLE.encode(), body, _MAX_REPAIRS)
+    body = _BARE_AMPERSAND.sub(b"&amp;", body, _MAX_REPAIRS)
+    return _BARE_LESS_THAN.sub(b"&lt;", body, _MAX_REPAIRS)
 
 
 def _without_broken_records(body: bytes, record_tag: bytes, id_tag: bytes) -> bytes:

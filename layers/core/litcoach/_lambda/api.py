@@ -10,9 +10,9 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._io.parsing import value_at, whole_number
 from litcoach._lambda.invocation import PAYLOAD_BYTES, observe_answer, payload_size
-from litcoach._model.errors import Refusal
-from litcoach._model.reading import check_once_each, read_json
-from litcoach._model.shorthand import listed
+from litcoach._model.errors import LitcoachError
+from litcoach._model.shorthand import split_list
+from litcoach._model.user_input import check_once_each, read_json
 from litcoach._output.delivery import Channel, body_pieces, to_body
 from litcoach._scan.scanner import Answer, Scanner
 
@@ -24,7 +24,7 @@ _QUOTES = 2
 # The body leaves the function as a string inside the proxy's JSON, so it is escaped twice.
 _GATEWAY = Channel(
     size=lambda result: _QUOTES + sum(payload_size(p) - _QUOTES for p in body_pieces(result)),
-    most_bytes=PAYLOAD_BYTES - 1024,
+    max_bytes=PAYLOAD_BYTES - 1024,
 )
 
 _resolver = APIGatewayRestResolver()
@@ -53,7 +53,7 @@ def _response(read_request: Callable[[], object]) -> Response[str]:
     scanner: Scanner = _resolver.context["scanner"]
     try:
         answer = scanner.answer(read_request())
-    except Refusal as refusal:
+    except LitcoachError as refusal:
         answer = Answer.refusing(None, refusal)
     observe_answer(answer)
     is_text = isinstance(answer.result, str)
@@ -75,7 +75,7 @@ def _request_in_query_string() -> dict[str, Any]:
     event = _resolver.current_event
     single = {name: [value] for name, value in (event.query_string_parameters or {}).items()}
     given = single | (event.multi_value_query_string_parameters or {})
-    lists = {name: listed(given.pop(name, None)) for name in ("arxiv_categories", "sources")}
+    lists = {name: split_list(given.pop(name, None)) for name in ("arxiv_categories", "sources")}
     check_once_each(name for name, values in given.items() for _ in values)
     request: dict[str, Any] = {name: values[0] for name, values in given.items()}
     # What does not convert stays a string, for validation to name.

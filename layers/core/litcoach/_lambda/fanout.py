@@ -11,16 +11,16 @@ from typing import Any
 from uuid import uuid4
 
 from litcoach._io.aws.s3 import get_object, put_object
-from litcoach._io.settings import variable
+from litcoach._io.settings import env_variable
 from litcoach._io.store.shapes import from_json
 from litcoach._lambda.invocation import bucket, logger, observe, observe_answer, payload_size
-from litcoach._model.errors import InvalidRequest, Refusal, UpstreamError
-from litcoach._model.request import Watchlist, validate
-from litcoach._model.response import refused
-from litcoach._model.result import SourceResult
+from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
+from litcoach._model.request import BatchRequest, validate
+from litcoach._model.response import error_response
+from litcoach._model.source_result import SourceResult
 from litcoach._output.delivery import Channel
 from litcoach._query.query import read_query
-from litcoach._scan.run import Assignment
+from litcoach._scan.run import SourceTask
 from litcoach._scan.scanner import Scanner, refusals_in, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
@@ -36,7 +36,7 @@ def plan(step: Step, scanner: Scanner) -> Step:
     """A bad shared field refuses the whole run. A bad query gets its error as its response."""
     try:
         scanner.settings()
-        watchlist = validate(Watchlist, step["watchlist"], SOURCES)
+        watchlist = validate(BatchRequest, step["watchlist"], SOURCES)
         refusals = refusals_in(watchlist)
         items = [
             {"query": refusals[place].query, "response": refusals[place].result}
@@ -47,9 +47,9 @@ def plan(step: Step, scanner: Scanner) -> Step:
         # The output holds every query and response, so each may take only its share of a state.
         if (share := (_STATE_BYTES - payload_size(items)) // len(items)) < _POINTER_BYTES:
             raise InvalidRequest("queries: too long for one execution; split them", ["queries"])
-    except Refusal as refusal:
-        observe("watchlist refused", "error", refused(refusal)["error"], {}, {})
-        return refused(refusal)
+    except LitcoachError as refusal:
+        observe("watchlist refused", "error", error_response(refusal)["error"], {}, {})
+        return error_response(refusal)
     for answer in refusals.values():
         observe_answer(answer)
     run = f"runs/{uuid4().hex}"
@@ -62,7 +62,7 @@ def plan(step: Step, scanner: Scanner) -> Step:
             {"source": s.name, "places": places, "attempt": 1} for s in sources_of(watchlist)
         ],
         "inline_bytes": share,
-        "fan_out": int(variable("LITCOACH_FAN_OUT") or 4),
+        "fan_out": int(env_variable("LITCOACH_FAN_OUT") or 4),
     }
 
 
@@ -70,7 +70,7 @@ def search(step: Step, scanner: Scanner) -> Step:
     """Gives the next attempt's search, whose `places` are the queries worth trying again."""
     watchlist, name, attempt = _watchlist(step), step["search"]["source"], step["search"]["attempt"]
     queries = {place: read_query(watchlist.queries[place]) for place in step["search"]["places"]}
-    [results] = scanner.run([Assignment(SOURCES[name], watchlist, list(queries.values()))])
+    [results] = scanner.run([SourceTask(SOURCES[name], watchlist, list(queries.values()))])
     again = []
     for place, query in queries.items():
         result, earlier = results[query], _load(step, place, name) if attempt > 1 else None
@@ -84,7 +84,7 @@ def search(step: Step, scanner: Scanner) -> Step:
         "places": again,
         "attempt": attempt + 1,
         "again": bool(again),
-        "wait_seconds": int(variable("LITCOACH_RETRY_SECONDS") or 120) * 2 ** (attempt - 1),
+        "wait_seconds": int(env_variable("LITCOACH_RETRY_SECONDS") or 120) * 2 ** (attempt - 1),
     }
 
 
@@ -119,9 +119,9 @@ def _crashed(error: str | None) -> SourceResult:
     return SourceResult.failure(UpstreamError(cause))
 
 
-def _watchlist(step: Step) -> Watchlist:
+def _watchlist(step: Step) -> BatchRequest:
     return validate(
-        Watchlist, json.loads(get_object(bucket(), _key(step, "watchlist")) or "{}"), SOURCES
+        BatchRequest, json.loads(get_object(bucket(), _key(step, "watchlist")) or "{}"), SOURCES
     )
 
 

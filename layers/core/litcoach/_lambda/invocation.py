@@ -13,7 +13,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from litcoach._io.aws.clients import client, drop_sockets
 from litcoach._io.parsing import text_at
 from litcoach._io.session import Session
-from litcoach._io.settings import Settings, variable
+from litcoach._io.settings import Settings, env_variable
 from litcoach._model.response import Error, SourceReport
 from litcoach._scan.scanner import Answer, Scanner
 from litcoach._text.plain import excerpt
@@ -54,7 +54,7 @@ def _scanner_for(context: LambdaContext, scanner: Scanner, sessions: list[Sessio
 
 def payload_size(value: object) -> int:
     """The bytes that the runtime sends. Only the managed ones leave non-ASCII text unescaped."""
-    is_managed = (variable("AWS_EXECUTION_ENV") or "").startswith("AWS_Lambda_python")
+    is_managed = (env_variable("AWS_EXECUTION_ENV") or "").startswith("AWS_Lambda_python")
     pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
     return sum(len(piece.encode(errors="replace")) for piece in pieces)
 
@@ -67,8 +67,8 @@ def bucket() -> str:
 
 def _stored_ncbi_key() -> str | None:
     """Without the key PubMed is only slower, so failing to read it does not fail the scan."""
-    parameter = variable("LITCOACH_NCBI_KEY_PARAMETER")
-    secret = variable("LITCOACH_NCBI_KEY_SECRET")
+    parameter = env_variable("LITCOACH_NCBI_KEY_PARAMETER")
+    secret = env_variable("LITCOACH_NCBI_KEY_SECRET")
     if not (parameter or secret):
         return None
     from aws_lambda_powertools.utilities import parameters  # it imports boto3

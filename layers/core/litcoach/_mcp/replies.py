@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from litcoach._model.digest import Digest, Listed, byline, standing_of
+from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
 from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
-Reply = dict[str, Any]
+ToolReply = dict[str, Any]
 
-MOST_CHARACTERS = 24_000
+MAX_CHARACTERS = 24_000
 
-_ROOM = MOST_CHARACTERS - 500  # for the cursor and the counts
+_ROOM = MAX_CHARACTERS - 500  # for the cursor and the counts
 _WARNINGS_ROOM = 5000  # while there are papers to show
 _AUTHORS_SHOWN = 3
 
@@ -28,7 +28,7 @@ class Cursor(NamedTuple):
         return f"{self.token}-{self.paper}-{self.warning}"
 
 
-def page_of(digest: Digest, cursor: Cursor) -> Reply:
+def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     names = _short_names([query["query"] for query in digest.queries])
     counts = [{"query": names[query["query"]], "count": query["count"]} for query in digest.queries]
     parts = [part for warning in digest.warnings for part in _parts(warning)]
@@ -38,7 +38,7 @@ def page_of(digest: Digest, cursor: Cursor) -> Reply:
     briefs = (_brief(paper, names) for paper in digest.papers[cursor.paper :])
     papers = _fitting(briefs, room - size(warnings), at_least_one=True)
     following = Cursor(cursor.token, cursor.paper + len(papers), cursor.warning + len(warnings))
-    reply: Reply = {"status": digest.status}
+    reply: ToolReply = {"status": digest.status}
     if digest.status != "ok":
         reply["retryable"] = any(report.get("retryable") for report in digest.sources.values())
     reply |= {"warnings": warnings, "warnings_on_later_pages": len(parts[following.warning :])}
@@ -48,7 +48,7 @@ def page_of(digest: Digest, cursor: Cursor) -> Reply:
     return reply
 
 
-def records_of(ids: Sequence[str], known: Mapping[str, Listed]) -> Reply:
+def records_of(ids: Sequence[str], known: Mapping[str, DigestPaper]) -> ToolReply:
     unknown = [_cut(name, 100) for name in ids if name not in known]
     wanted = [name for name in ids if name in known]
     records = [{k: v for k, v in known[name].items() if k != "queries"} for name in wanted]
@@ -110,7 +110,7 @@ def _parts(warning: str) -> list[str]:
     ]
 
 
-def _brief(paper: Listed, names: Mapping[str, str]) -> Reply:
+def _brief(paper: DigestPaper, names: Mapping[str, str]) -> ToolReply:
     brief = {
         "id": _cut(paper["id"], 300),
         "title": _cut(paper["title"], 1000),
@@ -122,7 +122,7 @@ def _brief(paper: Listed, names: Mapping[str, str]) -> Reply:
     return brief | ({"standing": standing} if (standing := standing_of(paper)) else {})
 
 
-def _shortened(record: Reply, room: int) -> tuple[Reply, str]:
+def _shortened(record: ToolReply, room: int) -> tuple[ToolReply, str]:
     """Its authors are cut first, and its text only if that is not enough."""
     short = {name: value for name, value in record.items() if name != "details"}
     short["authors"] = [_cut(name, 300) for name in record["authors"][:1]]

@@ -13,11 +13,11 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from litcoach._io.session import Session
-from litcoach._mcp.finding import find_papers, get_papers
-from litcoach._mcp.shelf import Shelf
+from litcoach._mcp.paper_tools import find_papers, get_papers
+from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.tools import tools, with_categories
-from litcoach._model.errors import InvalidRequest, Refusal
-from litcoach._model.response import refused
+from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._model.response import error_response
 from litcoach._output.delivery import to_body, to_json
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
@@ -31,7 +31,7 @@ _CALLS_AT_ONCE = 256  # asyncio's own pool has a few threads, and a queued call 
 _LONGEST_ERROR = 3500
 
 
-def build_server(scanner: Scanner, shelf: Shelf) -> Server[Any]:
+def build_server(scanner: Scanner, shelf: SearchCache) -> Server[Any]:
     pool = ThreadPoolExecutor(_CALLS_AT_ONCE)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
@@ -48,7 +48,7 @@ def build_server(scanner: Scanner, shelf: Shelf) -> Server[Any]:
 
 def serve(scanner: Scanner) -> None:
     async def run() -> None:
-        server = build_server(scanner, Shelf())
+        server = build_server(scanner, SearchCache())
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
@@ -56,7 +56,7 @@ def serve(scanner: Scanner) -> None:
 
 
 def _call(
-    name: str, arguments: dict[str, Any], shelf: Shelf, scanner: Scanner
+    name: str, arguments: dict[str, Any], shelf: SearchCache, scanner: Scanner
 ) -> types.CallToolResult:
     if name == "search_literature":
         answer = scanner.answer(with_categories(arguments))
@@ -70,9 +70,11 @@ def _call(
             if name == "find_papers"
             else get_papers(arguments, shelf)
         )
-    except Refusal as refusal:
+    except LitcoachError as refusal:
         reply = dict(
-            refused(Refusal(refusal.code, excerpt(str(refusal), _LONGEST_ERROR), refusal.fields))
+            error_response(
+                LitcoachError(refusal.code, excerpt(str(refusal), _LONGEST_ERROR), refusal.fields)
+            )
         )
     return _result(to_json(reply), reply, is_error=reply["status"] == "error")
 

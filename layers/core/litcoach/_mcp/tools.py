@@ -6,11 +6,11 @@ from typing import Any
 
 from mcp import types
 
-from litcoach._model.request import MOST_QUERIES
-from litcoach._model.shorthand import listed
+from litcoach._model.request import MAX_QUERIES
+from litcoach._model.shorthand import split_list
 from litcoach._output.schemas import Schema, plain_request_fields, response_schema
 
-MOST_IDS = 100
+MAX_IDS = 100
 
 _GRAMMAR = """\
 A query is phrases joined by AND, OR and NOT (in capitals), with brackets: \
@@ -49,12 +49,12 @@ def tools() -> list[types.Tool]:
     fields = plain_request_fields()
     texts = {"type": "array", "items": {"type": "string"}}
     find = {
-        "queries": texts | {"maxItems": MOST_QUERIES, "description": "One or more queries."},
+        "queries": texts | {"maxItems": MAX_QUERIES, "description": "One or more queries."},
         "last": {"type": "string", "description": "The days up to yesterday, such as 7d or 2w."},
         **{k: v for k, v in fields.items() if k not in ("query", "format", "max_inline_bytes")},
         "cursor": {"type": "string", "description": "The next_cursor of the page before."},
     }
-    ids = {"ids": texts | {"maxItems": MOST_IDS, "description": "As find_papers gave them."}}
+    ids = {"ids": texts | {"maxItems": MAX_IDS, "description": "As find_papers gave them."}}
     required = ["window_from", "window_to", "query"]
     return [
         _tool(
@@ -102,7 +102,7 @@ def with_lists(arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name in given.keys() & {"queries", "ids", "sources", "arxiv_categories"}:
         if isinstance(text := given[name], str):
             given[name] = _json_list(text) or (
-                [text] if name in ("queries", "ids") else listed([text])
+                [text] if name in ("queries", "ids") else split_list([text])
             )
     return given
 

@@ -10,7 +10,7 @@ from litcoach._model.response import Error, Record, SourceReport, Status
 Change = Literal["new", "published", "withdrawn"]
 
 
-class Listed(Record):
+class DigestPaper(Record):
     """A record, the queries that found it and, from a watch, why it is listed."""
 
     queries: list[str]
@@ -30,7 +30,7 @@ class Digest(NamedTuple):
     """Pages for reading, the terminal, `find_papers` and the watch all show one of these."""
 
     status: Status
-    papers: Sequence[Listed]
+    papers: Sequence[DigestPaper]
     warnings: Sequence[str] = ()
     queries: Sequence[QueryCount] = ()
     sources: Mapping[str, SourceReport] = {}
@@ -54,14 +54,14 @@ class Digest(NamedTuple):
         return (min(days), max(days)) if days else None
 
 
-def byline(paper: Listed, most: int) -> str:
+def byline(paper: DigestPaper, most: int) -> str:
     is_cut = paper["authors"][most:] or (
         "details" in paper and paper["details"].get("authors_truncated")
     )
     return ", ".join(paper["authors"][:most]) + " et al." * bool(is_cut)
 
 
-def standing_of(paper: Listed) -> str:
+def standing_of(paper: DigestPaper) -> str:
     """What a reader must be told before the title, if anything."""
     details, change = paper.get("details"), paper.get("change")
     if details and details["retracted"]:

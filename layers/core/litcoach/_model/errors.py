@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Self
 
 
-class Refusal(Exception):
+class LitcoachError(Exception):
     """The scan cannot be answered. Entry points return this as an error response."""
 
     def __init__(self, code: str, message: str, fields: Iterable[str] | None = None) -> None:
@@ -13,7 +13,7 @@ class Refusal(Exception):
         self.fields = None if fields is None else list(dict.fromkeys(fields))
 
 
-class InvalidRequest(Refusal):
+class InvalidRequest(LitcoachError):
     """The caller's input is at fault."""
 
     def __init__(self, message: str, fields: Iterable[str] = ()) -> None:

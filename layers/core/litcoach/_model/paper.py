@@ -9,7 +9,7 @@ from litcoach._text.plain import identifier
 
 REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url")
 
-Kind = Literal["preprint", "article", "chapter", "book"]
+PaperKind = Literal["preprint", "article", "chapter", "book"]
 
 _DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
 
@@ -29,7 +29,7 @@ class Paper(NamedTuple):
     matched_keywords: Sequence[str] = ()
     also_versions: Sequence[tuple[str, str]] = ()  # server and URL, from an earlier dedupe
 
-    kind: Kind | None = None  # None for the kind that its source declares
+    kind: PaperKind | None = None  # None for the kind that its source declares
     links: Sequence[str] = ()  # DOIs and ids that the source declares to be the same paper
     is_notice: bool = False  # an erratum, retraction, comment or reply
     withdrawn: bool = False

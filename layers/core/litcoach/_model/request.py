@@ -19,15 +19,15 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from litcoach._model.days import MOST_DAYS
+from litcoach._model.days import MAX_DAYS
 from litcoach._model.errors import InvalidRequest
 from litcoach._query.categories import canonical_categories
-from litcoach._query.grammar import MOST_CHARACTERS, MOST_TERMS
+from litcoach._query.parsing.grammar import MAX_CHARACTERS, MAX_TERMS
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
-MOST_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
-_MOST_KEYS = 50
+MAX_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
+_MAX_KEYS = 50
 
 
 def _read_day(value: object) -> date:
@@ -41,7 +41,7 @@ def _read_day(value: object) -> date:
         raise ValueError(f"{value} is not a real date") from None
 
 
-_Day = Annotated[date, BeforeValidator(_read_day)]
+_IsoDate = Annotated[date, BeforeValidator(_read_day)]
 DedupeMode = Literal["standard", "thorough"]
 PubmedDate = Literal["added", "published"]
 ArxivDate = Literal["submitted", "announced"]
@@ -52,9 +52,9 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    window_from: _Day = Field(description="First day of the window, YYYY-MM-DD, inclusive.")
-    window_to: _Day = Field(
-        description=f"Last day of the window, inclusive. At most {MOST_DAYS} days in all."
+    window_from: _IsoDate = Field(description="First day of the window, YYYY-MM-DD, inclusive.")
+    window_to: _IsoDate = Field(
+        description=f"Last day of the window, inclusive. At most {MAX_DAYS} days in all."
     )
     arxiv_categories: Annotated[list[StrictStr], Field(min_length=1, max_length=200)] | None = (
         Field(
@@ -95,8 +95,8 @@ class Options(BaseModel):
         first = info.data.get("window_from", last)
         if last < first:
             raise ValueError(f"{last} is before window_from, {first}")
-        if (days := (last - first).days + 1) > MOST_DAYS:
-            raise ValueError(f"the window is {days} days long, and the most is {MOST_DAYS}")
+        if (days := (last - first).days + 1) > MAX_DAYS:
+            raise ValueError(f"the window is {days} days long, and the most is {MAX_DAYS}")
         return last
 
     @field_validator("arxiv_categories")
@@ -116,15 +116,17 @@ class Options(BaseModel):
         return self.window_from.isoformat() <= day <= self.window_to.isoformat()
 
 
-class Request(Options):
+class ScanRequest(Options):
     """One keyword query over one date window."""
 
+    model_config = ConfigDict(title="Request")  # its name in the published schemas
+
     query: StrictStr = Field(
-        description=f"Up to {MOST_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
+        description=f"Up to {MAX_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
         "phrase must appear whole in the title or abstract. neuro* is a wildcard, and x[ti], "
         "x[ab] and Smith J[au] are fields.",
         examples=["protein language model OR protein LM"],
-        json_schema_extra={"minLength": 1, "maxLength": MOST_CHARACTERS},
+        json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS},
     )
 
     @field_validator("query")
@@ -134,10 +136,10 @@ class Request(Options):
         return query
 
 
-class Watchlist(Options):
+class BatchRequest(Options):
     """Many queries over one window. Each is validated apart, so a bad one fails only itself."""
 
-    queries: list[Any] = Field(min_length=1, max_length=MOST_QUERIES)
+    queries: list[Any] = Field(min_length=1, max_length=MAX_QUERIES)
 
 
 _Model = TypeVar("_Model", bound=Options)
@@ -148,8 +150,8 @@ def validate(model: type[_Model], event: object, sources: Collection[str]) -> _M
     if not isinstance(event, Mapping):
         required = [name for name, field in model.model_fields.items() if field.is_required()]
         raise InvalidRequest(f"a request is a JSON object with {', '.join(required)}", required)
-    if len(event) > _MOST_KEYS:
-        raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MOST_KEYS}")
+    if len(event) > _MAX_KEYS:
+        raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MAX_KEYS}")
     try:
         fields = {_printable_key(key): value for key, value in event.items()}
         return model.model_validate(fields, context=sources)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from litcoach._model.errors import Refusal
-from litcoach._model.paper import Kind
+from litcoach._model.errors import LitcoachError
+from litcoach._model.paper import PaperKind
 
 Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
 Precision = Literal["year", "month", "day"]
@@ -34,7 +34,7 @@ class Merge(TypedDict):
 class Details(TypedDict):
     """What a citation needs, and how the record came to be."""
 
-    kind: Kind
+    kind: PaperKind
     journal: str | None
     volume: str | None
     issue: str | None
@@ -122,11 +122,11 @@ class Spilled(TypedDict):
     result_url: NotRequired[Annotated[str, Field(description="Presigned, for at most an hour.")]]
 
 
-Response = Found | Failed
-Result = Response | Spilled | str  # a response as it is delivered
+ScanResponse = Found | Failed
+DeliveredResponse = ScanResponse | Spilled | str  # a response as it is delivered
 
 
-def refused(refusal: Refusal) -> Failed:
+def error_response(refusal: LitcoachError) -> Failed:
     error: Error = {"code": refusal.code, "message": str(refusal)}
     if refusal.fields is not None:
         error["fields"] = refusal.fields

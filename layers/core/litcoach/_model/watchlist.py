@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from litcoach._model.errors import InvalidRequest
-from litcoach._model.request import MOST_QUERIES
+from litcoach._model.request import MAX_QUERIES
 from litcoach._query.errors import QueryError
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
@@ -14,14 +14,14 @@ _COMMENT = re.compile(r'("[^"]*"|“[^”]*”)|(?:^|\s)#.*')  # "C#" and "F#" a
 
 def read_watchlist(text: str) -> list[str]:
     lines = (_COMMENT.sub(r"\1", line.lstrip("\ufeff")).strip() for line in text.split("\n"))
-    return checked([(f"line {number}", line) for number, line in enumerate(lines, 1) if line])
+    return check_queries([(f"line {number}", line) for number, line in enumerate(lines, 1) if line])
 
 
-def checked(queries: Iterable[tuple[str, str]], field: str = "query") -> list[str]:
+def check_queries(queries: Iterable[tuple[str, str]], field: str = "query") -> list[str]:
     """Each comes with its place. Raises InvalidRequest, naming every bad one."""
     listed = list(queries)
-    if not 1 <= len(listed) <= MOST_QUERIES:
-        count = f"a watchlist holds 1 to {MOST_QUERIES} queries, and this has {len(listed)}"
+    if not 1 <= len(listed) <= MAX_QUERIES:
+        count = f"a watchlist holds 1 to {MAX_QUERIES} queries, and this has {len(listed)}"
         raise InvalidRequest(count, [field])
     faults, advice_given = [], set()
     for place, query in listed:

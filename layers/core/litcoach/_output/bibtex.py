@@ -16,7 +16,7 @@ _TYPES = {
     "chapter": ("incollection", "booktitle"),
     "book": ("book", ""),
 }
-_MOST_AUTHORS = 500  # BibTeX runs out of room on the largest collaborations
+_MAX_AUTHORS = 500  # BibTeX runs out of room on the largest collaborations
 
 
 def entries(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -37,7 +37,7 @@ def entries(rows: Sequence[Mapping[str, Any]]) -> str:
 
 def _fields(row: Mapping[str, Any], cited: Citation) -> Iterator[tuple[str, str]]:
     as_latex = from_tex if row["id"].startswith("arxiv:") else from_text
-    names = list(map(_name, cited.authors[:_MOST_AUTHORS]))
+    names = list(map(_name, cited.authors[:_MAX_AUTHORS]))
     has_more = cited.has_more_authors or len(names) < len(cited.authors)
     yield "title", f"{{{as_latex(cited.title)}}}"  # the inner braces keep "RNA" in capitals
     yield "author", " and ".join(names + ["others"] * has_more)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from litcoach._model.paper import Kind
+from litcoach._model.paper import PaperKind
 from litcoach._sources.registry import SOURCES, label_of
 from litcoach._text.names import split_name
 
@@ -25,7 +25,7 @@ class Author(NamedTuple):
 class Citation(NamedTuple):
     """Blank where it is not known."""
 
-    kind: Kind
+    kind: PaperKind
     title: str
     authors: list[Author]
     has_more_authors: bool

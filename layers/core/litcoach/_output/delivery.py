@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from litcoach._io.aws import s3
-from litcoach._model.errors import Refusal
+from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
-from litcoach._model.response import Response, Result, Spilled, refused
+from litcoach._model.response import DeliveredResponse, ScanResponse, Spilled, error_response
 
 _WARNINGS_TAG = re.compile(r"<(?=\s*/?\s*warnings)", re.IGNORECASE)
 
@@ -22,30 +22,30 @@ def json_pieces(value: object, *, indent: int | None = None) -> Iterator[str]:
     return json.JSONEncoder(ensure_ascii=False, indent=indent).iterencode(value)
 
 
-def body_pieces(result: Result) -> Iterator[str]:
+def body_pieces(result: DeliveredResponse) -> Iterator[str]:
     return iter([result]) if isinstance(result, str) else json_pieces(result)
 
 
-def to_body(result: Result) -> str:
+def to_body(result: DeliveredResponse) -> str:
     return result if isinstance(result, str) else to_json(result)
 
 
-def _size(result: Result) -> int:
+def _size(result: DeliveredResponse) -> int:
     return sum(len(piece.encode()) for piece in body_pieces(result))
 
 
 class Channel(NamedTuple):
     """How a result travels to its caller."""
 
-    size: Callable[[Result], int] = _size
-    most_bytes: float = float("inf")
+    size: Callable[[DeliveredResponse], int] = _size
+    max_bytes: float = float("inf")
     gives_url: bool = True
 
 
 DIRECT = Channel()
 
 
-def formatted(response: Response, options: Options) -> Response | str:
+def formatted(response: ScanResponse, options: Options) -> ScanResponse | str:
     if options.format == "json" or response["status"] == "error":
         return response
     return as_text(response["records"], response["warnings"])
@@ -59,10 +59,12 @@ def as_text(records: object, warnings: Sequence[str]) -> str:
     return text
 
 
-def deliver(response: Response, options: Options, bucket: str | None, channel: Channel) -> Result:
+def deliver(
+    response: ScanResponse, options: Options, bucket: str | None, channel: Channel
+) -> DeliveredResponse:
     """Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere."""
     result = formatted(response, options)
-    limit = channel.most_bytes
+    limit = channel.max_bytes
     if options.max_inline_bytes is not None:
         limit = min(limit, options.max_inline_bytes)
     if limit == float("inf") or (size := channel.size(result)) <= limit:
@@ -73,13 +75,15 @@ def deliver(response: Response, options: Options, bucket: str | None, channel: C
             return _spill(response, result, bucket, channel)
         except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
             problem = f"it could not be written to S3 ({type(error).__name__})"
-    if response["status"] == "error" and size <= channel.most_bytes:
+    if response["status"] == "error" and size <= channel.max_bytes:
         return response
     message = f"the response is {size:,} bytes, over the limit of {limit:,.0f}, and {problem}"
-    return refused(Refusal("result_too_large", message))
+    return error_response(LitcoachError("result_too_large", message))
 
 
-def _spill(response: Response, result: Result, bucket: str, channel: Channel) -> Spilled:
+def _spill(
+    response: ScanResponse, result: DeliveredResponse, bucket: str, channel: Channel
+) -> Spilled:
     key = s3.save_result(bucket, body_pieces(result), is_json=not isinstance(result, str))
     pointer: Spilled = {
         "status": response["status"],

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, cast, get_args
 
-from litcoach._model.digest import Digest, Listed
+from litcoach._model.digest import Digest, DigestPaper
 from litcoach._output.delivery import to_json
 
 ExportFormat = Literal["json", "jsonl", "csv", "ris", "bibtex", "html", "markdown", "atom"]
@@ -36,7 +36,7 @@ def export_records(records: Sequence[Row], format: str) -> str:
     rows = [{**r, **{k: empty for k, empty in _EMPTY.items() if not r.get(k)}} for r in records]
     if format in ROW_FORMATS:
         return export_rows(rows, format, [c for c in _ADDED_COLUMNS if any(c in r for r in rows)])
-    papers = [cast("Listed", {"queries": [], **row}) for row in rows]
+    papers = [cast("DigestPaper", {"queries": [], **row}) for row in rows]
     return export_page(Digest("ok", papers), format, datetime.now(UTC))
 
 
@@ -51,7 +51,7 @@ def export_rows(rows: Sequence[Row], format: str, added_columns: Sequence[str] =
 
 
 def export_page(
-    digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, Listed]] = ()
+    digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, DigestPaper]] = ()
 ) -> str:
     """`earlier` has the papers that a feed should still hold, each with when it was listed."""
     from litcoach._output import pages

@@ -11,10 +11,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from litcoach._model.digest import Digest, Listed, byline, standing_of
-from litcoach._output.marking import marked
+from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
+from litcoach._output.highlight import marked
 from litcoach._sources.registry import SOURCES, label_of
-from litcoach._text.plain import counted, excerpt, plain
+from litcoach._text.plain import count_noun, excerpt, plain
 
 _AUTHORS_SHOWN = 8
 _TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "atom": "digest.atom"}
@@ -25,7 +25,7 @@ _ON_A_RECORD = ("record ", "dropped record ")
 class _Shown(NamedTuple):
     """A paper as a page shows it."""
 
-    paper: Listed
+    paper: DigestPaper
     anchor: str
     byline: str
     venue: str
@@ -42,7 +42,7 @@ class _Section(NamedTuple):
 
 
 def render(
-    digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, Listed]]
+    digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, DigestPaper]]
 ) -> str:
     shown = list(map(_shown, digest.papers))
     stamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -57,7 +57,7 @@ def render(
         .get_template(_TEMPLATES[format])
         .render(
             digest=digest,
-            heading="No search could be made" if digest.error else counted(len(shown), "paper"),
+            heading="No search could be made" if digest.error else count_noun(len(shown), "paper"),
             dates=" to ".join(dict.fromkeys(window)) if window else "",
             sections=_sections(digest, shown),
             notices=[
@@ -85,7 +85,7 @@ def _sections(digest: Digest, shown: list[_Shown]) -> list[_Section]:
     ]
 
 
-def _shown(paper: Listed) -> _Shown:
+def _shown(paper: DigestPaper) -> _Shown:
     details, source = paper.get("details"), SOURCES.get(paper["source"])
     is_server = source is not None and source.kind == "preprint"
     merged = details["merged"] if details else []
@@ -140,7 +140,7 @@ def _environment(format: str) -> Environment:
     environment.filters |= {
         "address": _address,
         "marked": marked,
-        "counted": counted,
+        "counted": count_noun,
         "excerpt": excerpt,
     }
     return environment

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from litcoach._model.request import Request
+from litcoach._model.request import ScanRequest
 from litcoach._model.response import Failed, Found, Spilled
 from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
@@ -16,7 +16,7 @@ _RESPONSE: TypeAdapter[Found | Failed | Spilled] = TypeAdapter(Found | Failed | 
 
 
 def request_schema() -> Schema:
-    schema = Request.model_json_schema()
+    schema = ScanRequest.model_json_schema()
     schema["properties"]["sources"]["anyOf"][0]["items"]["enum"] = list(SOURCES)
     return schema
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from litcoach._query.capitals import is_not_lower_case
 from litcoach._query.errors import QueryError
-from litcoach._query.grammar import parse
-from litcoach._query.lexicon import FUNCTION_WORDS
+from litcoach._query.parsing.grammar import parse
 from litcoach._query.tree import IN_THE_TEXT, MESH_FIELDS, Node, Not, Term, terms_of
-from litcoach._text.plain import counted, excerpt
+from litcoach._query.variants.capitals import is_not_lower_case
+from litcoach._query.variants.lexicon import FUNCTION_WORDS
+from litcoach._text.plain import count_noun, excerpt
 
-_MOST_KEYWORDS = 20
+_MAX_KEYWORDS = 20
 # Each leaves what is in double quotes alone.
 _LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<= )((?i:and|or|not))(?= )')
 _MINUS = re.compile(r'"[^"]*"|(?<= )(-)(?=[^\W\d])')
 
 
-class Reading(NamedTuple):
+class AlternativeReading(NamedTuple):
     """Another way to read a query. The papers that only it finds are counted, for a warning."""
 
     tree: Node
@@ -28,7 +28,7 @@ class Reading(NamedTuple):
     only_if_nothing_found: bool = True
 
     def warning_for(self, count: int) -> str:
-        return self.warning.replace("{}", counted(count, "paper"), 1)
+        return self.warning.replace("{}", count_noun(count, "paper"), 1)
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class Query:
         ]
 
     @cached_property
-    def other_readings(self) -> tuple[Reading, ...]:
+    def other_readings(self) -> tuple[AlternativeReading, ...]:
         return (*self._in_lower_case(), *self._with_operators())
 
-    def _in_lower_case(self) -> Iterator[Reading]:
+    def _in_lower_case(self) -> Iterator[AlternativeReading]:
         acronyms = [
             term
             for term in terms_of(self.tree, excluded_too=False)
@@ -71,9 +71,11 @@ class Query:
                 f"{{}} left out for having {names} only in lower case; "
                 "write the term in lower case to have them"
             )
-            yield Reading(_ignoring_case(self.tree, acronyms), warning, only_if_nothing_found=False)
+            yield AlternativeReading(
+                _ignoring_case(self.tree, acronyms), warning, only_if_nothing_found=False
+            )
 
-    def _with_operators(self) -> Iterator[Reading]:
+    def _with_operators(self) -> Iterator[AlternativeReading]:
         text = " ".join(self.text.split())
         meant = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], text)
         meant = _MINUS.sub(lambda m: "NOT " if m[1] else m[0], meant)
@@ -82,12 +84,12 @@ class Query:
             meant, reason = re.sub(r"(?<!\w)'|'(?!\w)", '"', text), "quotes are double"
         elif meant == text and isinstance(self.tree, Term) and self.tree.text == text:
             words = [word for word in text.split() if word.lower() not in FUNCTION_WORDS]
-            if 2 <= len(words) <= _MOST_KEYWORDS:
+            if 2 <= len(words) <= _MAX_KEYWORDS:
                 meant, reason = " AND ".join(words), "words side by side are one phrase"
         if meant != text:
             with suppress(QueryError):
                 warning = f"{reason}; {{}} at hand would match: {excerpt(meant, 300)}"
-                yield Reading(parse(meant), warning)
+                yield AlternativeReading(parse(meant), warning)
 
 
 @lru_cache(maxsize=256)

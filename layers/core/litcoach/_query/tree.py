@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from litcoach._query.pieces import Piece, read_pieces
+from litcoach._query.variants.pieces import Piece, read_pieces
 
 
 class Field(StrEnum):

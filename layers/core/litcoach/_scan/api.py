@@ -6,17 +6,17 @@ from typing import Any, Literal, NotRequired, Unpack, overload
 
 from typing_extensions import TypedDict
 
-from litcoach._model.errors import InvalidRequest, Refusal
+from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
-from litcoach._model.response import Error, Record, SourceReport, Status, refused
-from litcoach._model.shorthand import in_full
+from litcoach._model.response import Error, Record, SourceReport, Status, error_response
+from litcoach._model.shorthand import expand_shorthand
 from litcoach._output.exports import ExportFormat, export_records
-from litcoach._scan.rededupe import check_records
+from litcoach._scan.dedupe_records import check_records
 from litcoach._scan.run import Progress
 from litcoach._scan.scanner import Scanner, as_results
 
 
-class _Options(TypedDict, total=False):
+class _OptionalFields(TypedDict, total=False):
     """The fields that may always be left out."""
 
     dedupe: DedupeMode
@@ -27,7 +27,7 @@ class _Options(TypedDict, total=False):
     max_inline_bytes: int | None
 
 
-class _Keywords(_Options, total=False):
+class _Keywords(_OptionalFields, total=False):
     """Give `last`, such as "7d", or both dates."""
 
     last: str
@@ -36,7 +36,7 @@ class _Keywords(_Options, total=False):
     arxiv_categories: Sequence[str] | None
 
 
-class _Whole(_Options):
+class _Whole(_OptionalFields):
     """What a request and a watchlist share."""
 
     window_from: str | date
@@ -121,8 +121,8 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     scanner = Scanner(progress=progress) if progress else Scanner()
     try:
         return scanner.answer(_event(request, fields, scanner)).result
-    except Refusal as refusal:
-        return refused(refusal)
+    except LitcoachError as refusal:
+        return error_response(refusal)
 
 
 @overload
@@ -136,8 +136,8 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
     scanner = Scanner(progress=progress) if progress else Scanner()
     try:
         return as_results(scanner.answer_watchlist(_event(watchlist, fields, scanner)))
-    except Refusal as refusal:
-        return refused(refusal)
+    except LitcoachError as refusal:
+        return error_response(refusal)
 
 
 def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
@@ -152,4 +152,4 @@ def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
 def _event(whole: object, fields: Mapping[str, Any], scanner: Scanner) -> object:
     if fields and whole is not None:
         raise InvalidRequest("give a request or keyword arguments, but not both", fields)
-    return in_full(fields, scanner.clock.today()) if fields else whole
+    return expand_shorthand(fields, scanner.clock.today()) if fields else whole

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
-from litcoach._model.digest import Digest, Listed, QueryCount
+from litcoach._model.digest import Digest, DigestPaper, QueryCount
 from litcoach._model.request import Options
-from litcoach._model.response import Record, Response, SourceReport
-from litcoach._scan.rededupe import grouped
+from litcoach._model.response import Record, ScanResponse, SourceReport
+from litcoach._scan.dedupe_records import grouped
 from litcoach._scan.warnings import each_once
 
 _WORST_FIRST = ("failed", "partial", "ok")
 
 
-def digest_of(responses: Mapping[str, Response], options: Options) -> Digest:
+def digest_of(responses: Mapping[str, ScanResponse], options: Options) -> Digest:
     """`responses` are by query, in the watchlist's order."""
     found: list[tuple[str, Record]] = []
     warnings, errors = {}, []
@@ -25,7 +25,8 @@ def digest_of(responses: Mapping[str, Response], options: Options) -> Digest:
             warnings[query] = response["warnings"]
     papers = [
         cast(
-            "Listed", record | {"queries": list(dict.fromkeys(found[n][0] for n in sorted(places)))}
+            "DigestPaper",
+            record | {"queries": list(dict.fromkeys(found[n][0] for n in sorted(places)))},
         )
         for record, places in grouped([record for _, record in found], options.dedupe)
     ]
@@ -42,7 +43,9 @@ def digest_of(responses: Mapping[str, Response], options: Options) -> Digest:
     )
 
 
-def counted_in(papers: Sequence[Listed], query: str, window: tuple[str, str] | None) -> QueryCount:
+def counted_in(
+    papers: Sequence[DigestPaper], query: str, window: tuple[str, str] | None
+) -> QueryCount:
     first, last = window or (None, None)
     count = sum(query in paper["queries"] for paper in papers)
     return {"query": query, "count": count, "window_from": first, "window_to": last}

@@ -13,12 +13,12 @@ from litcoach._model.errors import UpstreamError
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.client import Client
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import counted, excerpt
+from litcoach._text.plain import count_noun, excerpt
 
 _SECONDS = 45
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     """How one check went. It holds no key or e-mail address, so it can go into a bug report."""
 
     name: str
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     detail: str
 
 
-def examine(scanner: Scanner) -> Iterator[Finding]:
+def examine(scanner: Scanner) -> Iterator[CheckResult]:
     with replace(scanner, seconds=min(scanner.seconds, _SECONDS)).session() as session:
         checks = {
             name: partial(_probe, probe, session)
@@ -35,24 +35,24 @@ def examine(scanner: Scanner) -> Iterator[Finding]:
             for name, probe in source.probes.items()
         } | {"cache": partial(_check_store, session)}
         running = [
-            session.start(partial(finding, *check, session.clock)) for check in checks.items()
+            session.start(partial(run_check, *check, session.clock)) for check in checks.items()
         ]
         yield from (check.result() for check in running)
 
 
-def finding(name: str, check: Callable[[], str], clock: Clock) -> Finding:
+def run_check(name: str, check: Callable[[], str], clock: Clock) -> CheckResult:
     """`check` says what it saw, or raises."""
     started = clock.monotonic()
     try:
         is_sound, detail = True, check()
     except Exception as error:
         is_sound, detail = False, excerpt(str(error) or type(error).__name__, 300)
-    return Finding(name, is_sound, clock.monotonic() - started, detail)
+    return CheckResult(name, is_sound, clock.monotonic() - started, detail)
 
 
 def _probe(probe: Callable[[Client], str], session: Session) -> str:
     client = Client(session)
-    return f"{probe(client)}; {counted(client.requests, 'request')}"
+    return f"{probe(client)}; {count_noun(client.requests, 'request')}"
 
 
 def _check_store(session: Session) -> str:

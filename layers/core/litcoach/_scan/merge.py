@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from litcoach._dedupe.collapse import collapse
 from litcoach._model.request import Options
-from litcoach._model.response import Error, Response
-from litcoach._model.result import SourceResult
+from litcoach._model.response import Error, ScanResponse
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._scan import warnings
 from litcoach._scan.records import to_record
@@ -13,7 +13,7 @@ from litcoach._sources.registry import precedences
 from litcoach._text.plain import plain
 
 
-def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult]) -> Response:
+def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult]) -> ScanResponse:
     results = list(by_source.items())
     sources = {name: result.report() for name, result in results}
     if error := outage(results):

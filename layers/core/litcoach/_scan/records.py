@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from litcoach._dedupe.collapse import Work
-from litcoach._model.days import padded
+from litcoach._model.days import pad_date
 from litcoach._model.response import Details, Precision, Record, Version
 
 _PRECISIONS: dict[int, Precision] = {4: "year", 7: "month", 10: "day"}  # by a date's length
@@ -50,7 +50,7 @@ def _details(work: Work) -> Details:
         "volume": paper.volume,
         "issue": paper.issue,
         "pages": paper.pages,
-        "publication_date": published and padded(published),
+        "publication_date": published and pad_date(published),
         "publication_date_precision": _PRECISIONS.get(len(published or "")),
         "version": paper.version,
         "categories": list(paper.categories),

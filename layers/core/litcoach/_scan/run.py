@@ -9,7 +9,7 @@ from typing import NamedTuple
 from litcoach._io.session import Session
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.request import Options
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.source import Source
@@ -21,7 +21,7 @@ _LAST_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot ove
 _log = logging.getLogger(__name__)
 
 
-class Assignment(NamedTuple):
+class SourceTask(NamedTuple):
     """What one source is asked: some queries, over one window."""
 
     source: Source
@@ -30,7 +30,7 @@ class Assignment(NamedTuple):
 
 
 def run(
-    assignments: Sequence[Assignment], session: Session, progress: Progress
+    assignments: Sequence[SourceTask], session: Session, progress: Progress
 ) -> list[dict[Query, SourceResult]]:
     """It returns by the deadline, whatever is stuck."""
     running = [session.start(partial(_results, a, session, progress)) for a in assignments]
@@ -45,7 +45,7 @@ def run(
 
 
 def _results(
-    assignment: Assignment, session: Session, progress: Progress
+    assignment: SourceTask, session: Session, progress: Progress
 ) -> dict[Query, SourceResult]:
     source, options = assignment.source, assignment.options
     queries = list(dict.fromkeys(assignment.queries))
@@ -81,7 +81,7 @@ def _find(
 
 
 def _completed(
-    result: SourceResult, assignment: Assignment, days: Sequence[date], now: float
+    result: SourceResult, assignment: SourceTask, days: Sequence[date], now: float
 ) -> SourceResult:
     """With each paper's kind, and the days that were still filling when they were fetched."""
     source, options = assignment.source, assignment.options

@@ -10,14 +10,21 @@ from litcoach._io.clock import Clock
 from litcoach._io.http import Http
 from litcoach._io.session import Session
 from litcoach._io.settings import Settings
-from litcoach._model.errors import Refusal
-from litcoach._model.request import Options, Request, Watchlist, validate
-from litcoach._model.response import Error, Failed, Response, Result, Status, refused
-from litcoach._model.result import SourceResult
+from litcoach._model.errors import LitcoachError
+from litcoach._model.request import BatchRequest, Options, ScanRequest, validate
+from litcoach._model.response import (
+    DeliveredResponse,
+    Error,
+    Failed,
+    ScanResponse,
+    Status,
+    error_response,
+)
+from litcoach._model.source_result import SourceResult
 from litcoach._output.delivery import DIRECT, Channel, deliver
 from litcoach._query.query import Query, read_query
 from litcoach._scan.merge import merge
-from litcoach._scan.run import Assignment, Progress, run
+from litcoach._scan.run import Progress, SourceTask, run
 from litcoach._sources.registry import SOURCES, addresses
 from litcoach._sources.source import Source
 from litcoach._text.plain import excerpt
@@ -27,13 +34,13 @@ class Answer(NamedTuple):
     """What one query came to."""
 
     query: str
-    response: Response  # in full
-    result: Result  # as it is returned: perhaps as text, or as a pointer to S3
+    response: ScanResponse  # in full
+    result: DeliveredResponse  # as it is returned: perhaps as text, or as a pointer to S3
 
     @classmethod
-    def refusing(cls, query: object, refusal: Refusal) -> "Answer":
+    def refusing(cls, query: object, refusal: LitcoachError) -> "Answer":
         shown = excerpt(query if isinstance(query, str) else json.dumps(query, default=repr), 500)
-        return cls(shown, refused(refusal), refused(refusal))
+        return cls(shown, error_response(refusal), error_response(refusal))
 
     @property
     def status(self) -> Status:
@@ -61,14 +68,14 @@ class Scanner:
     def answer(self, event: object) -> Answer:
         """For one request. Errors are returned, not raised."""
         try:
-            request = validate(Request, event, SOURCES)
+            request = validate(ScanRequest, event, SOURCES)
             return self.answer_each([request.query], request)[0]
-        except Refusal as refusal:
+        except LitcoachError as refusal:
             return Answer.refusing(event.get("query") if isinstance(event, dict) else None, refusal)
 
     def answer_watchlist(self, event: object) -> list[Answer]:
-        """A bad query gets its error as its answer. A bad shared field raises Refusal."""
-        watchlist = validate(Watchlist, event, SOURCES)
+        """A bad query gets its error as its answer. A bad shared field raises LitcoachError."""
+        watchlist = validate(BatchRequest, event, SOURCES)
         refusals = refusals_in(watchlist)
         sound = [query for place, query in enumerate(watchlist.queries) if place not in refusals]
         answers = iter(self.answer_each(sound, watchlist))
@@ -76,7 +83,7 @@ class Scanner:
 
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
         queries, sources = list(map(read_query, texts)), sources_of(options)
-        found = self.run([Assignment(source, options, queries) for source in sources])
+        found = self.run([SourceTask(source, options, queries) for source in sources])
         by_source = dict(zip((source.name for source in sources), found, strict=True))
         return [
             self.merged(
@@ -85,7 +92,7 @@ class Scanner:
             for query in queries
         ]
 
-    def run(self, assignments: Sequence[Assignment]) -> list[dict[Query, SourceResult]]:
+    def run(self, assignments: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
         with self.session() as session:
             return run(assignments, session, self.progress)
 
@@ -109,17 +116,17 @@ def sources_of(options: Options) -> list[Source]:
     return [source for name, source in SOURCES.items() if name in (options.sources or SOURCES)]
 
 
-def refusals_in(watchlist: Watchlist) -> dict[int, Answer]:
+def refusals_in(watchlist: BatchRequest) -> dict[int, Answer]:
     """The answer to each bad query, by its place."""
     options, refusals = watchlist.model_dump(mode="json", exclude={"queries"}), {}
     for place, query in enumerate(watchlist.queries):
         try:
-            validate(Request, options | {"query": query}, SOURCES)
-        except Refusal as refusal:
+            validate(ScanRequest, options | {"query": query}, SOURCES)
+        except LitcoachError as refusal:
             refusals[place] = Answer.refusing(query, refusal)
     return refusals
 
 
-def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, Result]]]:
+def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, DeliveredResponse]]]:
     """A watchlist's output, as the state machine gives it too."""
     return {"results": [{"query": answer.query, "response": answer.result} for answer in answers]}

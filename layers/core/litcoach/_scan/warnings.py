@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
 from litcoach._model.paper import Paper
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._text.plain import UNDECODABLE, excerpt
 

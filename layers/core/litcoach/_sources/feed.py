@@ -8,12 +8,12 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from litcoach._io.store.cache import DAY, HOUR, Entry, cache_key
-from litcoach._model.days import in_words
+from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
+from litcoach._model.days import format_days
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.result import Shortfall, SourceResult
+from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._sources.client import Client
-from litcoach._sources.sieve import Candidate, Candidates
+from litcoach._sources.hits import Candidate, Candidates
 
 FILLING = timedelta(days=3)
 # Few days download at a time, so that a scan cut short has whole days to leave in the cache.
@@ -40,7 +40,7 @@ class Feed:
     download: Callable[[date], Download]  # raises UpstreamError if it got nothing
 
 
-class Day(NamedTuple):
+class DayOutcome(NamedTuple):
     """How the reading of one day went."""
 
     total: int | None
@@ -66,7 +66,7 @@ def read_days(
     use: Callable[[Candidates], None],
     *,
     ahead: float = 0,
-) -> dict[date, Day]:
+) -> dict[date, DayOutcome]:
     """Gives each day's candidates to `use`. An entry that expires within `ahead` is renewed.
 
     The cache goes first, so that a service that hangs cannot keep cached days from their turn.
@@ -78,7 +78,7 @@ def read_days(
     return {day: reader.days[day] for day in days}
 
 
-def summary_of(days: Mapping[date, Day], sent: str) -> SourceResult:
+def summary_of(days: Mapping[date, DayOutcome], sent: str) -> SourceResult:
     """All of a result but its papers."""
     by_cause: defaultdict[tuple[str, bool, bool], list[date]] = defaultdict(list)
     for day, read in days.items():
@@ -91,7 +91,7 @@ def summary_of(days: Mapping[date, Day], sent: str) -> SourceResult:
         expected=None if None in totals else sum(filter(None, totals)),
         fetched=sum(read.count_read for read in days.values()),
         shortfalls=[
-            Shortfall.on(short, f"{in_words(short)} {cause}", retryable, needs_stand_in=is_bare)
+            Shortfall.on(short, f"{format_days(short)} {cause}", retryable, needs_stand_in=is_bare)
             for (cause, retryable, is_bare), short in by_cause.items()
         ],
         has_failed=all(r.fault and not r.count_read and not r.stale_since for r in days.values()),
@@ -99,7 +99,7 @@ def summary_of(days: Mapping[date, Day], sent: str) -> SourceResult:
     )
 
 
-def _extent(read: Day) -> str:
+def _extent(read: DayOutcome) -> str:
     """How much there is of a day that has a fault."""
     if read.stale_since is not None:
         cached = datetime.fromtimestamp(read.stale_since, UTC).date()
@@ -116,7 +116,7 @@ class _Reader:
         self._feed, self._client, self._use, self._day_count = feed, client, use, day_count
         self._cache = client.cache(_Stored, kept_stale=60 * DAY)
         self._failures: list[UpstreamError] = []  # in a row
-        self.days: dict[date, Day] = {}
+        self.days: dict[date, DayOutcome] = {}
 
     def read_cached(self, day: date) -> bool:
         key = self._key(day)
@@ -131,14 +131,14 @@ class _Reader:
             self._client.deadline.check()
             entry = self._cache.through(key, partial(self._download, day), ahead=ahead)
         except UpstreamError as error:
-            entry = Entry(_Stored(None, Candidates.of([]), error), self._client.clock.now(), 0)
+            entry = CacheEntry(_Stored(None, Candidates.of([]), error), self._client.clock.now(), 0)
         wants_stale = entry.value.fault and self._client.has_time_to_wind_down()
         self._finish(day, entry, self._cache.read(key) if wants_stale else None)
 
     def _key(self, day: date) -> str:
         return cache_key(self._feed.name, *self._feed.urls, day)
 
-    def _download(self, day: date) -> Entry[_Stored]:
+    def _download(self, day: date) -> CacheEntry[_Stored]:
         if len(failures := self._failures) >= _FAILED_DAYS_TO_GIVE_UP:
             raise failures[-1]
         started, age = self._client.clock.now(), self._client.clock.today() - day
@@ -152,10 +152,10 @@ class _Reader:
         if earlier and len(candidates) < (known := len(earlier.value.candidates.papers)) / 2:
             fault = UpstreamError(f"it now lists {len(candidates)} rows, where it had {known}")
         life = 0 if fault else HOUR if may_fill or age < FILLING else 7 * DAY
-        return Entry(_Stored(total, Candidates.of(candidates), fault), started, life)
+        return CacheEntry(_Stored(total, Candidates.of(candidates), fault), started, life)
 
     def _finish(
-        self, day: date, entry: Entry[_Stored], stale: Entry[_Stored] | None = None
+        self, day: date, entry: CacheEntry[_Stored], stale: CacheEntry[_Stored] | None = None
     ) -> None:
         total, candidates, fault = entry.value
         if stale and not candidates.papers:
@@ -164,7 +164,7 @@ class _Reader:
             both = (*stale.value.candidates.each(), *candidates.each())
             candidates = Candidates.of({row.paper.identity: row for row in both}.values())
         self._use(candidates)
-        self.days[day] = Day(
+        self.days[day] = DayOutcome(
             total,
             len(candidates.papers),
             fault=str(fault) if fault else None,

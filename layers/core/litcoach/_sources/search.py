@@ -7,14 +7,14 @@ from datetime import date
 from typing import Generic, NamedTuple, TypeVar
 
 from litcoach._model.errors import DoubtfulReply, UpstreamError
-from litcoach._model.result import Shortfall, SourceResult
-from litcoach._query.clauses import Clause, alternatives, packed
+from litcoach._model.source_result import Shortfall, SourceResult
+from litcoach._query.asking.clauses import Clause, alternatives, packed
 
 Page = TypeVar("Page", bound=Sized)
 Asker = TypeVar("Asker", bound=Hashable)
 
 CEILING = 9_999  # the most hits that PubMed or arXiv will list for one search
-MOST_HITS = 50_000
+MAX_HITS = 50_000
 
 _FAILURES_TO_GIVE_UP = 2
 
@@ -28,7 +28,7 @@ class Listing(NamedTuple, Generic[Page]):
     notes: Sequence[str] = ()
 
 
-class Wording(ABC):
+class SearchSyntax(ABC):
     """How clauses and days are put to one service."""
 
     room: int  # for the clauses of one request, as `size` measures them
@@ -46,7 +46,7 @@ class Wording(ABC):
         return "\n".join(self.text(_any_of(group), days) for group in groups)
 
 
-class Search(Wording, Generic[Page]):
+class Search(SearchSyntax, Generic[Page]):
     """One service's search."""
 
     @abstractmethod
@@ -123,8 +123,8 @@ class _SharedSearch(Generic[Page, Asker]):
         """Gives the parts that are to be read in its place, if any."""
         askers = frozenset(asker for clause in part.clauses for asker in self._askers[clause])
         text = self._search.text(_any_of(part.clauses), part.days)
-        if all(self._own_hits[asker] >= MOST_HITS for asker in askers):
-            self._note(askers, "", None, 0, _too_many(part, f"over {MOST_HITS:,} hits"))
+        if all(self._own_hits[asker] >= MAX_HITS for asker in askers):
+            self._note(askers, "", None, 0, _too_many(part, f"over {MAX_HITS:,} hits"))
             return []
         listing, count, shortfall = None, 0, None
         try:
@@ -192,8 +192,8 @@ def _any_of(clauses: Sequence[str]) -> str:
 
 
 def _under_the_ceiling(part: _Part, total: int, is_shared: bool) -> list[_Part]:
-    # MOST_HITS is each query's own limit, so those that pass it together are first told apart.
-    if len(part.clauses) > 1 and (len(part.days) == 1 or (is_shared and total > MOST_HITS)):
+    # MAX_HITS is each query's own limit, so those that pass it together are first told apart.
+    if len(part.clauses) > 1 and (len(part.days) == 1 or (is_shared and total > MAX_HITS)):
         return part.by_terms()
     return part.by_days(total // CEILING + 1) if len(part.days) > 1 else []
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from litcoach._io.settings import Address
-from litcoach._model.paper import Kind
+from litcoach._model.paper import PaperKind
 from litcoach._model.request import Options
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed
@@ -27,7 +27,7 @@ class Source:
     name: str
     label: str  # as people write it
     precedence: int  # of a paper's copies, the one with the highest is the primary
-    kind: Kind
+    kind: PaperKind
     addresses: tuple[Address, ...]
     find: Find
     # The moment from which a day of the window holds all that it is going to.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import zip_longest
 
-from litcoach._model.days import in_words
+from litcoach._model.days import format_days
 from litcoach._model.errors import UpstreamError
-from litcoach._model.result import Shortfall, SourceResult
+from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 
@@ -69,7 +69,7 @@ def _made_up(
         cause = f"the {stand_in.name} fallback failed too: {other.cause}"
         return result._replace(shortfalls=[*result.shortfalls, Shortfall.on(days, cause, False)])
     cut_short = f", and whose answer is incomplete ({other.cause})" if other.shortfalls else ""
-    cause = f"{in_words(days)} taken from {stand_in.name}, {stand_in.caveat}{cut_short}"
+    cause = f"{format_days(days)} taken from {stand_in.name}, {stand_in.caveat}{cut_short}"
     known, wanted = {paper.id for paper in result.papers}, {"", *map(str, days)}
     more = [paper for paper in other.papers if paper.date in wanted and paper.id not in known]
     near_misses = zip_longest(result.near_misses, other.near_misses, fillvalue=0)

@@ -36,14 +36,14 @@ _STUCK_HEADING = re.compile(
                | [α-ω] ) \w* ) )""",
     re.VERBOSE,
 )
-_MOST_HEADINGS = 100  # each one costs a pass over the text
+_MAX_HEADINGS = 100  # each one costs a pass over the text
 _CAPITAL_IN_A_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")  # the "We" of "plansWe"
 _SENTENCE_OPENERS = ("We", "The", "This", "These", "Our", "Here", "To")
 _UNMISTAKABLE = (" Background", " Methods", " Results", " Conclusion", " Conclusions", " Summary")
 
 
 def part_headings(text: str) -> str:
-    text = _STUCK_HEADING.sub(_after_known_heading, f"\n{text}", _MOST_HEADINGS)
+    text = _STUCK_HEADING.sub(_after_known_heading, f"\n{text}", _MAX_HEADINGS)
     return _CAPITAL_IN_A_WORD.sub(_after_other_heading, text)[1:]
 
 

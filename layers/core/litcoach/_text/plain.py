@@ -66,5 +66,5 @@ def without_entities(text: str) -> str:
     return plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
-def counted(number: int, noun: str) -> str:
+def count_noun(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

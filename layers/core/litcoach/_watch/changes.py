@@ -8,12 +8,12 @@ from litcoach._model.digest import Change
 from litcoach._model.paper import Paper
 from litcoach._model.response import Rule
 from litcoach._sources.registry import precedences
-from litcoach._watch.state import State
+from litcoach._watch.state import WatchState
 
 _SAME_WORK = "reported-work:"  # a made-up link that holds a reported work's versions together
 
 
-class Sighting(NamedTuple):
+class FoundWork(NamedTuple):
     """A work that this run found."""
 
     work: Work
@@ -23,7 +23,7 @@ class Sighting(NamedTuple):
     number: int | None  # in the state, if it was reported before
 
 
-def sightings(found: Sequence[Paper], state: State) -> Iterator[Sighting]:
+def find_changes(found: Sequence[Paper], state: WatchState) -> Iterator[FoundWork]:
     """In the order of a scan's records."""
     reported = [
         (paper._replace(links=[*paper.links, f"{_SAME_WORK}{number}"]), number)
@@ -38,7 +38,7 @@ def sightings(found: Sequence[Paper], state: State) -> Iterator[Sighting]:
             seen = {(paper.id, _is_gone(paper)) for paper in known}
             unseen = [paper for paper in fresh if (paper.id, _is_gone(paper)) not in seen]
             number = min((numbers[id(paper)] for paper in known), default=None)
-            yield Sighting(_led_by(lead, work), change, fresh, unseen, number)
+            yield FoundWork(_led_by(lead, work), change, fresh, unseen, number)
 
 
 def _change(fresh: Sequence[Paper], known: Sequence[Paper]) -> tuple[Change | None, Paper]:

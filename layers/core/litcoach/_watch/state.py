@@ -14,8 +14,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from litcoach._model.digest import Listed
-from litcoach._model.errors import Refusal
+from litcoach._model.digest import DigestPaper
+from litcoach._model.errors import LitcoachError
 from litcoach._model.paper import Paper
 from litcoach._watch.keys import keys_of
 
@@ -39,7 +39,7 @@ _REMEMBERED = (
 )
 
 
-class Strand(NamedTuple):
+class HistoryKey(NamedTuple):
     """One query on one source. It has a history of its own."""
 
     query: str
@@ -54,15 +54,15 @@ class History(NamedTuple):
     gaps: Sequence[date] = ()
 
 
-class State:
+class WatchState:
     """An open state file, which no other run can use meanwhile."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def histories(self) -> dict[Strand, History]:
+    def histories(self) -> dict[HistoryKey, History]:
         return {
-            Strand(*strand): History(
+            HistoryKey(*strand): History(
                 date.fromisoformat(next_day), list(map(date.fromisoformat, gaps.split()))
             )
             for *strand, next_day, gaps in self._db.execute("SELECT * FROM history")
@@ -76,7 +76,7 @@ class State:
         for work, packed in self._db.execute(query, (keys,)):
             yield work, Paper(**_unpacked(packed))
 
-    def recent_reports(self) -> list[tuple[str, Listed]]:
+    def recent_reports(self) -> list[tuple[str, DigestPaper]]:
         """The papers of the last few reports, newest first, each with when it was written."""
         reports = self._db.execute("SELECT written_at, papers FROM reports ORDER BY number DESC")
         return [
@@ -89,7 +89,7 @@ class State:
             self._db.execute("BEGIN")
             yield
 
-    def set_histories(self, histories: Mapping[Strand, History]) -> None:
+    def set_histories(self, histories: Mapping[HistoryKey, History]) -> None:
         self._db.executemany(
             "REPLACE INTO history VALUES (?, ?, ?, ?, ?)",
             [
@@ -108,7 +108,7 @@ class State:
             keys = [(key, work) for key in keys_of(paper)]
             self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
 
-    def keep_report(self, written_at: str, papers: Sequence[Listed]) -> None:
+    def keep_report(self, written_at: str, papers: Sequence[DigestPaper]) -> None:
         """For the feed, so that a reader that polls late misses nothing."""
         report = self._db.execute(
             "INSERT INTO reports VALUES (NULL, ?, ?)", (written_at, _packed(papers))
@@ -119,14 +119,14 @@ class State:
 
 
 @contextmanager
-def open_state(path: Path, *, may_create: bool = True) -> Iterator[State]:
-    """Raises Refusal, here or from within, for a file that is damaged, in use or unwritable."""
+def open_state(path: Path, *, may_create: bool = True) -> Iterator[WatchState]:
+    """Raises LitcoachError, also from within, for a file that is damaged, in use or unwritable."""
     try:
         if not path.exists() and may_create:
             _create(path)
         with closing(_connect(path)) as db:
             _check(db, path)
-            yield State(db)
+            yield WatchState(db)
     except (sqlite3.Error, zlib.error) as error:
         raise _refusal(path, error) from None
 
@@ -143,7 +143,7 @@ def _create(path: Path) -> None:
                 if not path.exists():
                     draft.rename(path)
     except OSError as error:
-        raise Refusal("state_unusable", f"cannot create {path}: {error.strerror}") from None
+        raise LitcoachError("state_unusable", f"cannot create {path}: {error.strerror}") from None
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -162,7 +162,7 @@ def _check(db: sqlite3.Connection, path: Path) -> None:
         raise sqlite3.DatabaseError("it is not a watch's state")
     if version != FORMAT:
         message = f"{path} has format {version}, from a newer litcoach; upgrade to use it"
-        raise Refusal("state_unusable", message)
+        raise LitcoachError("state_unusable", message)
     db.execute("PRAGMA cache_size = -65536")  # 64 MB, as a run's new keys fall all over the table
     # The lock is kept between transactions, and ends with the process however that ends.
     db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
@@ -170,21 +170,21 @@ def _check(db: sqlite3.Connection, path: Path) -> None:
         raise sqlite3.DatabaseError("it fails SQLite's check")
 
 
-def _refusal(path: Path, error: Exception) -> Refusal:
+def _refusal(path: Path, error: Exception) -> LitcoachError:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code == sqlite3.SQLITE_BUSY:
-        return Refusal("state_in_use", f"another run is using {path}")
+        return LitcoachError("state_in_use", f"another run is using {path}")
     if code in (
         sqlite3.SQLITE_FULL,
         sqlite3.SQLITE_IOERR,
         sqlite3.SQLITE_READONLY,
         sqlite3.SQLITE_CANTOPEN,
     ):
-        return Refusal(
+        return LitcoachError(
             "state_unusable", f"cannot write {path} ({error}); the next run repeats this one"
         )
     advice = "it is left as it is: restore a copy, or move it away to start afresh"
-    return Refusal("state_unusable", f"{path} is damaged ({error}), and {advice}")
+    return LitcoachError("state_unusable", f"{path} is damaged ({error}), and {advice}")
 
 
 def _packed(value: object) -> bytes:

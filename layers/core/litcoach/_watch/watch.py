@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple, cast
 
-from litcoach._model.days import MOST_DAYS, days_between, spans
-from litcoach._model.digest import Digest, Listed
+from litcoach._model.days import MAX_DAYS, day_spans, days_between
+from litcoach._model.digest import Digest, DigestPaper
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options, validate
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import read_query
 from litcoach._scan import warnings
 from litcoach._scan.digest import counted_in, summed
 from litcoach._scan.merge import outage
 from litcoach._scan.records import to_record
-from litcoach._scan.run import Assignment
+from litcoach._scan.run import SourceTask
 from litcoach._scan.scanner import Scanner, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
-from litcoach._watch.changes import Sighting, sightings
-from litcoach._watch.state import History, State, Strand
+from litcoach._watch.changes import FoundWork, find_changes
+from litcoach._watch.state import History, HistoryKey, WatchState
 
 _FIRST_WINDOW = timedelta(days=6)
 
@@ -41,17 +41,17 @@ class Report(NamedTuple):
 
     digest: Digest
     written_at: datetime
-    earlier: Callable[[], list[tuple[str, Listed]]]  # the last few reports' papers, for a feed
+    earlier: Callable[[], list[tuple[str, DigestPaper]]]  # the last few reports' papers, for a feed
 
 
-class Look(NamedTuple):
+class PendingRun(NamedTuple):
     """A run that has read its days, and has not yet changed the state."""
 
     report: Report
-    histories: Mapping[Strand, History]
-    seen: Sequence[Sighting]
+    histories: Mapping[HistoryKey, History]
+    seen: Sequence[FoundWork]
 
-    def save(self, state: State) -> None:
+    def save(self, state: WatchState) -> None:
         """Only once the report is safely written: a crash may repeat a paper, but lose none."""
         digest, written_at, _ = self.report
         if digest.error:
@@ -64,10 +64,10 @@ class Look(NamedTuple):
                 state.keep_report(written_at.strftime("%Y-%m-%dT%H:%M:%SZ"), digest.papers)
 
 
-class _Reading(NamedTuple):
+class _SpanResult(NamedTuple):
     """One query's result on one source, over a run of its unread days."""
 
-    strand: Strand
+    strand: HistoryKey
     days: list[date]
     result: SourceResult
 
@@ -80,7 +80,7 @@ class Watch:
     options: Options
     scanner: Scanner
 
-    def begin(self, state: State) -> bool:
+    def begin(self, state: WatchState) -> bool:
         """Record where new queries start, and say whether there were any.
 
         At once, since if this run were lost, the next would start them later and skip days.
@@ -90,16 +90,16 @@ class Watch:
                 state.set_histories(starts)
         return bool(starts)
 
-    def look(self, state: State) -> Look:
+    def look(self, state: WatchState) -> PendingRun:
         histories = state.histories() | self._starts(state)
         readings = self._read(histories)
-        found = _Found(readings)
-        seen = list(sightings(found.papers, state))
+        found = _FoundPapers(readings)
+        seen = list(find_changes(found.papers, state))
         now = datetime.fromtimestamp(self.scanner.clock.now(), UTC)
         report = Report(self._digest(readings, found, seen), now, state.recent_reports)
-        return Look(report, _advanced(histories, readings), seen)
+        return PendingRun(report, _advanced(histories, readings), seen)
 
-    def _starts(self, state: State) -> dict[Strand, History]:
+    def _starts(self, state: WatchState) -> dict[HistoryKey, History]:
         known = state.histories()
         return {s: History(self.options.window_from) for s in self._strands() if s not in known}
 
@@ -107,15 +107,15 @@ class Watch:
     def _texts(self) -> list[str]:
         return list(dict.fromkeys(" ".join(query.split()) for query in self.queries))
 
-    def _strands(self) -> list[Strand]:
+    def _strands(self) -> list[HistoryKey]:
         categories = " ".join(self.options.arxiv_categories or ())
         names = [source.name for source in sources_of(self.options)]
-        return [Strand(query, categories, name) for query in self._texts for name in names]
+        return [HistoryKey(query, categories, name) for query in self._texts for name in names]
 
-    def _read(self, histories: Mapping[Strand, History]) -> list[_Reading]:
+    def _read(self, histories: Mapping[HistoryKey, History]) -> list[_SpanResult]:
         """Queries with the same unread days on a source share their search."""
         last = min(self.options.window_to, self.scanner.clock.today())
-        sharing: defaultdict[tuple[str, date, date], list[Strand]] = defaultdict(list)
+        sharing: defaultdict[tuple[str, date, date], list[HistoryKey]] = defaultdict(list)
         for strand in self._strands():
             for span in _unread(histories[strand], last):
                 sharing[strand.source, *span].append(strand)
@@ -124,17 +124,17 @@ class Watch:
         for (source, first, end), results in zip(sharing, found, strict=True):
             for strand in sharing[source, first, end]:
                 result = results[read_query(strand.query)]
-                readings.append(_Reading(strand, days_between(first, end), result))
+                readings.append(_SpanResult(strand, days_between(first, end), result))
         return readings
 
     def _assignment(
-        self, source: str, first: date, last: date, strands: list[Strand]
-    ) -> Assignment:
+        self, source: str, first: date, last: date, strands: list[HistoryKey]
+    ) -> SourceTask:
         options = self.options.model_copy(update={"window_from": first, "window_to": last})
-        return Assignment(SOURCES[source], options, [read_query(s.query) for s in strands])
+        return SourceTask(SOURCES[source], options, [read_query(s.query) for s in strands])
 
     def _digest(
-        self, readings: Sequence[_Reading], found: "_Found", seen: Sequence[Sighting]
+        self, readings: Sequence[_SpanResult], found: "_FoundPapers", seen: Sequence[FoundWork]
     ) -> Digest:
         results = [(reading.strand.source, reading.result) for reading in readings]
         # A source with nothing left to read has not failed.
@@ -162,17 +162,17 @@ class Watch:
             error=error,
         )
 
-    def _listed(self, sighting: Sighting, found: "_Found") -> Listed:
+    def _listed(self, sighting: FoundWork, found: "_FoundPapers") -> DigestPaper:
         finders = {query for paper in sighting.found for query in found.finders[paper.id]}
         queries = [text for text in self._texts if text in finders]
         record = to_record(sighting.work, details=True)
-        return cast("Listed", {**record, "queries": queries, "change": sighting.change})
+        return cast("DigestPaper", {**record, "queries": queries, "change": sighting.change})
 
 
-class _Found:
+class _FoundPapers:
     """The papers of all the readings, each once, with every term that it matched."""
 
-    def __init__(self, readings: Sequence[_Reading]) -> None:
+    def __init__(self, readings: Sequence[_SpanResult]) -> None:
         self.finders: defaultdict[str, set[str]] = defaultdict(set)  # by id
         papers: dict[tuple[str, str], Paper] = {}
         for reading in readings:
@@ -189,15 +189,15 @@ class _Found:
 
 def _unread(history: History, last: date) -> Iterator[tuple[date, date]]:
     days = [*(day for day in history.gaps if day <= last), *days_between(history.next_day, last)]
-    for first, end in spans(days):
-        for start in days_between(first, end)[::MOST_DAYS]:
-            yield start, min(start + timedelta(MOST_DAYS - 1), end)
+    for first, end in day_spans(days):
+        for start in days_between(first, end)[::MAX_DAYS]:
+            yield start, min(start + timedelta(MAX_DAYS - 1), end)
 
 
 def _advanced(
-    histories: Mapping[Strand, History], readings: Sequence[_Reading]
-) -> dict[Strand, History]:
-    advanced: dict[Strand, History] = {}
+    histories: Mapping[HistoryKey, History], readings: Sequence[_SpanResult]
+) -> dict[HistoryKey, History]:
+    advanced: dict[HistoryKey, History] = {}
     for strand, days, result in readings:
         next_day, gaps = advanced.get(strand, histories[strand])
         final = {day for day in days if result.is_final_for(day)}
@@ -207,7 +207,7 @@ def _advanced(
     return advanced
 
 
-def _warnings(text: str, readings: Sequence[_Reading]) -> list[str]:
+def _warnings(text: str, readings: Sequence[_SpanResult]) -> list[str]:
     results = [(reading.strand.source, reading.result) for reading in readings]
     return [*warnings.troubles(results), *warnings.about_query(read_query(text), results)]
 
@@ -220,6 +220,6 @@ def _still_filling(results: warnings.Results) -> Iterator[str]:
         )
 
 
-def _window(readings: Sequence[_Reading]) -> tuple[str, str] | None:
+def _window(readings: Sequence[_SpanResult]) -> tuple[str, str] | None:
     days = [day for reading in readings for day in reading.days]
     return (str(min(days)), str(max(days))) if days else None

@@ -4,7 +4,7 @@ import time
 from threading import Lock
 from typing import Any
 
-from litcoach._io.settings import variable
+from litcoach._io.settings import env_variable
 
 # Lambda purges idle connections, and each one left in the pool then costs an attempt:
 # https://docs.aws.amazon.com/lambda/latest/dg/best-practices.html
@@ -45,7 +45,7 @@ def _new_client(service: str) -> Any:
         max_pool_connections=32,
         signature_version="s3v4" if service == "s3" else None,
         # A URL presigned for the global endpoint fails until a new bucket's DNS has spread.
-        s3={"addressing_style": "path" if variable("AWS_ENDPOINT_URL") else "virtual"},
+        s3={"addressing_style": "path" if env_variable("AWS_ENDPOINT_URL") else "virtual"},
     )
     session: Any = boto3.Session()
     return session.client(service, config=config)

@@ -7,7 +7,7 @@ from shutil import copyfileobj
 from uuid import uuid4
 
 from litcoach._io.aws.clients import client
-from litcoach._model.errors import Refusal
+from litcoach._model.errors import LitcoachError
 
 _URL_SECONDS = 3600
 
@@ -68,6 +68,8 @@ class WorkingCopy:
                 "PreconditionFailed",
                 "ConditionalRequestConflict",
             ):
-                raise Refusal("state_in_use", "another run changed the watch's state") from None
+                raise LitcoachError(
+                    "state_in_use", "another run changed the watch's state"
+                ) from None
             raise
         self._condition = {"IfMatch": reply["ETag"]}

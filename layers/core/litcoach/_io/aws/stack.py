@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 from litcoach._io.clock import Clock, Deadline
-from litcoach._io.http import Call, Http
-from litcoach._io.settings import variable
+from litcoach._io.http import Http, HttpRequest
+from litcoach._io.settings import env_variable
 from litcoach._model.errors import UpstreamError
 
 _INVOKE_SECONDS = 630  # past the function's own timeout
@@ -72,7 +72,9 @@ class Stack:
         from botocore.awsrequest import AWSRequest
 
         url, body = self._output("ApiUrl"), json.dumps(request)
-        if endpoint := variable("AWS_ENDPOINT_URL"):  # an emulator serves every API under one path
+        if endpoint := env_variable(
+            "AWS_ENDPOINT_URL"
+        ):  # an emulator serves every API under one path
             parts = urlsplit(url)
             url = f"{endpoint}/_aws/execute-api/{parts.netloc.partition('.')[0]}{parts.path}"
         signed = AWSRequest("POST", url, {"Content-Type": "application/json"}, body)
@@ -93,7 +95,7 @@ class Stack:
 def _send(url: str, body: str | None, headers: dict[str, str]) -> bytes:
     http = Http()
     try:
-        call = Call(url, body, headers, 64 * 2**20, _HTTP_SECONDS)
+        call = HttpRequest(url, body, headers, 64 * 2**20, _HTTP_SECONDS)
         reply = http.send(call, Deadline(Clock(), _HTTP_SECONDS), before_sending=lambda: None)
     finally:
         http.close()

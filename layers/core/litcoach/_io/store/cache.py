@@ -20,12 +20,12 @@ T = TypeVar("T")
 FORMAT = 2
 HOUR, DAY = 3600, 86_400
 
-_MOST_ENTRY_BYTES = 128 * 2**20
+_MAX_ENTRY_BYTES = 128 * 2**20
 _FAILURE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Entry(Generic[T]):
+class CacheEntry(Generic[T]):
     """A value, when it was fetched, and for how many seconds it stays fresh."""
 
     value: T
@@ -72,11 +72,11 @@ class Cache(Generic[T]):
         self._on_hit = on_hit
         self._kept_stale = kept_stale
 
-    def read(self, key: str) -> Entry[T] | None:
+    def read(self, key: str) -> CacheEntry[T] | None:
         """Return the entry, whether it is fresh or stale."""
         return self._read_all([key]).get(key)
 
-    def fresh(self, keys: Sequence[str], *, ahead: float = 0) -> dict[str, Entry[T]]:
+    def fresh(self, keys: Sequence[str], *, ahead: float = 0) -> dict[str, CacheEntry[T]]:
         """Return those of the entries that are fresh, and still will be in `ahead` seconds."""
         found = {}
         for key, entry in self._read_all(keys).items():
@@ -85,7 +85,7 @@ class Cache(Generic[T]):
                 found[key] = entry
         return found
 
-    def write(self, entries: Mapping[str, Entry[T]]) -> None:
+    def write(self, entries: Mapping[str, CacheEntry[T]]) -> None:
         """Store the entries, leaving out any whose life is 0."""
         blobs = {}
         stale_at = 0.0
@@ -96,7 +96,9 @@ class Cache(Generic[T]):
         if blobs:
             self._store.put(blobs, stale_at + self._kept_stale)
 
-    def through(self, key: str, fetch: Callable[[], Entry[T]], *, ahead: float = 0) -> Entry[T]:
+    def through(
+        self, key: str, fetch: Callable[[], CacheEntry[T]], *, ahead: float = 0
+    ) -> CacheEntry[T]:
         """Return the fresh entry, or else fetch and store a new one.
 
         Only the worker that holds the key's lease fetches. The others wait for its entry.
@@ -116,13 +118,13 @@ class Cache(Generic[T]):
             if failure and asked_at <= failure.fetched_at <= self._clock.now():
                 raise UpstreamError(failure.value)
 
-    def _fetch(self, key: str, fetch: Callable[[], Entry[T]]) -> Entry[T]:
+    def _fetch(self, key: str, fetch: Callable[[], CacheEntry[T]]) -> CacheEntry[T]:
         """Fetch and store an entry. If that fails, leave the cause for the workers that wait."""
         try:
             entry = fetch()
         except UpstreamError as error:
             if error.retryable and not isinstance(error, OutOfTime):
-                failure = Entry(str(error), self._clock.now(), _FAILURE_SECONDS)
+                failure = CacheEntry(str(error), self._clock.now(), _FAILURE_SECONDS)
                 self._failures().write({f"failed/{key}": failure})
             raise
         self.write({key: entry})
@@ -134,7 +136,7 @@ class Cache(Generic[T]):
     def _store_key(self, key: str) -> str:
         return f"{key}-{self._fingerprint}"
 
-    def _read_all(self, keys: Sequence[str]) -> dict[str, Entry[T]]:
+    def _read_all(self, keys: Sequence[str]) -> dict[str, CacheEntry[T]]:
         blobs = self._store.get([self._store_key(key) for key in keys])
         entries = {}
         for key in keys:
@@ -144,20 +146,20 @@ class Cache(Generic[T]):
                 entries[key] = entry
         return entries
 
-    def _decode(self, key: str, blob: bytes) -> Entry[T] | None:
+    def _decode(self, key: str, blob: bytes) -> CacheEntry[T] | None:
         """Unpack a blob. A damaged one fails zlib's checksum, and is a miss."""
         try:
             inflater = zlib.decompressobj()
-            text = inflater.decompress(blob, _MOST_ENTRY_BYTES)
+            text = inflater.decompress(blob, _MAX_ENTRY_BYTES)
             own_key, fetched_at, life, fields = json.loads(text)
             if own_key != key or not inflater.eof:
                 return None
             value = from_json(self._value_type, fields)
-            return Entry(value, float(fetched_at), float(life), is_from_cache=True)
+            return CacheEntry(value, float(fetched_at), float(life), is_from_cache=True)
         except (LookupError, TypeError, ValueError, zlib.error):
             return None
 
 
-def _encode(key: str, entry: Entry[T]) -> bytes:
+def _encode(key: str, entry: CacheEntry[T]) -> bytes:
     text = json.dumps([key, entry.fetched_at, entry.life, entry.value], separators=(",", ":"))
     return zlib.compress(text.encode(), 1)

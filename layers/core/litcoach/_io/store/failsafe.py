@@ -17,7 +17,7 @@ RETRY_SECONDS = 5
 
 _log = logging.getLogger(__name__)
 # One for the process, so that scans on several threads still pace each other.
-_memory = SqliteStore(None, Clock(), most_bytes=64 * 2**20)
+_memory = SqliteStore(None, Clock(), max_bytes=64 * 2**20)
 
 
 class _Ability(StrEnum):

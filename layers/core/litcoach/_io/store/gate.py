@@ -26,12 +26,12 @@ _FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.03, 0.3
 _REPLY_SECONDS = 0.5  # a turn is no use without time for the reply
 _STATE_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
-_STALL_SECONDS, _MOST_STALLS = 0.08, 3
+_STALL_SECONDS, _MAX_STALLS = 0.08, 3
 _COURTESY = 0.05  # of the interval
 
 
 @dataclass
-class _State:
+class _GateState:
     """What the workers share of one gate."""
 
     seats: dict[str, float] = field(default_factory=dict)  # holder: when its seat expires
@@ -40,7 +40,7 @@ class _State:
     written: float = 0.0
 
     @classmethod
-    def load(cls, text: str | None, now: float) -> "_State":
+    def load(cls, text: str | None, now: float) -> "_GateState":
         """Damage, or a state from before the clock was set back, must not block anyone."""
         try:
             state = cls(**json.loads(text or "{}"))
@@ -85,7 +85,7 @@ class Gate:
 
         def confirm() -> None:
             nonlocal taken_at
-            for _ in range(_MOST_STALLS if self._interval and self._burst == 1 else 0):
+            for _ in range(_MAX_STALLS if self._interval and self._burst == 1 else 0):
                 if self._clock.now() - taken_at > _STALL_SECONDS:
                     taken_at = self._take_turn(host, holder)
 
@@ -108,7 +108,7 @@ class Gate:
                 return
 
     def pause(self, host: str, seconds: float) -> None:
-        def extend(state: _State, now: float) -> None:
+        def extend(state: _GateState, now: float) -> None:
             state.paused[host] = max(state.paused.get(host, 0), now + seconds)
 
         self._update(extend)
@@ -126,7 +126,7 @@ class Gate:
             courtesy = _COURTESY * self._interval / (1 + waited)
             self._deadline.sleep(wait + courtesy if wait else next(polls))
 
-    def _enter(self, host: str, holder: str, state: _State, now: float) -> float | None:
+    def _enter(self, host: str, holder: str, state: _GateState, now: float) -> float | None:
         """None once in. Otherwise how long to wait, or 0 if that depends on another worker."""
         wait = state.paused.get(host, 0) - now
         if self._interval:
@@ -152,7 +152,7 @@ class Gate:
             yield
             return
 
-        def renew(state: _State, now: float) -> None:
+        def renew(state: _GateState, now: float) -> None:
             if holder in state.seats:
                 state.seats[holder] = now + SEAT_SECONDS
 
@@ -168,12 +168,12 @@ class Gate:
             left.set()
             self._update(lambda state, _: state.seats.pop(holder, None))
 
-    def _update(self, change: Callable[[_State, float], T]) -> T:
+    def _update(self, change: Callable[[_GateState, float], T]) -> T:
         """Apply a change to the shared state, again if another worker got in first."""
         while True:
             text = self._store.read(self._key)
             now = self._clock.now()
-            state = _State.load(text, now)
+            state = _GateState.load(text, now)
             before = asdict(state)
             result = change(state, now)
             if (after := asdict(state)) == before:

@@ -9,7 +9,7 @@ from threading import Event, Lock
 from litcoach._io.clock import Clock
 
 FILE_NAME = "store-1.sqlite3"
-MOST_BYTES = 512 * 2**20
+MAX_BYTES = 512 * 2**20
 
 _IMPATIENT_SECONDS = 0.02
 
@@ -35,13 +35,13 @@ class SqliteStore:
         clock: Clock,
         *,
         patience: float = 5,
-        most_bytes: int = MOST_BYTES,
+        max_bytes: int = MAX_BYTES,
     ) -> None:
         self.path = folder / FILE_NAME if folder else None
         self._clock = clock
         self._patience = patience
-        self._most_bytes = most_bytes
-        self._unpruned_bytes = most_bytes  # so that the first write prunes
+        self._max_bytes = max_bytes
+        self._unpruned_bytes = max_bytes  # so that the first write prunes
         self._lock = Lock()
         self._connection: sqlite3.Connection | None = None
         self._is_locked_out = self._is_closed = False
@@ -57,8 +57,8 @@ class SqliteStore:
             db.execute("BEGIN IMMEDIATE")
             db.executemany("REPLACE INTO blobs VALUES (?, ?, ?, ?)", rows)
             self._unpruned_bytes += sum(map(len, blobs.values()))
-            if self._unpruned_bytes > self._most_bytes / 20:  # pruning reads the whole table
-                db.execute(_PRUNE_BLOBS, (self._clock.now(), self._most_bytes))
+            if self._unpruned_bytes > self._max_bytes / 20:  # pruning reads the whole table
+                db.execute(_PRUNE_BLOBS, (self._clock.now(), self._max_bytes))
                 db.execute("DELETE FROM variables WHERE expires < ?", (self._clock.now(),))
                 self._unpruned_bytes = 0
 

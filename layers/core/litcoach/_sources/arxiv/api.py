@@ -6,33 +6,33 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote_plus, urlencode
 
-from litcoach._io.http import Reply
+from litcoach._io.http import HttpReply
 from litcoach._io.settings import Address
-from litcoach._io.store.cache import HOUR, Entry, cache_key
+from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv import witness
 from litcoach._sources.arxiv.entries import read_entries
+from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_page, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_page, check_probe
-from litcoach._sources.search import CEILING, Listing, Search, Wording
+from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax
 
 ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
 
 # Pages of 2,000 time out. The smaller sizes are for pages that long author lists make too large.
 _PAGE_SIZES = (500, 100, 20)
 _ROOM = 3750  # the request line may be 4,094 bytes, with the path, the dates and the options
-_MOST_CATEGORIES = 60
+_MAX_CATEGORIES = 60
 _UNESCAPED = ":()*"
 
 
-class ArxivWording(Wording):
+class ArxivSyntax(SearchSyntax):
     """Terms, days and categories, within the limit on a request line."""
 
     def __init__(self, categories: Sequence[str]) -> None:
         # So many would leave no room for terms. The replies are held to them in any case.
-        sent = [f"cat:{code}" for code in categories] if len(categories) <= _MOST_CATEGORIES else []
+        sent = [f"cat:{code}" for code in categories] if len(categories) <= _MAX_CATEGORIES else []
         self._scope = f" AND ({' OR '.join(sent)})" if sent else ""
         self.room = _ROOM - witness.ROOM - self.size(self._scope)
 
@@ -54,7 +54,7 @@ class _EntryPage(NamedTuple):
     fault: UpstreamError | None = None
 
 
-class ArxivSearch(ArxivWording, Search[list[Paper]]):
+class ArxivSearch(ArxivSyntax, Search[list[Paper]]):
     """Each page is cached apart, so repeating a scan that was cut short finishes it."""
 
     def __init__(self, client: Client, categories: Sequence[str] = ()) -> None:
@@ -99,14 +99,14 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
 
     def _page(
         self, text: str, days: Sequence[date], start: int, is_repeat: bool = False
-    ) -> Entry[_EntryPage]:
-        def download() -> Entry[_EntryPage]:
+    ) -> CacheEntry[_EntryPage]:
+        def download() -> CacheEntry[_EntryPage]:
             started = self._client.clock.now()
             page = self._largest_page(text, days, start)
             # An empty feed may be a passing fault: https://github.com/lukasschwab/arxiv.py/issues/175
             if not page.total:
                 page = self._largest_page(text, days, start)
-            return Entry(page, started, life=0 if page.fault else HOUR)
+            return CacheEntry(page, started, life=0 if page.fault else HOUR)
 
         return self._cache.through(self._key(text, start), download, ahead=HOUR if is_repeat else 0)
 
@@ -144,7 +144,7 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
             url,
             limit=cache_key("arxiv", url),
             accept="application/atom+xml",
-            most_bytes=16 * 2**20,
+            max_bytes=16 * 2**20,
             timeout=60,
             interval=3,
             in_flight=1,
@@ -154,7 +154,7 @@ class ArxivSearch(ArxivWording, Search[list[Paper]]):
         )
 
 
-def _is_throttled(reply: Reply) -> bool:
+def _is_throttled(reply: HttpReply) -> bool:
     """Its edge refuses with 406: https://github.com/blazickjp/arxiv-mcp-server/issues/277
     It has also sent its refusal under HTTP 200."""
     return reply.status in (406, 429) or reply.body.startswith(b"Rate exceeded")

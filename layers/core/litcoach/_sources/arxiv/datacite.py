@@ -12,20 +12,20 @@ from litcoach._io.transport import Service
 from litcoach._model.days import at_hour
 from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_page
 from litcoach._sources.arxiv.schedule import is_weekday, next_weekday
+from litcoach._sources.checks import PROBE_DAY, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.doubts import PROBE_DAY, check_probe
-from litcoach._sources.feed import Day, Download, Feed, read_days, summary_of
-from litcoach._sources.sieve import Candidate, Candidates
+from litcoach._sources.feed import DayOutcome, Download, Feed, read_days, summary_of
+from litcoach._sources.hits import Candidate, Candidates
 
 ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 FIRST_DAY = date(2022, 3, 1)  # all older papers were registered together, early in 2022
 TOO_EARLY = "DataCite's feed begins in March 2022"
 
 _PAGE_SIZES = (1000, 250, 50)
-_MOST_PAGES = 60
+_MAX_PAGES = 60
 _SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
 _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
 
@@ -41,12 +41,12 @@ def settled_at(day: date) -> datetime:
 def read(days: Sequence[date], client: Client, use: Callable[[Candidates], None]) -> SourceResult:
     """All of a result but its papers, which go to `use`."""
     in_feed = [day for day in days if day >= FIRST_DAY]
-    read = dict.fromkeys(days, Day(None, 0, TOO_EARLY, retryable=False))
+    read = dict.fromkeys(days, DayOutcome(None, 0, TOO_EARLY, retryable=False))
     read |= read_days(feed(client), in_feed, client, use)
     waiting_from = None
     for run, is_followed_by_papers in _empty_weekdays(read, client):
         if len(run) >= _EMPTY_WEEKDAYS_IN_AN_OUTAGE:
-            outage = Day(0, 0, "DataCite lists no paper on three weekdays in a row")
+            outage = DayOutcome(0, 0, "DataCite lists no paper on three weekdays in a row")
             read |= {day: outage for day in run if day in read}
         elif not is_followed_by_papers:
             waiting_from = waiting_from or str(run[0])
@@ -65,7 +65,9 @@ def probe(client: Client) -> str:
     return f"{len(page.papers)} of {page.total} papers read"
 
 
-def _empty_weekdays(read: Mapping[date, Day], client: Client) -> Iterator[tuple[list[date], bool]]:
+def _empty_weekdays(
+    read: Mapping[date, DayOutcome], client: Client
+) -> Iterator[tuple[list[date], bool]]:
     """Each run of them, and whether a later day has papers. It looks past the window to tell."""
 
     def is_due(day: date) -> bool:
@@ -107,7 +109,7 @@ def _download(client: Client, day: date) -> Download:
 def _pages(client: Client, day: date) -> Iterator[DoiPage]:
     """By cursor, as numbered pages can shift: https://support.datacite.org/docs/pagination"""
     cursor, sizes, count = "1", list(_PAGE_SIZES), 0
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         try:
             page = _fetch(client, day, cursor, sizes[0])
         except (ReplyTooLarge, Stalled):
@@ -119,7 +121,7 @@ def _pages(client: Client, day: date) -> Iterator[DoiPage]:
         if not page.papers or page.cursor in ("", cursor) or count >= page.total:
             return
         cursor = page.cursor
-    raise UpstreamError(f"over {_MOST_PAGES} pages in a day", retryable=False)
+    raise UpstreamError(f"over {_MAX_PAGES} pages in a day", retryable=False)
 
 
 def _fetch(client: Client, day: date, cursor: str, size: int) -> DoiPage:
@@ -128,7 +130,7 @@ def _fetch(client: Client, day: date, cursor: str, size: int) -> DoiPage:
         url,
         limit=cache_key("datacite", url),
         accept="application/vnd.api+json, application/json",
-        most_bytes=16 * 2**20,
+        max_bytes=16 * 2**20,
         timeout=45,
         # Under 500 in any 5 minutes: https://support.datacite.org/docs/rate-limit
         burst=100,

@@ -2,11 +2,11 @@
 
 import re
 
-from litcoach._query.authors import surnames_to_ask
+from litcoach._query.asking.clauses import NOTHING, Clause, any_of
+from litcoach._query.asking.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.categories import canonical_categories, category_patterns
-from litcoach._query.clauses import NOTHING, Clause, any_of
-from litcoach._query.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.tree import Field, Term
+from litcoach._query.variants.authors import surnames_to_ask
 
 # Always with fields, as a bare term would also match authors, comments and category names:
 # https://github.com/blazickjp/arxiv-mcp-server/issues/159

@@ -9,7 +9,7 @@ from litcoach._io.parsing import check_count, list_at, parse_json, text_at, valu
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper, find_dois
 from litcoach._sources.arxiv.papers import arxiv_paper, in_utc
-from litcoach._sources.doubts import check_page
+from litcoach._sources.checks import check_page
 from litcoach._text.plain import identifier, plain, without_entities
 
 FIELDS = (

@@ -7,16 +7,16 @@ from litcoach._model.days import days_between
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
-from litcoach._query.matching import is_filed_under
+from litcoach._query.matching.matcher import is_filed_under
 from litcoach._query.query import Query
 from litcoach._sources.arxiv import api, datacite, schedule
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
-from litcoach._sources.remembering import remembered
+from litcoach._sources.hits import Candidate, Candidates, HitCollector
+from litcoach._sources.result_cache import search_with_cache
 from litcoach._sources.search import run_search
-from litcoach._sources.sieve import Candidate, Candidates, Sieve
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import StandIn, with_stand_in
 
@@ -47,7 +47,7 @@ class _Routes:
         submitted = schedule.submitted_for(days) if self._is_by_announcement else days
 
         def find(queries: Sequence[Query]) -> list[SourceResult]:
-            sieve = Sieve(queries, self._dated_by(self._day_in_search))
+            sieve = HitCollector(queries, self._dated_by(self._day_in_search))
             results = run_search(
                 api.ArxivSearch(client, self._categories),
                 {query: DIALECT.widened(query.tree) for query in queries},
@@ -58,14 +58,14 @@ class _Routes:
 
         window = options.window_from, options.window_to, days[0], days[-1]
         scope = client.url(api.ADDRESS), *window, options.arxiv_date, options.arxiv_categories
-        return remembered("arxiv", scope, queries, client, find)
+        return search_with_cache("arxiv", scope, queries, client, find)
 
     def feed(self, queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
         if not self._is_by_announcement:
             days = days_between(days[0], min(days[-1] + _LONGEST_HOLD, self._client.clock.today()))
         if days[-1] < datacite.FIRST_DAY:
             raise UpstreamError(datacite.TOO_EARLY, retryable=False)
-        sieve = Sieve(queries, self._dated_by(self._day_in_feed))
+        sieve = HitCollector(queries, self._dated_by(self._day_in_feed))
         summary = datacite.read(days, self._client, sieve.add)
         return [sieve.filled(summary, query) for query in queries]
 
@@ -97,7 +97,7 @@ def _settled_at(options: Options, day: date) -> datetime:
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
     days = days_between(options.window_from, options.window_to)
     is_stand_in = options.arxiv_date == "announced"
-    wording = api.ArxivWording(category_patterns(options.arxiv_categories or ()))
+    wording = api.ArxivSyntax(category_patterns(options.arxiv_categories or ()))
     sent = wording.explain(
         DIALECT.widened(query.tree), schedule.submitted_for(days) if is_stand_in else days
     )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from litcoach._io.store.cache import DAY, Entry, cache_key
+from litcoach._io.store.cache import DAY, CacheEntry, cache_key
 from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
 
@@ -32,7 +32,9 @@ class Witnesses:
         """The first stays, so that a search's wording, and with it its cached pages, do too."""
         starts = (_PLAIN_START.match(paper.title) for paper in papers)
         if (start := next(filter(None, starts), None)) and not self.clause_for(days):
-            self._cache.write({self._key(days): Entry(start[0].lower(), self._clock.now(), DAY)})
+            self._cache.write(
+                {self._key(days): CacheEntry(start[0].lower(), self._clock.now(), DAY)}
+            )
 
     def _key(self, days: Sequence[date]) -> str:
         return cache_key("arxiv", *self._scope, "witness", days[0], days[-1])

@@ -16,17 +16,17 @@ from litcoach._io.transport import Service
 from litcoach._model.days import days_between
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.request import Options
-from litcoach._model.result import SourceResult
-from litcoach._query.authors import surnames_to_ask
-from litcoach._query.clauses import Clause, any_of
-from litcoach._query.dialect import LUCENE_STOP_WORDS, Dialect
+from litcoach._model.source_result import SourceResult
+from litcoach._query.asking.clauses import Clause, any_of
+from litcoach._query.asking.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.query import Query
 from litcoach._query.tree import Field, Term
+from litcoach._query.variants.authors import surnames_to_ask
+from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_page, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_page, check_probe
+from litcoach._sources.hits import Candidate, Candidates, HitCollector
 from litcoach._sources.preprints.rows import preprint, read_day
-from litcoach._sources.search import CEILING, Listing, Search, Wording, run_search
-from litcoach._sources.sieve import Candidate, Candidates, Sieve
+from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax, run_search
 from litcoach._sources.standin import StandIn
 from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
@@ -35,7 +35,7 @@ ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest
 
 _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 _PAGE_SIZE = 500
-_MOST_PAGES = 40
+_MAX_PAGES = 40
 
 
 class _EuropePmcDialect(Dialect):
@@ -59,7 +59,7 @@ DIALECT = _EuropePmcDialect()
 
 def stand_in(server: str, label: str, client: Client) -> StandIn:
     def route(queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
-        sieve = Sieve(queries, alphas_lost=True)
+        sieve = HitCollector(queries, alphas_lost=True)
         results = run_search(
             _EuropePmc(server, label, client),
             {query: DIALECT.widened(query.tree) for query in queries},
@@ -73,7 +73,7 @@ def stand_in(server: str, label: str, client: Client) -> StandIn:
 
 def explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
     days = options.window_from, options.window_to
-    sent = _EuropePmcWording(label).explain(DIALECT.widened(query.tree), days)
+    sent = _EuropePmcSyntax(label).explain(DIALECT.widened(query.tree), days)
     return {"Europe PMC, if the feed fails": sent}
 
 
@@ -84,7 +84,7 @@ def probe(client: Client) -> str:
     return f"{len(page.candidates)} of {page.total} hits read"
 
 
-class _EuropePmcWording(Wording):
+class _EuropePmcSyntax(SearchSyntax):
     """Held to one server's preprints, within the limit on a URL."""
 
     room = 3300
@@ -107,7 +107,7 @@ class _ResultPage(NamedTuple):
     candidates: list[Candidate]
 
 
-class _EuropePmc(_EuropePmcWording, Search[list[Candidate]]):
+class _EuropePmc(_EuropePmcSyntax, Search[list[Candidate]]):
     """A listing is paged by cursor."""
 
     def __init__(self, server: str, label: str, client: Client) -> None:
@@ -122,7 +122,7 @@ class _EuropePmc(_EuropePmcWording, Search[list[Candidate]]):
         self, text: str, days: Sequence[date], page: _ResultPage
     ) -> Iterator[list[Candidate]]:
         total, cursor, seen = min(page.total, CEILING), "*", set()
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             yield page.candidates
             seen |= {candidate.paper.identity for candidate in page.candidates}
             if len(seen) >= total:
@@ -130,7 +130,7 @@ class _EuropePmc(_EuropePmcWording, Search[list[Candidate]]):
             if not page.candidates or page.cursor in ("", cursor):
                 raise DoubtfulReply("its pages ran out early")
             page = self.fetch(text, days, cursor := page.cursor)
-        raise UpstreamError(f"over {_MOST_PAGES} pages")
+        raise UpstreamError(f"over {_MAX_PAGES} pages")
 
     def fetch(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
@@ -140,7 +140,7 @@ class _EuropePmc(_EuropePmcWording, Search[list[Candidate]]):
             url,
             limit=cache_key("europepmc", url),
             accept="application/json",
-            most_bytes=8 * 2**20,
+            max_bytes=8 * 2**20,
             timeout=30,
             interval=0.15,
             backoff=0.2,

@@ -9,11 +9,11 @@ from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
+from litcoach._sources.checks import PROBE_DAY, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.doubts import PROBE_DAY, check_probe
 from litcoach._sources.feed import Download, Feed
+from litcoach._sources.hits import Candidate
 from litcoach._sources.preprints.paging import IN_FLIGHT, download_day, fetch_page
-from litcoach._sources.sieve import Candidate
 
 # api.medrxiv.org first: it gives 100 rows a page against 30.
 ADDRESSES = (
@@ -42,7 +42,7 @@ def _services(server: str, client: Client) -> list[Service]:
         urls[0],
         limit=cache_key(server, *urls),
         accept="application/json",
-        most_bytes=4 * 2**20,
+        max_bytes=4 * 2**20,
         timeout=min(max(client.deadline.remaining / 3, 10), 30),  # a page takes about 5 s
         in_flight=IN_FLIGHT,
         retry_stalls=False,  # the time is better spent on the other host

@@ -10,13 +10,13 @@ from litcoach._io.transport import Service
 from litcoach._model.errors import UpstreamError
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download
+from litcoach._sources.hits import Candidate
 from litcoach._sources.preprints.rows import RowPage, read_page
-from litcoach._sources.sieve import Candidate
 
 IN_FLIGHT = 4
 
-_MOST_PAGES = 100  # a busy day needs 14
-_MOST_DAY_CHARACTERS = 8_000_000
+_MAX_PAGES = 100  # a busy day needs 14
+_MAX_DAY_CHARACTERS = 8_000_000
 
 
 def fetch_page(client: Client, host: Service, server: str, day: date, cursor: int) -> RowPage:
@@ -29,8 +29,8 @@ def download_day(client: Client, host: Service, server: str, day: date) -> Downl
     pages_read = count(1)
 
     def page_at(cursor: int) -> RowPage:
-        if next(pages_read) > _MOST_PAGES:
-            raise UpstreamError(f"over {_MOST_PAGES} pages in a day", retryable=False)
+        if next(pages_read) > _MAX_PAGES:
+            raise UpstreamError(f"over {_MAX_PAGES} pages in a day", retryable=False)
         return fetch_page(client, host, server, day, cursor)
 
     first = page_at(0)
@@ -46,7 +46,7 @@ def download_day(client: Client, host: Service, server: str, day: date) -> Downl
             for span, error in pool.map(partial(_read_span, page_at, first), starts):
                 rows += span
                 fault = fault or error
-            if sum(len(row.text or "") for row in rows) > _MOST_DAY_CHARACTERS:
+            if sum(len(row.text or "") for row in rows) > _MAX_DAY_CHARACTERS:
                 fault = UpstreamError("the day is over the size limit", retryable=False)
                 break
             if len(rows) == before:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper, find_dois
-from litcoach._sources.doubts import check_page
+from litcoach._sources.checks import check_page
+from litcoach._sources.hits import Candidate
 from litcoach._sources.preprints.text import clean_abstract, clean_title
-from litcoach._sources.sieve import Candidate
 from litcoach._text.folding import searchable
 from litcoach._text.names import from_given_first, from_surname_first
 from litcoach._text.plain import identifier, plain

@@ -7,12 +7,12 @@ from functools import partial
 from litcoach._model.days import at_hour
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.result import SourceResult
+from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING, read_days, summary_of
+from litcoach._sources.hits import Candidates, HitCollector
 from litcoach._sources.preprints import europepmc, hosts
-from litcoach._sources.sieve import Candidates, Sieve
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
 
@@ -28,7 +28,7 @@ def _find(
 def _from_feed(
     server: str, options: Options, client: Client, queries: Sequence[Query], days: Sequence[date]
 ) -> list[SourceResult]:
-    sieve = Sieve(queries, lambda p: p if options.covers(p.date) else None, alphas_lost=True)
+    sieve = HitCollector(queries, lambda p: p if options.covers(p.date) else None, alphas_lost=True)
     versions = _Versions()
 
     def use(candidates: Candidates) -> None:

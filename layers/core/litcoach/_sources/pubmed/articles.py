@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element
 
 from litcoach._io.parsing import check_count
 from litcoach._io.xml import parse_xml
-from litcoach._model.days import padded
-from litcoach._model.paper import Kind, Paper, find_dois
+from litcoach._model.days import pad_date
+from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
 from litcoach._sources.pubmed.dates import read_date
 from litcoach._sources.pubmed.markup import text_of
@@ -96,8 +96,8 @@ def _article(pmid: str, record: Element, citation: Element) -> Article:
     return Article(
         paper,
         searchable(paper.title, paper.abstract, *others) if is_readable else None,
-        added=[padded(day) for path in history for day in _dates(data, path)],
-        published=list(map(padded, published)),
+        added=[pad_date(day) for path in history for day in _dates(data, path)],
+        published=list(map(pad_date, published)),
         usually_has_abstract=types <= {"Journal Article"} and not paper.is_notice,
     )
 
@@ -151,7 +151,7 @@ def _cited(paper: Paper, article: Element, published: list[str]) -> Paper:
     )
 
 
-def _kind(article: Element, types: set[str]) -> Kind:
+def _kind(article: Element, types: set[str]) -> PaperKind:
     if article.find("Book") is not None:  # https://github.com/pombase/canto/issues/2869
         return "book" if article.find("ArticleTitle") is None else "chapter"
     return "preprint" if "Preprint" in types else "article"

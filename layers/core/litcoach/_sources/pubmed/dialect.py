@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from litcoach._query.authors import names_for, spellings_of
-from litcoach._query.clauses import NOTHING, Clause, any_of
-from litcoach._query.dialect import Dialect
+from litcoach._query.asking.clauses import NOTHING, Clause, any_of
+from litcoach._query.asking.dialect import Dialect
 from litcoach._query.tree import JUDGED_BY_PUBMED, Field, Term
+from litcoach._query.variants.authors import names_for, spellings_of
 from litcoach._text.folding import folded_words
 
 _TAGS = {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from litcoach._io.store.cache import HOUR, Entry, cache_key
+from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
@@ -103,7 +103,7 @@ class Fetcher:
                 return
         # A record that could not be read may be sound next time.
         sound = {pmid: article for pmid, article in articles.items() if article.text is not None}
-        self._cache.write({self._key(p): Entry(a, started, HOUR) for p, a in sound.items()})
+        self._cache.write({self._key(p): CacheEntry(a, started, HOUR) for p, a in sound.items()})
         self._hand_on(articles)
         missing = (pmid for pmid in pmids if pmid not in articles)
         self._missing.update(dict.fromkeys(missing, Batch({}, fault, has_replied)))

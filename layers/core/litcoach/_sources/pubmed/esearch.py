@@ -6,12 +6,12 @@ from datetime import date
 from typing import NamedTuple
 
 from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_number
-from litcoach._io.store.cache import HOUR, Entry, cache_key
+from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.request import Options
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.eutils import ADDRESS, post
-from litcoach._sources.search import CEILING, Listing, Search, Wording
+from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax
 from litcoach._text.plain import excerpt
 
 # Not [edat], which is set back for a late record: https://github.com/wcmc-its/ReCiter/issues/450
@@ -30,7 +30,7 @@ class Hits(NamedTuple):
         return len(self.pmids) < min(self.total, most)
 
 
-class PubmedWording(Wording):
+class PubmedSyntax(SearchSyntax):
     """PubMed documents no limit on a query's length. One that it refuses is split."""
 
     room = 20_000
@@ -42,7 +42,7 @@ class PubmedWording(Wording):
         return f"{clauses} AND {f'{days[0]}:{days[-1]}'.replace('-', '/')}[{self._tag}]"
 
 
-class PubmedSearch(PubmedWording, Search[list[str]]):
+class PubmedSearch(PubmedSyntax, Search[list[str]]):
     """A listing is one page of PMIDs."""
 
     def __init__(self, options: Options, client: Client) -> None:
@@ -50,9 +50,9 @@ class PubmedSearch(PubmedWording, Search[list[str]]):
         self._client, self._cache = client, client.cache(Hits)
 
     def open(self, text: str, days: Sequence[date]) -> Listing[list[str]]:
-        def download() -> Entry[Hits]:
+        def download() -> CacheEntry[Hits]:
             started, hits = self._client.clock.now(), esearch(self._client, text, CEILING)
-            return Entry(hits, started, life=0 if hits.is_short() else HOUR)
+            return CacheEntry(hits, started, life=0 if hits.is_short() else HOUR)
 
         entry = self._cache.through(cache_key("pubmed", self._client.url(ADDRESS), text), download)
         hits = entry.value

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from litcoach._io.http import Reply
+from litcoach._io.http import HttpReply
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
@@ -25,7 +25,7 @@ def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str 
         url,
         limit=cache_key("pubmed", url, key),  # the allowance is the key's, or else the address's
         accept="application/json, text/xml",
-        most_bytes=24 * 2**20,
+        max_bytes=24 * 2**20,
         timeout=60,
         interval=1 / (_PACE * (10 if key else 3)),
         explain=_explain,
@@ -36,7 +36,7 @@ def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str 
     return client.fetch(service, f"/{endpoint}.fcgi", read, urlencode(fields, errors="replace"))
 
 
-def _explain(reply: Reply) -> UpstreamError | None:
+def _explain(reply: HttpReply) -> UpstreamError | None:
     """efetch reports its backend's passing troubles as 400, just as it does our own mistakes:
     https://github.com/cyanheads/pubmed-mcp-server/issues/155"""
     body = reply.body[:2000].lower()

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from litcoach._io.parsing import MOST_NESTING, bounded
+from litcoach._io.parsing import MAX_NESTING, bounded
 from litcoach._text.plain import superscript, without_markup
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
@@ -15,7 +15,7 @@ def text_of(element: Element | None) -> str:
 
 
 def _render(element: Element, depth: int) -> str:
-    if depth > MOST_NESTING:
+    if depth > MAX_NESTING:
         return "".join(element.itertext())
     if element.tag.startswith(_MATHML):
         return _render_math(element, depth)

@@ -8,23 +8,23 @@ from functools import partial
 from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
 from litcoach._model.request import Options
-from litcoach._model.result import Shortfall, SourceResult
-from litcoach._query.clauses import Clause, all_of, any_of
+from litcoach._model.source_result import Shortfall, SourceResult
+from litcoach._query.asking.clauses import Clause, all_of, any_of
 from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED, Term
+from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.doubts import PROBE_DAY, PROBE_WORD, check_probe
+from litcoach._sources.hits import Candidate, Candidates, HitCollector
 from litcoach._sources.pubmed.articles import Article
 from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.efetch import Batch, Fetcher, efetch
-from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedWording, esearch
+from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
-from litcoach._sources.remembering import remembered
+from litcoach._sources.result_cache import search_with_cache
 from litcoach._sources.search import run_search
-from litcoach._sources.sieve import Candidate, Candidates, Sieve
 from litcoach._sources.source import Source
 
-_MOST_NAMED = 200
+_MAX_NAMED = 200
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
@@ -32,7 +32,9 @@ _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
     days = client.days(options)
     scope = client.url(ADDRESS), days[0], days[-1], options.window_to, options.pubmed_date
-    return remembered("pubmed", scope, queries, client, partial(_search, options, client, days))
+    return search_with_cache(
+        "pubmed", scope, queries, client, partial(_search, options, client, days)
+    )
 
 
 def _search(
@@ -47,7 +49,7 @@ def _search(
 
     listed = run_search(search, wanted, days, take)
     verdicts = _Verdicts(search, {q: wanted[q] for q in queries if listed[q].fetched}, days)
-    sieve = Sieve(queries)
+    sieve = HitCollector(queries)
 
     def use(articles: Mapping[str, Article]) -> None:
         dated = (Candidate(article.dated(options), article.text) for article in articles.values())
@@ -114,7 +116,7 @@ def _naming(lost: Mapping[str, Batch], expected: int) -> Iterator[Shortfall]:
     for pmid, batch in lost.items():
         by_cause[str(batch.fault), not batch.fault or batch.fault.retryable].append(f"PMID:{pmid}")
     for (fault, retryable), names in by_cause.items():
-        listed = ", ".join(names[:_MOST_NAMED]) + (" and more" if len(names) > _MOST_NAMED else "")
+        listed = ", ".join(names[:_MAX_NAMED]) + (" and more" if len(names) > _MAX_NAMED else "")
         cause = f"{len(names):,} of {expected:,} records missing ({fault}): {listed}"
         yield Shortfall(cause, retryable)
 
@@ -131,13 +133,13 @@ def _settled_at(options: Options, day: date) -> datetime:
 
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
     days = days_between(options.window_from, options.window_to)
-    return {"Its search": PubmedWording(options).explain(DIALECT.widened(query.tree), days)}
+    return {"Its search": PubmedSyntax(options).explain(DIALECT.widened(query.tree), days)}
 
 
 def _probe(client: Client) -> str:
     options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
     clause = DIALECT.widened(Query(f"{PROBE_WORD} OR T cell").tree)
-    hits = esearch(client, PubmedWording(options).explain(clause, [PROBE_DAY]), 10)
+    hits = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), 10)
     batch = efetch(client, hits.pmids) if hits.pmids else Batch({})
     if batch.fault or hits.ignored:
         raise batch.fault or UpstreamError(f"it ignored {', '.join(hits.ignored)}")

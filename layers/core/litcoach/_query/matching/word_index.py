@@ -7,24 +7,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from litcoach._query.pieces import Piece
+from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import SEPARATORS
 
 _TO_SPACES = str.maketrans(dict.fromkeys(SEPARATORS.replace("-", ""), " "))
 _CHAIN = re.compile(r"\d+|[^\W\d]+(?:-+[^\W\d]+)*")  # a number, or letters and their hyphens
-_MOST_LINKS = 8
+_MAX_LINKS = 8
 _PIECES_LOOKED_UP = 6
 _SHORTEST_USEFUL_PREFIX = 3
 
 
-class Index(NamedTuple):
+class WordIndex(NamedTuple):
     """A paper is known by its place in the list of texts that was indexed."""
 
     words: list[str]  # sorted. "non-small-cell" is filed under each run of its parts, closed up
     places: list[str]  # for each word, one character a paper: far quicker to load than numbers
 
     @classmethod
-    def of(cls, folded_texts: Iterable[str]) -> "Index":
+    def of(cls, folded_texts: Iterable[str]) -> "WordIndex":
         by_token: defaultdict[str, list[str]] = defaultdict(list)
         for place, text in enumerate(folded_texts):
             mark = chr(place)
@@ -84,4 +84,4 @@ def _words_in(token: str) -> Iterator[str]:
     for chain in _CHAIN.findall(token):
         parts = list(filter(None, chain.split("-")))
         for start in range(len(parts)):
-            yield from accumulate(parts[start : start + _MOST_LINKS])
+            yield from accumulate(parts[start : start + _MAX_LINKS])

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence, Set
 from fnmatch import fnmatchcase
 from typing import Protocol
 
-from litcoach._query.authors import names_for
 from litcoach._query.categories import canonical_categories, category_patterns
-from litcoach._query.index import Index
-from litcoach._query.patterns import may_lose_alpha, pattern_for
+from litcoach._query.matching.patterns import may_lose_alpha, pattern_for
+from litcoach._query.matching.word_index import WordIndex
 from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Term, terms_of
+from litcoach._query.variants.authors import names_for
 
 _LINES = {Field.TITLE: 0, Field.ABSTRACT: 1}
 
@@ -33,7 +33,7 @@ class Matcher:
         self,
         papers: Sequence[Described],
         texts: Sequence[str],
-        index: Index,
+        index: WordIndex,
         *,
         alphas_lost: bool = False,
         verdicts: Mapping[Term, Set[int]] | None = None,

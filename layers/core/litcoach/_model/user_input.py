@@ -9,12 +9,12 @@ from typing import Any
 from litcoach._model.errors import InvalidRequest
 from litcoach._text.plain import excerpt
 
-MOST_REQUEST_BYTES = 2**20
+MAX_REQUEST_BYTES = 2**20
 
 
 def check_size(size: int) -> None:
-    if size > MOST_REQUEST_BYTES:
-        raise InvalidRequest(f"the input is over the limit of {MOST_REQUEST_BYTES:,} bytes")
+    if size > MAX_REQUEST_BYTES:
+        raise InvalidRequest(f"the input is over the limit of {MAX_REQUEST_BYTES:,} bytes")
 
 
 def check_once_each(fields: Iterable[str]) -> None:

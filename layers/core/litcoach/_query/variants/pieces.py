@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from litcoach._query import capitals, forms, lexicon
-from litcoach._query.lexicon import FUNCTION_WORDS
-from litcoach._query.spelling import spellings
+from litcoach._query.variants import capitals, forms, lexicon
+from litcoach._query.variants.lexicon import FUNCTION_WORDS
+from litcoach._query.variants.spelling import spellings
 from litcoach._text.folding import APOSTROPHES, DANGLING, GREEK, fold
 
-SHORTEST_PREFIX = 4  # as in PubMed
+MIN_PREFIX_LENGTH = 4  # as in PubMed
 
 _GREEK_LETTER = re.compile("[\u0391-\u03c9\u03d0-\u03f5µ∆]")
 _RUN = re.compile(r"(?P<gap>\W*)(?P<word>\d+|[^\W\d]+)")
@@ -59,7 +59,7 @@ def wildcards_in(text: str) -> list[int]:
     return [
         match.end() - 1
         for match in _STARRED_WORD.finditer(text)
-        if sum(map(str.isalnum, match[1])) >= SHORTEST_PREFIX
+        if sum(map(str.isalnum, match[1])) >= MIN_PREFIX_LENGTH
     ]
 
 

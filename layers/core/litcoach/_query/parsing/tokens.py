@@ -6,10 +6,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from litcoach._query.errors import QueryError, error_at
-from litcoach._query.fields import PREFIXES, UNSEARCHED_PREFIXES
+from litcoach._query.parsing.fields import PREFIXES, UNSEARCHED_PREFIXES
 
 
-class Kind(Enum):
+class TokenKind(Enum):
     """Each is a group of _TOKEN."""
 
     QUOTED = auto()
@@ -27,7 +27,7 @@ class Kind(Enum):
 class Token(NamedTuple):
     """A stretch of the query."""
 
-    kind: Kind
+    kind: TokenKind
     text: str
     start: int
 
@@ -58,7 +58,12 @@ _TOKEN = re.compile(
          | (?P<TEXT>   \w+ | \S )""",
     re.VERBOSE,
 )
-_LOWER_CASE_OPERATORS = {"or": Kind.OR, "and": Kind.AND, "not": Kind.NOT, "andnot": Kind.NOT}
+_LOWER_CASE_OPERATORS = {
+    "or": TokenKind.OR,
+    "and": TokenKind.AND,
+    "not": TokenKind.NOT,
+    "andnot": TokenKind.NOT,
+}
 
 
 def normalised(query: str) -> str:
@@ -77,7 +82,7 @@ def normalised(query: str) -> str:
 
 
 def tokenise(text: str) -> list[Token]:
-    tokens = [Token(Kind[m.lastgroup or ""], m[0], m.start()) for m in _TOKEN.finditer(text)]
+    tokens = [Token(TokenKind[m.lastgroup or ""], m[0], m.start()) for m in _TOKEN.finditer(text)]
     for first, last in _lower_case_operators(tokens):
         for place in range(first, last):
             token = tokens[place]
@@ -90,7 +95,12 @@ def tokenise(text: str) -> list[Token]:
 def _lower_case_operators(tokens: list[Token]) -> list[tuple[int, int]]:
     """`fight or flight` is a term, and `"fight" or "flight"` is two."""
     # One letter a token, so that a regular expression can see the pattern.
-    shapes = {Kind.QUOTED: "T", Kind.LABEL: "T", Kind.OPEN: "(", Kind.CLOSE: ")"}
+    shapes = {
+        TokenKind.QUOTED: "T",
+        TokenKind.LABEL: "T",
+        TokenKind.OPEN: "(",
+        TokenKind.CLOSE: ")",
+    }
     outline = "".join(
         "o" if token.text.lower() in _LOWER_CASE_OPERATORS else shapes.get(token.kind, "-")
         for token in tokens

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from litcoach._query import lexicon
+from litcoach._query.variants import lexicon
 
 Check = Callable[[str], bool]
 

@@ -12,28 +12,28 @@ import re
 
 from litcoach._query.categories import canonical_categories
 from litcoach._query.errors import QueryError, error_at
-from litcoach._query.fields import PREFIXES, TAGS, advice_on_tag
-from litcoach._query.pieces import SHORTEST_PREFIX, wildcards_in
-from litcoach._query.tokens import Kind, Token, normalised, tokenise
+from litcoach._query.parsing.fields import PREFIXES, TAGS, advice_on_tag
+from litcoach._query.parsing.tokens import Token, TokenKind, normalised, tokenise
 from litcoach._query.tree import And, Field, Node, Not, Or, Term, terms_of, wants_something
+from litcoach._query.variants.pieces import MIN_PREFIX_LENGTH, wildcards_in
 
-MOST_TERMS = 200
-MOST_CHARACTERS = 8000
-MOST_LEVELS = 10
+MAX_TERMS = 200
+MAX_CHARACTERS = 8000
+MAX_LEVELS = 10
 
 _SPLIT_IT = "split it into several queries"
-_OPERATORS = (Kind.OR, Kind.AND, Kind.NOT)
-_WORDS = (Kind.TEXT, Kind.SQUARE, Kind.LABEL)
+_OPERATORS = (TokenKind.OR, TokenKind.AND, TokenKind.NOT)
+_WORDS = (TokenKind.TEXT, TokenKind.SQUARE, TokenKind.LABEL)
 
 
 def parse(query: str) -> Node:
-    if len(query) > MOST_CHARACTERS:
-        raise QueryError(f"is over {MOST_CHARACTERS:,} characters", _SPLIT_IT)
+    if len(query) > MAX_CHARACTERS:
+        raise QueryError(f"is over {MAX_CHARACTERS:,} characters", _SPLIT_IT)
     if not (text := normalised(query)):
         raise QueryError("is empty", 'write a phrase, or terms such as: CRISPR OR "base editing"')
     tree = _Parser(text).parse()
-    if len(terms_of(tree)) > MOST_TERMS:
-        raise QueryError(f"has over {MOST_TERMS} terms", _SPLIT_IT)
+    if len(terms_of(tree)) > MAX_TERMS:
+        raise QueryError(f"has over {MAX_TERMS} terms", _SPLIT_IT)
     if not wants_something(tree):
         raise error_at(
             text,
@@ -53,7 +53,8 @@ class _Parser:
         self._closing = self._pair_brackets()
         # In a plain list such as `(R)-ketamine OR (S)`, a term keeps its brackets as typed.
         self._is_list = not any(
-            token.kind in (Kind.AND, Kind.NOT, Kind.PREFIX, Kind.LABEL) for token in self._tokens
+            token.kind in (TokenKind.AND, TokenKind.NOT, TokenKind.PREFIX, TokenKind.LABEL)
+            for token in self._tokens
         )
 
     def parse(self) -> Node:
@@ -64,8 +65,8 @@ class _Parser:
     def _query(self, field: Field) -> Node:
         start = self._place()
         clauses = [self._clause(field)]
-        while operator := self._take(Kind.OR):
-            if self._peek(Kind.NOT):
+        while operator := self._take(TokenKind.OR):
+            if self._peek(TokenKind.NOT):
                 corrected = self._text[: operator.start] + self._text[operator.end :]
                 raise self._error(operator.start, "OR NOT", "it would find nearly all", corrected)
             clauses.append(self._operand(field))
@@ -77,22 +78,22 @@ class _Parser:
         parts: list[Node] = []
         while not parts or not self._is_clause_over():
             if parts:
-                self._take(Kind.AND)  # or nothing: "a" "b"
-            is_excluded = self._take(Kind.NOT)
+                self._take(TokenKind.AND)  # or nothing: "a" "b"
+            is_excluded = self._take(TokenKind.NOT)
             operand = self._operand(field)
             parts.append(Not(operand) if is_excluded else operand)
         return parts[0] if len(parts) == 1 else And(tuple(parts))
 
     def _operand(self, field: Field) -> Node:
-        if prefix := self._take(Kind.PREFIX):
+        if prefix := self._take(TokenKind.PREFIX):
             field = self._prefixed(prefix)
         end = self._end_of_words()
         words = self._tokens[self._at : end]
-        if self._peek(Kind.QUOTED):
+        if self._peek(TokenKind.QUOTED):
             self._at += 1
             token = self._tokens[self._at - 1]
             return self._term(token.text[1:-1], token.start, self._tagged(field, self._at))
-        if self._peek(Kind.OPEN) and (not words or self._is_only_grouping(end)):
+        if self._peek(TokenKind.OPEN) and (not words or self._is_only_grouping(end)):
             return self._group(field)
         if not words:
             raise self._missing_term()
@@ -101,8 +102,8 @@ class _Parser:
         return self._bare_term(words, self._tagged(field, end))
 
     def _group(self, field: Field) -> Node:
-        if self._level == MOST_LEVELS:
-            raise self._error(self._place(), f"over {MOST_LEVELS} levels of brackets", "use fewer")
+        if self._level == MAX_LEVELS:
+            raise self._error(self._place(), f"over {MAX_LEVELS} levels of brackets", "use fewer")
         opening = self._at
         field = self._tagged(field, self._closing[opening] + 1)  # `(a OR b)[ti]` covers both
         after = max(self._at, self._closing[opening] + 1)
@@ -118,11 +119,15 @@ class _Parser:
         end = self._at
         while end < len(self._tokens):
             kind = self._tokens[end].kind
-            if kind is Kind.OPEN and self._holds_only_words(end):
+            if kind is TokenKind.OPEN and self._holds_only_words(end):
                 end = self._closing[end] + 1
             elif kind in _WORDS and not (end > self._at and self._is_tag(end)):
                 end += 1
-                if kind is Kind.LABEL and end == self._at + 1 and self._peek(Kind.LABEL, end):
+                if (
+                    kind is TokenKind.LABEL
+                    and end == self._at + 1
+                    and self._peek(TokenKind.LABEL, end)
+                ):
                     break  # `[gut flora] [mouse]` is two terms
             else:
                 break
@@ -131,7 +136,8 @@ class _Parser:
     def _holds_only_words(self, opening: int) -> bool:
         inside = self._tokens[opening : self._closing[opening]]
         return all(
-            token.kind in (Kind.TEXT, Kind.SQUARE, Kind.OPEN, Kind.CLOSE) for token in inside
+            token.kind in (TokenKind.TEXT, TokenKind.SQUARE, TokenKind.OPEN, TokenKind.CLOSE)
+            for token in inside
         )
 
     def _is_only_grouping(self, end: int) -> bool:
@@ -146,7 +152,7 @@ class _Parser:
             raise self._error(start + separator.start(), fault, advice, corrected)
         if field is not Field.CATEGORY:
             self._check_wildcards(text, start)
-        is_square = len(words) == 1 and words[0].kind is not Kind.TEXT and not self._is_list
+        is_square = len(words) == 1 and words[0].kind is not TokenKind.TEXT and not self._is_list
         return self._term(text[1:-1] if is_square else text, start, field)
 
     def _term(self, text: str, start: int, field: Field) -> Term:
@@ -171,13 +177,13 @@ class _Parser:
 
     def _is_tag(self, place: int) -> bool:
         """`cancer[ti]` and `cancer[nosuch]` end in a tag. In `poly[ADP] ribose` it is text."""
-        if not self._peek(Kind.LABEL, place):
+        if not self._peek(TokenKind.LABEL, place):
             return False
         if _name_of(self._tokens[place]) in TAGS:
             return True
         is_attached = self._tokens[place - 1].end == self._tokens[place].start
-        follows_a_bare_word = self._tokens[place - 1].kind is Kind.TEXT
-        return (is_attached or follows_a_bare_word) and not self._peek(Kind.TEXT, place + 1)
+        follows_a_bare_word = self._tokens[place - 1].kind is TokenKind.TEXT
+        return (is_attached or follows_a_bare_word) and not self._peek(TokenKind.TEXT, place + 1)
 
     def _tagged(self, field: Field, place: int) -> Field:
         """The field of the tag at `place`, which is then passed over. Without one, `field`."""
@@ -191,11 +197,11 @@ class _Parser:
 
     # Moving on
 
-    def _peek(self, kind: Kind, place: int | None = None) -> bool:
+    def _peek(self, kind: TokenKind, place: int | None = None) -> bool:
         place = self._at if place is None else place
         return place < len(self._tokens) and self._tokens[place].kind is kind
 
-    def _take(self, kind: Kind) -> Token | None:
+    def _take(self, kind: TokenKind) -> Token | None:
         if not self._peek(kind):
             return None
         self._at += 1
@@ -205,16 +211,18 @@ class _Parser:
         return self._tokens[self._at].start if self._at < len(self._tokens) else len(self._text)
 
     def _is_clause_over(self) -> bool:
-        return self._at == len(self._tokens) or self._peek(Kind.OR) or self._peek(Kind.CLOSE)
+        return (
+            self._at == len(self._tokens) or self._peek(TokenKind.OR) or self._peek(TokenKind.CLOSE)
+        )
 
     def _pair_brackets(self) -> dict[int, int]:
         closing, waiting = {}, []
         for place, token in enumerate(self._tokens):
-            if token.kind is Kind.OPEN:
+            if token.kind is TokenKind.OPEN:
                 waiting.append(place)
-            elif token.kind is Kind.CLOSE and waiting:
+            elif token.kind is TokenKind.CLOSE and waiting:
                 closing[waiting.pop()] = place
-            elif token.kind is Kind.CLOSE:
+            elif token.kind is TokenKind.CLOSE:
                 corrected = self._text[: token.start] + self._text[token.end :]
                 raise self._error(token.start, "an unopened bracket", "pair them up", corrected)
         if waiting:
@@ -245,7 +253,7 @@ class _Parser:
         for mark in re.finditer(r"\*|\?(?=\w)", text):
             if mark.start() not in wildcards:
                 advice = (
-                    f"a * ends a word of {SHORTEST_PREFIX} or more characters, as in neuro*, "
+                    f"a * ends a word of {MIN_PREFIX_LENGTH} or more characters, as in neuro*, "
                     "and in quotes any other * or ? is text"
                 )
                 corrected = f'{self._text[:start]}"{text}"{self._text[start + len(text) :]}'
@@ -254,10 +262,15 @@ class _Parser:
     def _check_beside_syntax(self, words: list[Token]) -> None:
         """In `"a" or b` and `"a" -b`, the bare words would be quietly misread as a term."""
         first, beside = self._at, []
-        if first and self._tokens[first - 1].kind in (Kind.QUOTED, Kind.LABEL, Kind.CLOSE):
+        if first and self._tokens[first - 1].kind in (
+            TokenKind.QUOTED,
+            TokenKind.LABEL,
+            TokenKind.CLOSE,
+        ):
             beside.append(words[0])
         if any(
-            self._peek(kind, first + len(words)) for kind in (Kind.QUOTED, Kind.OPEN, Kind.PREFIX)
+            self._peek(kind, first + len(words))
+            for kind in (TokenKind.QUOTED, TokenKind.OPEN, TokenKind.PREFIX)
         ):
             beside.append(words[-1])
         meant = {"or": "OR", "and": "AND", "not": "NOT", "-": "NOT", ",": "OR", ";": "OR"}

@@ -10,7 +10,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
-from litcoach._model.errors import Refusal
+from litcoach._model.errors import LitcoachError
 
 _PIECES_A_WRITE = 10_000
 
@@ -38,7 +38,7 @@ def write(pieces: Iterable[str], path: Path | None = None) -> None:
         raise
     except OSError as error:
         where = path or "the output"
-        raise Refusal("output_failed", f"cannot write {where}: {error.strerror}") from None
+        raise LitcoachError("output_failed", f"cannot write {where}: {error.strerror}") from None
 
 
 def _to_standard_output(pieces: Iterable[str]) -> None:

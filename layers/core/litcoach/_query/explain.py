@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from litcoach._query import capitals
-from litcoach._query.authors import names_for
 from litcoach._query.categories import canonical_categories, category_patterns
-from litcoach._query.pieces import Piece
 from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, And, Field, Node, Not, Term
+from litcoach._query.variants import capitals
+from litcoach._query.variants.authors import names_for
+from litcoach._query.variants.pieces import Piece
 
 _CHECKS: dict[capitals.Check, str] = {
     capitals.is_not_lower_case: "not in lower case",

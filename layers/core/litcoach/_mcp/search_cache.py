@@ -4,19 +4,19 @@ import secrets
 from collections import OrderedDict
 from threading import Lock
 
-from litcoach._model.digest import Digest, Listed
+from litcoach._model.digest import Digest, DigestPaper
 
-_MOST_SEARCHES = 100
-_MOST_CHARACTERS = 100_000_000
+_MAX_SEARCHES = 100
+_MAX_CHARACTERS = 100_000_000
 _CHARACTERS_A_PAPER = 2000  # besides its abstract and authors
 
 
-class Shelf:
+class SearchCache:
     """Bounded: the search that was used longest ago goes first, but never the newest."""
 
-    def __init__(self, most_characters: int = _MOST_CHARACTERS) -> None:
+    def __init__(self, max_characters: int = _MAX_CHARACTERS) -> None:
         self._searches: OrderedDict[str, tuple[Digest, int]] = OrderedDict()
-        self._most_characters = most_characters
+        self._max_characters = max_characters
         self._lock = Lock()
 
     def put(self, digest: Digest) -> str:
@@ -29,8 +29,8 @@ class Shelf:
         with self._lock:
             self._searches[token] = digest, size
             while len(self._searches) > 1 and (
-                len(self._searches) > _MOST_SEARCHES
-                or sum(size for _, size in self._searches.values()) > self._most_characters
+                len(self._searches) > _MAX_SEARCHES
+                or sum(size for _, size in self._searches.values()) > self._max_characters
             ):
                 self._searches.popitem(last=False)
         return token
@@ -42,7 +42,7 @@ class Shelf:
             self._searches.move_to_end(token)
             return self._searches[token][0]
 
-    def papers(self, ids: set[str]) -> dict[str, Listed]:
+    def papers(self, ids: set[str]) -> dict[str, DigestPaper]:
         """Each as the latest search that found it has it."""
         with self._lock:
             digests = [digest for digest, _ in self._searches.values()]

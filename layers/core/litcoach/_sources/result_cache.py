@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
-from litcoach._io.store.cache import DAY, HOUR, Entry, cache_key
-from litcoach._model.result import Shortfall, SourceResult
+from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
+from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 
-_MOST_PAPERS = 5000  # a larger result is rebuilt from its cached pages, in far less memory
+_MAX_PAPERS = 5000  # a larger result is rebuilt from its cached pages, in far less memory
 
 
-def remembered(
+def search_with_cache(
     name: str,
     scope: Sequence[object],
     queries: Sequence[Query],
@@ -28,14 +28,14 @@ def remembered(
         key = keys[query]
         if result.status == "ok" and not result.expected:
             result = _doubted(result, cache.read(key))
-        if result.status == "ok" and len(result.papers) <= _MOST_PAPERS:
-            whole[key] = Entry(result, result.as_of or client.clock.now(), HOUR)
+        if result.status == "ok" and len(result.papers) <= _MAX_PAPERS:
+            whole[key] = CacheEntry(result, result.as_of or client.clock.now(), HOUR)
         results[key] = result
     cache.write(whole)
     return [results[keys[query]] for query in queries]
 
 
-def _doubted(empty: SourceResult, earlier: Entry[SourceResult] | None) -> SourceResult:
+def _doubted(empty: SourceResult, earlier: CacheEntry[SourceResult] | None) -> SourceResult:
     """Nothing, where there was something, is more likely an outage than a change."""
     if earlier is None or not earlier.value.papers:
         return empty

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from litcoach._query.patterns import pattern_for
+from litcoach._query.matching.patterns import pattern_for
 from litcoach._query.tree import Term
 from litcoach._text.folding import fold, mark_lost_alphas
 

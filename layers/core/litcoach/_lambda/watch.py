@@ -6,18 +6,18 @@ from pathlib import Path
 
 from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
-from litcoach._io.settings import variable
+from litcoach._io.settings import env_variable
 from litcoach._lambda.invocation import bucket, observe
 from litcoach._model.digest import Digest, byline, standing_of
-from litcoach._model.errors import InvalidRequest, Refusal
-from litcoach._model.reading import read_text
-from litcoach._model.response import refused
-from litcoach._model.shorthand import listed
+from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._model.response import error_response
+from litcoach._model.shorthand import split_list
+from litcoach._model.user_input import read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.delivery import to_json
 from litcoach._output.exports import export_page
 from litcoach._scan.scanner import Scanner
-from litcoach._text.plain import counted, excerpt
+from litcoach._text.plain import count_noun, excerpt
 from litcoach._watch.state import open_state
 from litcoach._watch.watch import Report, Watch, watch_options
 
@@ -35,10 +35,10 @@ def run_watch(scanner: Scanner) -> object:
     seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
     try:
         digest, key = _run(replace(scanner, seconds=seconds))
-    except Refusal as refusal:
-        observe("watch refused", "error", refused(refusal)["error"], {}, {})
+    except LitcoachError as refusal:
+        observe("watch refused", "error", error_response(refusal)["error"], {}, {})
         _publish("litcoach: the watch could not run", excerpt(str(refusal), 5000))
-        return refused(refusal)
+        return error_response(refusal)
     observe(
         "watch finished",
         digest.status,
@@ -56,7 +56,7 @@ def run_watch(scanner: Scanner) -> object:
 def _run(scanner: Scanner) -> tuple[Digest, str]:
     if (text := get_object(bucket(), _WATCHLIST)) is None:
         raise InvalidRequest(f"there is no watchlist at s3://{bucket()}/{_WATCHLIST}")
-    categories = listed([variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
+    categories = split_list([env_variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
     options = watch_options(None, None, scanner.clock.today(), arxiv_categories=categories)
     watch = Watch(read_watchlist(read_text(text)), options, scanner)
     with tempfile.TemporaryDirectory() as folder:
@@ -91,7 +91,7 @@ def _write(report: Report) -> str:
 def _headline(digest: Digest) -> str:
     if digest.error:
         return "no search could be made"
-    papers = counted(len(digest.papers), "paper")
+    papers = count_noun(len(digest.papers), "paper")
     return papers if digest.status == "ok" else f"{papers}, and some may be missing"
 
 
@@ -122,5 +122,5 @@ def _message(digest: Digest, key: str) -> str:
 
 def _publish(subject: str, message: str) -> None:
     client("sns").publish(
-        TopicArn=variable("LITCOACH_WATCH_TOPIC"), Subject=subject, Message=message
+        TopicArn=env_variable("LITCOACH_WATCH_TOPIC"), Subject=subject, Message=message
     )

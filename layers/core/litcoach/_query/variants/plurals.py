@@ -6,7 +6,7 @@ A rule may invent a word. That is harmless, since it matches nothing.
 import re
 from collections.abc import Callable, Sequence
 
-from litcoach._query import lexicon
+from litcoach._query.variants import lexicon
 
 _SHORTEST_ENDING = 4
 # Without their s, these would be other words.

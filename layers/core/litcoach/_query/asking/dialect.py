@@ -9,11 +9,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import partial
 
-from litcoach._query import lexicon
-from litcoach._query.clauses import ANYTHING, NOTHING, Clause, all_of, any_of
-from litcoach._query.pieces import SHORTEST_PREFIX, Piece
+from litcoach._query.asking.clauses import ANYTHING, NOTHING, Clause, all_of, any_of
+from litcoach._query.asking.writings import indexed_forms, writings
 from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Term
-from litcoach._query.writings import indexed_forms, writings
+from litcoach._query.variants import lexicon
+from litcoach._query.variants.pieces import MIN_PREFIX_LENGTH, Piece
 from litcoach._text.folding import GREEK
 
 LUCENE_STOP_WORDS = frozenset(
@@ -21,8 +21,8 @@ LUCENE_STOP_WORDS = frozenset(
     "then there these they this to was will with".split()
 )
 
-_MOST_PIECES = 12  # a long phrase's start will do
-_MOST_STARTS = 4
+_MAX_PIECES = 12  # a long phrase's start will do
+_MAX_STARTS = 4
 _LONGEST_WRITING = 60
 
 
@@ -66,8 +66,8 @@ class Dialect(ABC):
         return self.author(node) if node.field is Field.AUTHOR else self.other_field(node)
 
     def _text(self, term: Term) -> Clause:
-        words = _words(term.pieces[:_MOST_PIECES])
-        if len(term.pieces) > _MOST_PIECES and words[1:]:
+        words = _words(term.pieces[:_MAX_PIECES])
+        if len(term.pieces) > _MAX_PIECES and words[1:]:
             words.pop()  # it may have been cut, or be joined to what was
         written = [self._writings(term, word) for word in words]
         alone = [
@@ -127,7 +127,7 @@ class Dialect(ABC):
         """Word by word, as PubMed ignores proximity beside a wildcard."""
         *whole, last = writing.split()
         clauses = [self.phrase(word, field) for word in whole if word not in self.stop_words]
-        if len(last) >= SHORTEST_PREFIX and last.isalnum():
+        if len(last) >= MIN_PREFIX_LENGTH and last.isalnum():
             clauses.append(self.prefix(last[:_LONGEST_WRITING], field))
         return all_of(clauses)
 
@@ -135,7 +135,7 @@ class Dialect(ABC):
 def _closed_up(before: Sequence[str], written: Sequence[str]) -> list[str]:
     """The first part of a compound is seldom a plural, or itself in two."""
     starts = [text for text in before if text == before[0] or not text.endswith("s")]
-    starts = [text for text in starts if text.count(" ") <= before[0].count(" ")][:_MOST_STARTS]
+    starts = [text for text in starts if text.count(" ") <= before[0].count(" ")][:_MAX_STARTS]
     return [
         start + text
         for start in starts

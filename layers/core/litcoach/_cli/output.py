@@ -7,8 +7,8 @@ from datetime import datetime
 from itertools import chain
 from typing import cast
 
-from litcoach._cli.writing import complain, write
-from litcoach._model.digest import Digest, Listed
+from litcoach._cli.streams import complain, write
+from litcoach._model.digest import Digest, DigestPaper
 from litcoach._model.response import Spilled
 from litcoach._output.delivery import as_text, json_pieces
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
@@ -42,7 +42,7 @@ class Output:
         self,
         digest: Digest,
         now: datetime,
-        earlier: Callable[[], Sequence[tuple[str, Listed]]] = tuple,
+        earlier: Callable[[], Sequence[tuple[str, DigestPaper]]] = tuple,
         added_columns: Sequence[str] = ("queries",),
     ) -> None:
         if self.format in PAGE_FORMATS:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from litcoach._query import lexicon
+from litcoach._query.variants import lexicon
 from litcoach._text.folding import folded_words
 from litcoach._text.names import PARTICLES, from_given_first, initials, split_name
 

@@ -9,12 +9,12 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 
-from litcoach._query import forms
-from litcoach._query.pieces import Piece
 from litcoach._query.tree import Term
+from litcoach._query.variants import forms
+from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import folded_words
 
-MOST_WRITINGS = 48
+MAX_WRITINGS = 48
 
 
 def writings(pieces: Sequence[Piece], forms_of: Callable[[Piece], Iterable[str]]) -> list[str]:
@@ -23,7 +23,7 @@ def writings(pieces: Sequence[Piece], forms_of: Callable[[Piece], Iterable[str]]
     for before, piece in zip((None, *pieces), pieces, strict=False):
         own = dict.fromkeys(form.rstrip(".") for form in forms_of(piece))
         choices += [_joints(before, piece) if before else [""], list(own)]
-    found = (" ".join(text.split()) for text in islice(_nearest_first(choices), MOST_WRITINGS))
+    found = (" ".join(text.split()) for text in islice(_nearest_first(choices), MAX_WRITINGS))
     return list(dict.fromkeys(found))
 
 

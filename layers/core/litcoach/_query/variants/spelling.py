@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from litcoach._query import lexicon
+from litcoach._query.variants import lexicon
 
 _SHORTEST_ENDING = 5
-_MOST_SPELLINGS = 8
+_MAX_SPELLINGS = 8
 # What comes before, the British form, the American form, and what comes after.
 _RULES = (
     (r"\w{3}[a-z]i", "s", "z", "(?:e[ds]?|ers?|ing|ations?|ational|able)$"),  # ionising
@@ -44,7 +44,7 @@ def spellings(word: str) -> tuple[str, ...]:
                 swap = re.compile(f"({before}){old}(?={after})")
                 found = list(dict.fromkeys([*found, *(swap.sub(rf"\1{new}", w) for w in found)]))
     found += [other for form in found[1:] for other in _listed(form) if other not in found]
-    return tuple(found[:_MOST_SPELLINGS])
+    return tuple(found[:_MAX_SPELLINGS])
 
 
 def _listed(word: str) -> Iterator[str]:

@@ -9,19 +9,19 @@ from contextlib import closing
 from urllib.request import getproxies
 
 from litcoach._cli.arguments import options_from
-from litcoach._cli.showing import as_json
-from litcoach._cli.writing import say, write
+from litcoach._cli.output import as_json
+from litcoach._cli.streams import say, write
 from litcoach._io.settings import Settings
 from litcoach._io.store.cache import kind_of
 from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
-from litcoach._model.errors import Refusal
-from litcoach._model.request import Request, validate
-from litcoach._query.explaining import outline
+from litcoach._model.errors import LitcoachError
+from litcoach._model.request import ScanRequest, validate
+from litcoach._query.explain import outline
 from litcoach._query.query import read_query
 from litcoach._scan.doctor import examine
 from litcoach._scan.scanner import Scanner, sources_of
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import counted
+from litcoach._text.plain import count_noun
 from litcoach._version import __version__
 
 
@@ -29,7 +29,7 @@ def explain(flags: Namespace, scanner: Scanner) -> int:
     if not (flags.window_from or flags.window_to or flags.last):
         flags.last = 7
     fields = options_from(flags, scanner.clock.today()) | {"query": " ".join(flags.query)}
-    request = validate(Request, fields, SOURCES)
+    request = validate(ScanRequest, fields, SOURCES)
     query = read_query(request.query)
     say("Read as", *(f"  {line}" for line in outline(query.tree)))
     say(*(f"\nNote: {note}" for note in query.notes))
@@ -56,7 +56,7 @@ def doctor(flags: Namespace, scanner: Scanner) -> int:
     for name, is_sound, seconds, detail in findings:
         failures += not is_sound
         say(f"{'ok' if is_sound else 'FAIL':4}  {name:20} {seconds:5.1f} s  {detail}")
-    say(f"\n{counted(failures, 'check')} failed." if failures else "\nAll is as expected.")
+    say(f"\n{count_noun(failures, 'check')} failed." if failures else "\nAll is as expected.")
     return 1 if failures else 0
 
 
@@ -86,7 +86,9 @@ def cache(flags: Namespace, scanner: Scanner) -> int:
             if contents and flags.action == "clear":
                 store.clear()
     except (OSError, sqlite3.Error) as error:
-        raise Refusal("cache_unusable", f"cannot use the cache in {folder}: {error}") from None
+        raise LitcoachError(
+            "cache_unusable", f"cannot use the cache in {folder}: {error}"
+        ) from None
     entries, sizes = Counter[str](), Counter[str]()
     for key, size in contents:
         entries[kind_of(key)] += 1

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from litcoach._cli.arguments import options_from
-from litcoach._cli.showing import Output, as_body, as_json
-from litcoach._cli.writing import complain, write
+from litcoach._cli.output import Output, as_body, as_json
+from litcoach._cli.streams import complain, write
 from litcoach._model.digest import Digest
-from litcoach._model.errors import InvalidRequest, Refusal
-from litcoach._model.reading import MOST_REQUEST_BYTES, read_json, read_text
-from litcoach._model.request import Options, Request, validate
-from litcoach._model.response import refused
-from litcoach._model.shorthand import listed
+from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._model.request import Options, ScanRequest, validate
+from litcoach._model.response import error_response
+from litcoach._model.shorthand import split_list
+from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._scan.digest import digest_of
@@ -45,7 +45,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
     output = Output(flags)
     with _refusals_as_json(output):
         request = validate(
-            Request, _fields(flags, output, scanner) | {"query": " ".join(flags.query)}, SOURCES
+            ScanRequest, _fields(flags, output, scanner) | {"query": " ".join(flags.query)}, SOURCES
         )
         answers = _answers([request.query], request, flags, scanner)
     return _show(answers, request, flags, output, scanner)
@@ -65,7 +65,7 @@ def watch(flags: Namespace, scanner: Scanner) -> int:
 
     output = Output(flags)
     with _refusals_as_json(output):
-        scope = {name: listed(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
+        scope = {name: split_list(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
         options = watch_options(flags.window_from, flags.window_to, scanner.clock.today(), **scope)
         queries, path = _watchlist(flags), _state_path(flags)
         scanner.settings()  # bad ones must stop it before the state is touched
@@ -126,9 +126,9 @@ def _refusals_as_json(output: Output | None = None) -> Iterator[None]:
     """A program that reads JSON gets its error as JSON, too."""
     try:
         yield
-    except Refusal as refusal:
+    except LitcoachError as refusal:
         if output is None or output.format in ("json", "text"):
-            write(as_json(refused(refusal)))
+            write(as_json(error_response(refusal)))
         raise
 
 
@@ -161,6 +161,6 @@ def _state_path(flags: Namespace) -> Path:
 def _read_file(name: str) -> bytes:
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            return file.read(MOST_REQUEST_BYTES + 1)
+            return file.read(MAX_REQUEST_BYTES + 1)
     except OSError as error:
         raise InvalidRequest(f"cannot read {plain(name)}: {error.strerror}") from None

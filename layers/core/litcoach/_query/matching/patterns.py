@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
-from litcoach._query.pieces import Piece
 from litcoach._query.tree import Term
+from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
 _GAP = f"[{SEPARATORS}]++"
 _SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\)[{SEPARATORS}]*+)?"
-_MOST_BRACKETS = 6  # each is a choice that the search may have to try both ways
+_MAX_BRACKETS = 6  # each is a choice that the search may have to try both ways
 _NO_GREEK_FOLLOWS = rf"(?![{SEPARATORS}]*+(?:{'|'.join(GREEK)})\b)"
-_MOST_LOST_ALPHAS = 2
+_MAX_LOST_ALPHAS = 2
 _SIGNS = {
     "": "",
     "+": f"(?![-(]*+{DANGLING})",
@@ -53,13 +53,13 @@ def may_lose_alpha(pieces: Sequence[Piece]) -> bool:
     """Whether the term could still be told from others without its α."""
     words = [piece.forms[0] for piece in pieces]
     has_other_words = any(word != "alpha" and not word.isdecimal() for word in words)
-    return has_other_words and 0 < words.count("alpha") <= _MOST_LOST_ALPHAS
+    return has_other_words and 0 < words.count("alpha") <= _MAX_LOST_ALPHAS
 
 
 def _expression(pieces: Sequence[Piece], alphas_lost: bool) -> str:
     expression = ""
     places = [place for place, piece in enumerate(pieces) if piece.may_follow_bracket]
-    after_bracket = places[:_MOST_BRACKETS]
+    after_bracket = places[:_MAX_BRACKETS]
     for place, piece in enumerate(pieces):
         written = _alternatives(piece, is_first=not place) + r"\w*+" * piece.is_prefix
         written = f"({written})" if piece.checks else written

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from litcoach._query import lexicon, plurals
-from litcoach._query.lexicon import FUNCTION_WORDS
-from litcoach._query.spelling import spellings
+from litcoach._query.variants import lexicon, plurals
+from litcoach._query.variants.lexicon import FUNCTION_WORDS
+from litcoach._query.variants.spelling import spellings
 
 PARTICLES = frozenset({"up", "out", "off", "down"})  # follow-up, knock-out
 _LONGEST_COMPOUND = 30

@@ -5,9 +5,9 @@ from threading import Lock
 from typing import NamedTuple
 
 from litcoach._model.paper import Paper
-from litcoach._model.result import SourceResult
-from litcoach._query.index import Index
-from litcoach._query.matching import Matcher
+from litcoach._model.source_result import SourceResult
+from litcoach._query.matching.matcher import Matcher
+from litcoach._query.matching.word_index import WordIndex
 from litcoach._query.query import Query
 from litcoach._query.tree import Term
 from litcoach._text.folding import fold, searchable
@@ -31,19 +31,21 @@ class Candidates(NamedTuple):
 
     papers: list[Paper]
     texts: list[str | None]
-    words: Index
+    words: WordIndex
 
     @classmethod
     def of(cls, candidates: Iterable[Candidate]) -> "Candidates":
         listed = list(candidates)
-        words = Index.of(f"{text or ''} {fold(' '.join(p.known_authors))}" for p, text in listed)
+        words = WordIndex.of(
+            f"{text or ''} {fold(' '.join(p.known_authors))}" for p, text in listed
+        )
         return cls([paper for paper, _ in listed], [text for _, text in listed], words)
 
     def each(self) -> list[Candidate]:
         return list(map(Candidate, self.papers, self.texts))
 
 
-class Sieve:
+class HitCollector:
     """Keeps only the hits, so that a long window stays small. Threads may share it.
 
     `place` gives a hit as it is to be returned, or None if it is outside the request.

@@ -1,0 +1,1 @@
+"""Matching: deciding which papers are hits."""

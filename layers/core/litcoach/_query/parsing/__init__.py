@@ -1,0 +1,1 @@
+"""Parsing: from the text that was typed to a tree of terms."""
