@@ -5,6 +5,8 @@ from concurrent.futures import Future
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
+from litcoach._io.clock import wait_interruptibly
+
 T = TypeVar("T", covariant=True)
 
 
@@ -24,4 +26,5 @@ class Background(Generic[T]):
         self.done.set()
 
     def result(self) -> T:
+        wait_interruptibly(self.done)
         return self._outcome.result()

@@ -1,10 +1,30 @@
 """Time: the clock, which is passed in, and the one deadline that every wait respects."""
 
+import math
 import time
 from datetime import UTC, date, datetime
-from threading import Event
+from threading import Event, current_thread, main_thread
 
 from litcoach._model.errors import OutOfTime
+
+_STEP_SECONDS = 0.1
+
+
+def wait_interruptibly(event: Event, seconds: float = math.inf) -> bool:
+    """Wait for an event for up to `seconds` of real time, and return whether it came.
+
+    The system may hand Ctrl-C to any thread, but Python acts on it only when the main thread
+    next runs. So the main thread waits in short steps:
+    https://docs.python.org/3/library/signal.html#signals-and-threads
+    """
+    if current_thread() is not main_thread():
+        return event.wait(None if seconds == math.inf else seconds)
+    end = time.monotonic() + seconds
+    while seconds > _STEP_SECONDS:
+        if event.wait(_STEP_SECONDS):
+            return True
+        seconds = end - time.monotonic()
+    return event.wait(max(seconds, 0))
 
 
 class Clock:
@@ -18,7 +38,7 @@ class Clock:
         return time.monotonic()
 
     def wait(self, event: Event, seconds: float) -> bool:
-        return event.wait(seconds)
+        return wait_interruptibly(event, seconds)
 
     def today(self) -> date:
         return datetime.fromtimestamp(self.now(), UTC).date()
