@@ -11,7 +11,7 @@ T = TypeVar("T", covariant=True)
 
 
 class Background(Generic[T]):
-    """It starts at once, and `done` is set when it ends."""
+    """A call that runs on a thread of its own. It starts at once, and sets `done` when it ends."""
 
     def __init__(self, call: Callable[[], T]) -> None:
         self.done = Event()
@@ -26,5 +26,6 @@ class Background(Generic[T]):
         self.done.set()
 
     def result(self) -> T:
+        """Wait for the call to end, and return what it returned or raise what it raised."""
         wait_interruptibly(self.done)
         return self._outcome.result()

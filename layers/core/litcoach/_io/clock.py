@@ -28,19 +28,22 @@ def wait_interruptibly(event: Event, seconds: float = math.inf) -> bool:
 
 
 class Clock:
-    """The real time."""
+    """The real time. Tests pass in a clock of their own."""
 
     def now(self) -> float:
-        """Wall time, which workers on different machines can compare."""
+        """Return the wall time in Unix seconds, which workers on different machines can compare."""
         return time.time()
 
     def monotonic(self) -> float:
+        """Return seconds that never go back, for measuring spans within this process."""
         return time.monotonic()
 
     def wait(self, event: Event, seconds: float) -> bool:
+        """Wait for an event for up to `seconds`, and return whether it came."""
         return wait_interruptibly(event, seconds)
 
     def today(self) -> date:
+        """Return the date in UTC."""
         return datetime.fromtimestamp(self.now(), UTC).date()
 
 
@@ -54,28 +57,37 @@ class Deadline:
 
     @property
     def remaining(self) -> float:
-        return 0.0 if self._cancelled.is_set() else max(0.0, self._end - self.clock.monotonic())
+        """The seconds that are left, or 0 once the deadline has passed or been cancelled."""
+        if self._cancelled.is_set():
+            return 0.0
+        return max(0.0, self._end - self.clock.monotonic())
 
     @property
     def overdue(self) -> float:
+        """The seconds since the deadline passed, or 0 before then. Cancelling does not count."""
         return max(0.0, self.clock.monotonic() - self._end)
 
     def cancel(self) -> None:
+        """Leave no time remaining, and wake the threads that sleep."""
         self._cancelled.set()
 
     def check(self) -> None:
+        """Raise OutOfTime if no time remains."""
         if not self.remaining:
             raise OutOfTime("the deadline was reached")
 
     def sleep(self, seconds: float) -> None:
+        """Sleep for `seconds`, or raise OutOfTime as soon as no time remains."""
         self.clock.wait(self._cancelled, min(seconds, self.remaining))
         self.check()
 
     def wait(self, event: Event, seconds: float) -> bool:
-        """Whether the event came within `seconds` and before the deadline."""
+        """Wait for an event for up to `seconds` or the deadline, and return whether it came."""
         end = self.clock.monotonic() + seconds
-        # In short steps, since cancelling does not set the event.
-        while (left := min(end - self.clock.monotonic(), self.remaining)) > 0:
-            if self.clock.wait(event, min(left, 0.1)):
-                break
-        return event.is_set()
+        while True:
+            seconds_left = min(end - self.clock.monotonic(), self.remaining)
+            if seconds_left <= 0:
+                return event.is_set()
+            # The steps are short because cancelling does not set the event.
+            if self.clock.wait(event, min(seconds_left, _STEP_SECONDS)):
+                return True

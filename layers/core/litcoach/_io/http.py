@@ -18,7 +18,10 @@ from litcoach._model.errors import OutOfTime, ReplyTooLarge, Stalled, UpstreamEr
 
 _CONNECT_SECONDS = 10
 _POOL_SIZE = 16
-# In order, as urllib3 files a refused connection under its time-outs.
+_CHUNK_BYTES = 2**16
+# A socket waits this much longer than its caller, so that the caller words the time-out.
+_SOCKET_GRACE_SECONDS = 1
+# The order matters, as urllib3 files a refused connection under its time-outs.
 _CAUSES = (
     (exceptions.ProxyError, "could not connect through the proxy"),
     (exceptions.NameResolutionError, "could not resolve the host"),
@@ -44,6 +47,7 @@ class HttpRequest(NamedTuple):
 
     @property
     def method(self) -> str:
+        """The HTTP method, which depends on whether there is a form."""
         return "GET" if self.form is None else "POST"
 
 
@@ -56,7 +60,7 @@ class HttpReply(NamedTuple):
 
 
 class Http:
-    """A pool of connections for each host."""
+    """An HTTP client that keeps a pool of connections for each host."""
 
     def __init__(self) -> None:
         self._pools: dict[str, urllib3.PoolManager] = {}
@@ -64,26 +68,34 @@ class Http:
         self._lock = Lock()
 
     def send(
-        self, call: HttpRequest, deadline: Deadline, before_sending: Callable[[], None]
+        self, request: HttpRequest, deadline: Deadline, before_sending: Callable[[], None]
     ) -> HttpReply:
-        """Socket time-outs start afresh with every byte and do not cover DNS, so the exchange
-        runs on its own thread, and is abandoned if it outlasts its time."""
+        """Send a request once, and return its whole reply, whatever the status.
+
+        Raise UpstreamError if none comes: Stalled after the request's own time-out, and
+        OutOfTime at the deadline. `before_sending` is called at the last moment.
+
+        Socket time-outs start afresh with every byte and do not cover DNS, so the exchange
+        runs on its own thread, and is abandoned if it outlasts its time.
+        """
         deadline.check()
-        exchange = _Exchange(self._pool_for(call.url), call)
+        exchange = _Exchange(self._pool_for(request.url), request)
 
         def run() -> HttpReply:
             before_sending()
-            return exchange.run(min(call.timeout, deadline.remaining) + 1)
+            seconds = min(request.timeout, deadline.remaining)
+            return exchange.run(seconds + _SOCKET_GRACE_SECONDS)
 
         running = Background(run)
-        if deadline.wait(running.done, call.timeout):
+        if deadline.wait(running.done, request.timeout):
             return running.result()
         exchange.abandon()
         if not deadline.remaining:
             raise OutOfTime("no complete reply before the deadline")
-        raise Stalled(f"no complete reply within {call.timeout:.0f} s", try_smaller=True)
+        raise Stalled(f"no complete reply within {request.timeout:.0f} s", try_smaller=True)
 
     def close(self) -> None:
+        """Close every pooled connection. A later request opens new ones."""
         with self._lock:
             for manager in self._pools.values():
                 # clear() would leave the sockets to the garbage collector.
@@ -92,21 +104,23 @@ class Http:
             self._pools.clear()
 
     def _pool_for(self, url: str) -> urllib3.PoolManager:
-        scheme, host, *_ = urlsplit(url)
+        """Return the pool for a URL's scheme and host, making it on first use."""
+        parts = urlsplit(url)
+        origin = f"{parts.scheme}://{parts.netloc}"
         with self._lock:
-            if (origin := f"{scheme}://{host}") not in self._pools:
-                if scheme == "https":
-                    self._certificates = self._certificates or _trusted_certificates()
-                self._pools[origin] = _new_pool(scheme, host, self._certificates)
+            if origin not in self._pools:
+                if parts.scheme == "https" and self._certificates is None:
+                    self._certificates = _trusted_certificates()
+                self._pools[origin] = _new_pool(parts.scheme, parts.netloc, self._certificates)
             return self._pools[origin]
 
 
 def _trusted_certificates() -> ssl.SSLContext:
-    """The system's and certifi's, unless the user names their own.
+    """Load the system's certificates and certifi's, unless the user names their own.
 
     python.org's Python on macOS has none: https://docs.python.org/3/using/mac.html
     """
-    context = ssl.create_default_context()  # it reads both variables itself
+    context = ssl.create_default_context()  # It reads both variables itself.
     if not (env_variable("SSL_CERT_FILE") or env_variable("SSL_CERT_DIR")):
         import certifi
 
@@ -115,18 +129,19 @@ def _trusted_certificates() -> ssl.SSLContext:
 
 
 def _new_pool(scheme: str, host: str, trusted: ssl.SSLContext | None) -> urllib3.PoolManager:
-    """urllib3 does not read the proxy variables by itself."""
+    """Make a pool, through a proxy if the proxy variables say so. urllib3 does not read them."""
     proxies = getproxies()
     proxy = proxies.get(scheme) or proxies.get("all")
     if not proxy or proxy_bypass(host):
         return urllib3.PoolManager(maxsize=_POOL_SIZE, ssl_context=trusted)
+    if "://" not in proxy:
+        proxy = f"http://{proxy}"
     try:
-        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        address = urllib3.util.parse_url(proxy)
+        credentials = unquote(address.auth) if address.auth else None
         return urllib3.ProxyManager(
             address._replace(auth=None).url,
-            proxy_headers=urllib3.make_headers(
-                proxy_basic_auth=address.auth and unquote(address.auth)
-            ),
+            proxy_headers=urllib3.make_headers(proxy_basic_auth=credentials),
             maxsize=_POOL_SIZE,
             ssl_context=trusted,
         )
@@ -135,54 +150,71 @@ def _new_pool(scheme: str, host: str, trusted: ssl.SSLContext | None) -> urllib3
 
 
 class _Exchange:
-    """One call in flight, which another thread may abandon."""
+    """One request in flight, which another thread may abandon."""
 
-    def __init__(self, pool: urllib3.PoolManager, call: HttpRequest) -> None:
-        self._pool, self._call = pool, call
+    def __init__(self, pool: urllib3.PoolManager, request: HttpRequest) -> None:
+        self._pool = pool
+        self._request = request
         self._response: urllib3.BaseHTTPResponse | None = None
         self._is_abandoned = False
 
     def run(self, seconds: float) -> HttpReply:
-        call = self._call
-        headers = {"Accept-Encoding": "gzip", **call.headers}
-        if call.form is not None:
+        """Send the request and read its reply, with `seconds` as the time-out of the socket."""
+        request = self._request
+        headers = {"Accept-Encoding": "gzip", **request.headers}
+        if request.form is not None:
             headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
         try:
-            self._response = response = self._pool.request(
-                call.method,
-                call.url,
-                body=call.form,
+            response = self._pool.request(
+                request.method,
+                request.url,
+                body=request.form,
                 headers=headers,
                 timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
                 retries=False,
                 redirect=False,
                 preload_content=False,
             )
+            self._response = response
             with response:
-                return HttpReply(response.status, response.headers, self._body(response))
+                return HttpReply(response.status, response.headers, self._read_body(response))
         except (exceptions.HTTPError, OSError, ValueError) as error:
-            if _is_untrusted(error):
-                raise UpstreamError(_UNTRUSTED, retryable=False) from None
-            causes = (cause for kind, cause in _CAUSES if isinstance(error, kind))
-            raise UpstreamError(next(causes, "the connection broke off")) from None
+            raise _as_upstream_error(error) from None
 
-    def _body(self, response: urllib3.BaseHTTPResponse) -> bytes:
-        body, most = bytearray(), self._call.max_bytes
-        while not self._is_abandoned and (chunk := response.read(2**16)):
+    def _read_body(self, response: urllib3.BaseHTTPResponse) -> bytes:
+        """Read and decompress the body in chunks, so that one too large is never held whole."""
+        max_bytes = self._request.max_bytes
+        body = bytearray()
+        while not self._is_abandoned:
+            chunk = response.read(_CHUNK_BYTES)
+            if not chunk:
+                break
             body += chunk
-            if len(body) > most:
-                raise ReplyTooLarge(f"the reply is over the limit of {most >> 20} MiB")
+            if len(body) > max_bytes:
+                raise ReplyTooLarge(f"the reply is over the limit of {max_bytes // 2**20} MiB")
         return bytes(body)
 
     def abandon(self) -> None:
+        """Make the thread that reads the body stop, even in the middle of a read."""
         self._is_abandoned = True
         if self._response is not None:
-            with suppress(OSError, RuntimeError, ValueError):  # it may have just finished
+            with suppress(OSError, RuntimeError, ValueError):  # It may have just finished.
                 self._response.shutdown()
 
 
+def _as_upstream_error(error: Exception) -> UpstreamError:
+    """Put a failure of urllib3 or of the socket into our own words."""
+    if _is_untrusted(error):
+        return UpstreamError(_UNTRUSTED, retryable=False)
+    for error_type, cause in _CAUSES:
+        if isinstance(error, error_type):
+            return UpstreamError(cause)
+    return UpstreamError("the connection broke off")
+
+
 def _is_untrusted(error: BaseException) -> bool:
-    """urllib3 wraps the certificate's error, twice when there is a proxy."""
-    return isinstance(error, ssl.SSLCertVerificationError) or any(
-        _is_untrusted(inner) for inner in error.args if isinstance(inner, BaseException)
-    )
+    """Return whether a certificate was at fault. urllib3 wraps that error, twice with a proxy."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return True
+    wrapped_errors = [argument for argument in error.args if isinstance(argument, BaseException)]
+    return any(_is_untrusted(wrapped) for wrapped in wrapped_errors)

@@ -10,34 +10,48 @@ from litcoach._io.http import Http
 from litcoach._io.settings import Settings
 from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
-from litcoach._io.store.sqlite import SqliteStore
+from litcoach._io.store.sqlite import PATIENCE_SECONDS, SqliteStore
 
 T = TypeVar("T")
 
 _SECONDS_TO_RELEASE_LEASES = 0.5
+_MAX_WIND_DOWN_SECONDS = 5
 
 
 class Session:
-    """A context manager. Leaving it stops all that it started, and closes all that it opened."""
+    """The settings, deadline, connections and store of one call, as a context manager.
+
+    Leaving it stops all that it started, and closes all that it opened. The call has `seconds`,
+    or the settings' deadline if that is less. Fetching stops `wind_down` seconds sooner, which
+    leaves time for handing in what was found, and merging it.
+    """
 
     def __init__(
         self, settings: Settings, clock: Clock, http: Http, *, seconds: float = float("inf")
     ) -> None:
-        self.settings, self.clock, self.http = settings, clock, http
+        self.settings = settings
+        self.clock = clock
+        self.http = http
         seconds = min(seconds, settings.deadline_seconds)
-        self.wind_down = min(seconds / 20, 5)  # for handing in what was found, and merging it
+        self.wind_down = min(seconds / 20, _MAX_WIND_DOWN_SECONDS)
         self.deadline = Deadline(clock, seconds - self.wind_down)
-        self.store = FailsafeStore(shared_store(settings, clock, min(seconds / 10, 5)), clock)
+        # A locked store must not use up much of a short deadline.
+        patience = min(seconds / 10, PATIENCE_SECONDS)
+        self.store = FailsafeStore(shared_store(settings, clock, patience), clock)
         self._started: list[Background[object]] = []
 
     def start(self, call: Callable[[], T]) -> Background[T]:
-        self._started.append(running := Background(call))
+        """Start a call on a thread of its own, which the session briefly waits for as it ends."""
+        running = Background(call)
+        self._started.append(running)
         return running
 
     def wait_for_all(self, seconds: float) -> None:
-        give_up = self.clock.monotonic() + seconds
+        """Wait for every call that was started to end, for up to `seconds` in all."""
+        give_up_at = self.clock.monotonic() + seconds
         for running in self._started:
-            self.clock.wait(running.done, max(give_up - self.clock.monotonic(), 0))
+            seconds_left = max(give_up_at - self.clock.monotonic(), 0)
+            self.clock.wait(running.done, seconds_left)
 
     def __enter__(self) -> Self:
         return self
@@ -51,7 +65,11 @@ class Session:
         self.store.close()
 
 
-def shared_store(settings: Settings, clock: Clock, patience: float = 5) -> Store:
+def shared_store(settings: Settings, clock: Clock, patience: float = PATIENCE_SECONDS) -> Store:
+    """Return the store that workers share: S3 and DynamoDB if both are set, or else SQLite.
+
+    `patience` is how many seconds SQLite waits for another process's lock.
+    """
     if settings.bucket and settings.table:
         from litcoach._io.aws.store import AwsStore
 

@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from threading import Lock, Semaphore
@@ -17,38 +18,41 @@ from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
 
-ATTEMPTS = 3
-_LONGEST_COOL_DOWN = 900
-_UNLIMITED = 1000
-_REDIRECTS = (301, 302, 303, 307, 308)
-_PASSING = (406, 408, 425)
-_MAYBE_FOR_ITS_SIZE = (400, 413, 414, 431, 500, 502, 504)
+MAX_ATTEMPTS = 3
+_MAX_COOL_DOWN_SECONDS = 900
+_UNLIMITED_IN_FLIGHT = 1000
+_MAX_LOGGED_URL_CHARACTERS = 300
+_REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+_RETRYABLE_CLIENT_STATUSES = (406, 408, 425)
+# A service may answer with one of these because the request asked for too much.
+_TRY_SMALLER_STATUSES = (400, 413, 414, 431, 500, 502, 504)
 
 # Threads cannot parse any faster together, and one reply at a time bounds the memory.
-_parsing = Lock()
+_parsing_lock = Lock()
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Service:
-    """An upstream's address, and the rules for asking it."""
+    """An upstream's address, and the rules for asking it. Times are in seconds."""
 
     url: str
-    limit: str  # services with the same name here share `interval` and `in_flight`
-    accept: str
-    max_bytes: int
-    timeout: float
-    interval: float = 0
-    burst: int = 1
-    in_flight: int | None = None
-    backoff: float = 0.5
-    cool_down: float = 2
-    retry_stalls: bool = True
+    limit: str  # Services with the same name here share `interval` and `in_flight`.
+    accept: str  # the Accept header
+    max_bytes: int  # of one reply, decompressed
+    timeout: float  # for one whole reply
+    interval: float = 0  # between requests, across all workers
+    burst: int = 1  # how many requests may go at once after a quiet spell
+    in_flight: int | None = None  # the most requests at a time, across all workers
+    backoff: float = 0.5  # the wait before the first retry, which then doubles
+    cool_down: float = 2  # every worker's first pause when throttled without a Retry-After
+    retry_stalls: bool = True  # whether a request that ran past `timeout` is sent again
     is_throttled: Callable[[HttpReply], bool] = lambda reply: reply.status == 429
+    # This may give a better error than the status alone, for a reply that is not a 200.
     explain: Callable[[HttpReply], UpstreamError | None] = lambda _reply: None
 
 
-class _Moved(UpstreamError):
+class _Redirect(UpstreamError):
     """A redirect that may be followed."""
 
     def __init__(self, url: str) -> None:
@@ -57,38 +61,48 @@ class _Moved(UpstreamError):
 
 
 class Transport:
-    """Sends a session's requests, and tells `on_request` of each."""
+    """The sender of a session's requests. It calls `on_request` for each attempt."""
 
     def __init__(self, session: Session, on_request: Callable[[], None]) -> None:
-        self._session, self._deadline, self._on_request = session, session.deadline, on_request
+        self._session = session
+        self._deadline = session.deadline
+        self._on_request = on_request
         self._queues: dict[str, Semaphore] = {}
 
     def fetch(
         self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
     ) -> T:
-        """`read` raises UpstreamError for a body that is no answer, which is then retried too."""
+        """Ask a service, with retries, and return what `read` makes of the reply's body.
+
+        With a `form`, the request is a POST. `read` raises UpstreamError for a body that is no
+        answer, which is then retried too. The last error is raised if no attempt succeeds.
+        """
         url = service.url + path
-        faults: list[UpstreamError] = []
+        last_error: UpstreamError | None = None
+        attempt = 1
         while True:
             try:
-                body = self._ask(service, url, form, attempt=len(faults) + 1)
-                with _parsing:
-                    return read(body)
+                return _parse(self._ask(service, url, form, attempt), read)
             except OutOfTime as error:
-                cause = f"{faults[-1]}, then {error}" if faults else str(error)
+                cause = f"{last_error}, then {error}" if last_error else str(error)
                 raise OutOfTime(cause) from None
             except UpstreamError as error:
-                # A copy, as the original's frames hold the reply and all that was parsed of it.
-                faults.append(error.worded(str(error)))
-                url, body = error.url if isinstance(error, _Moved) else url, b""
-            fault, attempts = faults[-1], len(faults)
-            _log.info("%s, attempt %d: %s", urlsplit(url).netloc, attempts, fault)
-            delay = _jittered(service.backoff, attempts)
-            if not _may_retry(service, fault, attempts) or delay >= self._deadline.remaining:
-                raise fault.worded(f"{fault} after {attempts} attempts") if attempts > 1 else fault
+                # Keep a copy, as the original's frames hold the reply and all that was parsed.
+                last_error = error.worded(str(error))
+
+            if isinstance(last_error, _Redirect):
+                url = last_error.url
+            _log.info("%s, attempt %d: %s", urlsplit(url).netloc, attempt, last_error)
+            delay = _backoff_seconds(service.backoff, attempt)
+            if not _may_retry(service, last_error, attempt) or delay >= self._deadline.remaining:
+                if attempt > 1:
+                    raise last_error.worded(f"{last_error} after {attempt} attempts")
+                raise last_error
             self._deadline.sleep(delay)
+            attempt += 1
 
     def _ask(self, service: Service, url: str, form: str | None, attempt: int) -> bytes:
+        """Wait for a turn, send one request, and return the body. Raise unless it is a 200."""
         gate = Gate(
             self._session.store,
             self._deadline,
@@ -98,18 +112,21 @@ class Transport:
             burst=service.burst,
         )
         headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
-        call = HttpRequest(url, form, headers, service.max_bytes, service.timeout)
+        request = HttpRequest(url, form, headers, service.max_bytes, service.timeout)
         # The gate lets waiters in by chance. Queueing first keeps a scan's own requests in order.
-        queue = self._queues.setdefault(service.limit, Semaphore(service.in_flight or _UNLIMITED))
+        max_in_flight = service.in_flight or _UNLIMITED_IN_FLIGHT
+        queue = self._queues.setdefault(service.limit, Semaphore(max_in_flight))
         with queue, gate.turn(service.url) as confirm_turn:
             self._on_request()
-            # Never the form: it holds the key.
-            _log.debug("request: %s %s", call.method, excerpt(url, 300))
-            reply = self._session.http.send(call, self._deadline, before_sending=confirm_turn)
+            # The form is never logged, as it holds the key.
+            _log.debug("request: %s %s", request.method, excerpt(url, _MAX_LOGGED_URL_CHARACTERS))
+            reply = self._session.http.send(request, self._deadline, before_sending=confirm_turn)
             is_throttled = service.is_throttled(reply)
-            asked_for = self._retry_after(reply) if reply.status != 200 else 0
-            if is_throttled or asked_for:  # before the seat is free, so that no one slips in
-                gate.pause(service.url, asked_for or _jittered(service.cool_down, attempt))
+            retry_after = self._retry_after(reply) if reply.status != 200 else 0
+            if is_throttled or retry_after:
+                # The pause starts before the seat is free, so that no one slips in.
+                cool_down = retry_after or _backoff_seconds(service.cool_down, attempt)
+                gate.pause(service.url, cool_down)
         if is_throttled:
             raise UpstreamError(f"rate limited (HTTP {reply.status})")
         if reply.status != 200:
@@ -117,39 +134,55 @@ class Transport:
         return reply.body
 
     def _retry_after(self, reply: HttpReply) -> float:
-        """Seconds or a date: https://www.rfc-editor.org/rfc/rfc9110#name-retry-after"""
+        """Return how many seconds a reply asks us to wait, or 0 if it does not say.
+
+        The header holds seconds or a date: https://www.rfc-editor.org/rfc/rfc9110#name-retry-after
+        """
         value = reply.headers.get("Retry-After", "").strip()
         try:
             moment = parsedate_tz(value)
             seconds = mktime_tz(moment) - self._deadline.clock.now() if moment else int(value)
         except (OverflowError, ValueError):
             return 0
-        return min(max(seconds, 0), _LONGEST_COOL_DOWN)
+        return min(max(seconds, 0), _MAX_COOL_DOWN_SECONDS)
 
 
-def _may_retry(service: Service, fault: UpstreamError, attempts: int) -> bool:
-    if isinstance(fault, Stalled) and not service.retry_stalls:
+def _parse(body: bytes, read: Callable[[bytes], T]) -> T:
+    """Call `read` on a body while no other thread is parsing."""
+    with _parsing_lock:
+        return read(body)
+
+
+def _may_retry(service: Service, error: UpstreamError, attempt: int) -> bool:
+    """Return whether another attempt may follow the one that ended in this error."""
+    if isinstance(error, Stalled) and not service.retry_stalls:
         return False
-    return fault.retryable and attempts < ATTEMPTS
+    return error.retryable and attempt < MAX_ATTEMPTS
 
 
-def _jittered(base: float, attempt: int) -> float:
+def _backoff_seconds(base: float, attempt: int) -> float:
+    """Return `base`, doubled for each attempt after the first, and up to half as much again."""
     return base * 2.0 ** (attempt - 1) * random.uniform(1, 1.5)
 
 
 def _status_error(url: str, reply: HttpReply) -> UpstreamError:
-    if reply.status not in _REDIRECTS:
-        return UpstreamError(
-            f"HTTP {reply.status}",
-            retryable=reply.status >= 500 or reply.status in _PASSING,
-            try_smaller=reply.status in _MAYBE_FOR_ITS_SIZE,
-        )
-    try:
+    """Return the error for a reply that is not a 200."""
+    if reply.status in _REDIRECT_STATUSES:
+        return _redirect_error(url, reply)
+    return UpstreamError(
+        f"HTTP {reply.status}",
+        retryable=reply.status >= 500 or reply.status in _RETRYABLE_CLIENT_STATUSES,
+        try_smaller=reply.status in _TRY_SMALLER_STATUSES,
+    )
+
+
+def _redirect_error(url: str, reply: HttpReply) -> UpstreamError:
+    """Return a redirect to follow if it keeps to the host and loses no TLS, or a final error."""
+    with suppress(ValueError):  # The Location may not be a URL at all.
         target = urljoin(url, reply.headers.get("Location", ""))
-        old, new = urlsplit(url), urlsplit(target)
+        old = urlsplit(url)
+        new = urlsplit(target)
         if new.netloc == old.netloc and new.scheme in (old.scheme, "https"):
-            return _Moved(target)
-    except ValueError:
-        pass
+            return _Redirect(target)
     # Following it would hand the query, and perhaps a key, to a host that nobody chose.
     return UpstreamError(f"redirected to another host (HTTP {reply.status})", retryable=False)

@@ -10,27 +10,31 @@ from litcoach._io.settings import env_variable
 # https://docs.aws.amazon.com/lambda/latest/dg/best-practices.html
 _IDLE_SECONDS = 5
 
-_lock = Lock()  # making a client is not thread-safe, though using one is
+_lock = Lock()  # Making a client is not thread-safe, though using one is.
 _clients: dict[str, Any] = {}
 _last_used: dict[str, float] = {}
 
 
 def client(service: str) -> Any:
+    """Return the process's client for an AWS service, without sockets that have sat idle."""
     with _lock:
-        now = time.time()  # the monotonic clock may stand still while a function is frozen
+        now = time.time()  # The monotonic clock may stand still while a function is frozen.
         if service not in _clients:
             _clients[service] = _new_client(service)
         elif now - _last_used[service] > _IDLE_SECONDS:
-            _clients[service].close()  # drops the pooled sockets; the client stays usable
+            _clients[service].close()  # This drops the pooled sockets. The client stays usable.
         _last_used[service] = now
         return _clients[service]
 
 
 def drop_sockets() -> None:
-    """For the start of an invocation, however short the pause before it."""
+    """Close every client's pooled sockets.
+
+    This is for the start of an invocation, however short the pause before it.
+    """
     with _lock:
-        for made in _clients.values():
-            made.close()
+        for service_client in _clients.values():
+            service_client.close()
 
 
 def _new_client(service: str) -> Any:

@@ -11,13 +11,16 @@ from litcoach._io.http import Http, HttpRequest
 from litcoach._io.settings import env_variable
 from litcoach._model.errors import UpstreamError
 
-_INVOKE_SECONDS = 630  # past the function's own timeout
+_INVOKE_SECONDS = 630  # This is past the function's own timeout.
 _HTTP_SECONDS = 60
-_LONGEST_POLL_SECONDS = 3
+_MAX_REPLY_BYTES = 64 * 2**20
+_FIRST_POLL_SECONDS = 0.3
+_MAX_POLL_SECONDS = 3
+_POLL_GROWTH = 1.5
 
 
 class Stack:
-    """It finds its way about by the stack's outputs."""
+    """A client for a deployed stack, which finds its way about by the stack's outputs."""
 
     def __init__(self, name: str) -> None:
         import boto3
@@ -25,18 +28,19 @@ class Stack:
 
         self._session: Any = boto3.Session()
         # By default boto3 gives up after 60 s and invokes again, which would scan twice.
-        once = Config(
+        no_retries = Config(
             read_timeout=_INVOKE_SECONDS, retries={"total_max_attempts": 1}, tcp_keepalive=True
         )
-        self._lambda = self._session.client("lambda", config=once)
+        self._lambda = self._session.client("lambda", config=no_retries)
         cloudformation = self._session.client("cloudformation")
         [described] = cloudformation.describe_stacks(StackName=name)["Stacks"]
-        self._outputs = {o["OutputKey"]: o["OutputValue"] for o in described.get("Outputs", ())}
-        self.parameters = {
-            p["ParameterKey"]: p["ParameterValue"] for p in described.get("Parameters", ())
-        }
+        outputs = described.get("Outputs", ())
+        self._outputs = {output["OutputKey"]: output["OutputValue"] for output in outputs}
+        parameters = described.get("Parameters", ())
+        self.parameters = {item["ParameterKey"]: item["ParameterValue"] for item in parameters}
 
     def invoke(self, output: str, event: object) -> Any:
+        """Invoke the function that one of the stack's outputs names, and return its result."""
         reply = self._lambda.invoke(FunctionName=self._output(output), Payload=json.dumps(event))
         result = json.load(reply["Payload"])
         if "FunctionError" in reply:
@@ -44,59 +48,73 @@ class Stack:
         return result
 
     def execute(self, watchlist: object) -> Any:
-        states = self._session.client("stepfunctions")
-        arn = states.start_execution(
+        """Run the state machine on a watchlist, wait for it to end, and return its output."""
+        step_functions = self._session.client("stepfunctions")
+        started = step_functions.start_execution(
             stateMachineArn=self._output("StateMachineArn"),
-            name=uuid4().hex,  # so that a retry of this call starts no second one
+            name=uuid4().hex,  # With a name, a retry of this call starts no second execution.
             input=json.dumps(watchlist, ensure_ascii=False),
-        )["executionArn"]
-        wait = 0.2
-        while (execution := states.describe_execution(executionArn=arn))["status"] == "RUNNING":
-            time.sleep(wait := min(wait * 1.5, _LONGEST_POLL_SECONDS))
+        )
+        arn = started["executionArn"]
+        delay = _FIRST_POLL_SECONDS
+        while True:
+            execution = step_functions.describe_execution(executionArn=arn)
+            if execution["status"] != "RUNNING":
+                break
+            time.sleep(delay)
+            delay = min(delay * _POLL_GROWTH, _MAX_POLL_SECONDS)
         if execution["status"] != "SUCCEEDED":
             raise UpstreamError(f"{arn} ended as {execution['status']}: {execution.get('error')}")
         return json.loads(execution["output"])
 
     def whole(self, result: Any) -> Any:
-        """The response itself, where the result only points to it."""
+        """Return the response itself, downloading it if the result only points to it in S3."""
         if "result_s3" not in result:
             return result
         bucket, _, key = result["result_s3"].removeprefix("s3://").partition("/")
-        return json.load(self._session.client("s3").get_object(Bucket=bucket, Key=key)["Body"])
+        reply = self._session.client("s3").get_object(Bucket=bucket, Key=key)
+        return json.load(reply["Body"])
 
     def concurrency(self) -> int:
+        """Return how many Lambda functions the account may run at once."""
         return int(self._lambda.get_account_settings()["AccountLimit"]["ConcurrentExecutions"])
 
     def post(self, request: object) -> Any:
+        """Sign a request, post it to the stack's HTTP API, and return the response."""
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
-        url, body = self._output("ApiUrl"), json.dumps(request)
-        if endpoint := env_variable(
-            "AWS_ENDPOINT_URL"
-        ):  # an emulator serves every API under one path
+        url = self._output("ApiUrl")
+        emulator = env_variable("AWS_ENDPOINT_URL")
+        if emulator:  # An emulator serves every API under one path.
             parts = urlsplit(url)
-            url = f"{endpoint}/_aws/execute-api/{parts.netloc.partition('.')[0]}{parts.path}"
+            api_id = parts.netloc.partition(".")[0]
+            url = f"{emulator}/_aws/execute-api/{api_id}{parts.path}"
+        body = json.dumps(request)
         signed = AWSRequest("POST", url, {"Content-Type": "application/json"}, body)
-        SigV4Auth(
+        signer = SigV4Auth(
             self._session.get_credentials(), "execute-api", self._session.region_name
-        ).add_auth(signed)
+        )
+        signer.add_auth(signed)
         return json.loads(_send(url, body, dict(signed.headers.items())))
 
     def download(self, url: str) -> bytes:
+        """Return the bytes at a presigned URL."""
         return _send(url, None, {})
 
     def _output(self, name: str) -> str:
+        """Return the value of one of the stack's outputs, or raise if it has no such output."""
         if name not in self._outputs:
             raise UpstreamError(f"it has no output {name}; deploy this version of litcoach")
         return str(self._outputs[name])
 
 
 def _send(url: str, body: str | None, headers: dict[str, str]) -> bytes:
+    """Send one request, a POST if it has a body, and return the body of a 200 or raise."""
     http = Http()
     try:
-        call = HttpRequest(url, body, headers, 64 * 2**20, _HTTP_SECONDS)
-        reply = http.send(call, Deadline(Clock(), _HTTP_SECONDS), before_sending=lambda: None)
+        request = HttpRequest(url, body, headers, _MAX_REPLY_BYTES, _HTTP_SECONDS)
+        reply = http.send(request, Deadline(Clock(), _HTTP_SECONDS), before_sending=lambda: None)
     finally:
         http.close()
     if reply.status != 200:

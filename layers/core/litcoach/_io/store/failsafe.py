@@ -16,12 +16,15 @@ T = TypeVar("T")
 RETRY_SECONDS = 5
 
 _log = logging.getLogger(__name__)
-# One for the process, so that scans on several threads still pace each other.
+# There is one for the process, so that scans on several threads still pace each other.
 _memory = SqliteStore(None, Clock(), max_bytes=64 * 2**20)
 
 
 class _Ability(StrEnum):
-    """Each is lost apart, so a full or read-only store still serves what it has."""
+    """Something that the shared store can do.
+
+    Each is lost apart, so a full or read-only store still serves what it has.
+    """
 
     READ = "read the cache"
     WRITE = "write the cache"
@@ -29,41 +32,54 @@ class _Ability(StrEnum):
 
 
 class FailsafeStore:
-    """Uses the shared store while it works, and tries it again a few seconds after it fails."""
+    """A store that uses the shared one while it works, and memory while it does not.
+
+    The shared store is tried again a few seconds after it fails.
+    """
 
     def __init__(self, shared: Store, clock: Clock) -> None:
-        self._shared, self._clock = shared, clock
-        self._retry_at: dict[_Ability, float] = {}
+        self._shared = shared
+        self._clock = clock
+        self._retry_at: dict[_Ability, float] = {}  # only the abilities that are lost at present
         self._ever_lost: set[_Ability] = set()
         self._lock = Lock()
         self._is_closed = False
 
     @property
     def was_lost(self) -> bool:
+        """Whether the shared store has ever failed, even if it has come back."""
         return bool(self._ever_lost)
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
-        own = _memory.get(keys) if self.was_lost else {}
-        others = [key for key in keys if key not in own]
-        return own | self._attempt(_Ability.READ, lambda store: store.get(others))
+        """Return the blobs that are there, looking in memory first if the store has failed."""
+        in_memory = _memory.get(keys) if self.was_lost else {}
+        other_keys = [key for key in keys if key not in in_memory]
+        others = self._attempt(_Ability.READ, lambda store: store.get(other_keys))
+        return in_memory | others
 
     def put(self, blobs: Mapping[str, bytes], expires: float) -> None:
-        if _Ability.READ in self._retry_at:  # or workers here would wait for what they cannot see
+        """Write blobs where this process can read them back."""
+        if _Ability.READ in self._retry_at:
+            # In the shared store, this process's workers would wait for what they cannot see.
             _memory.put(blobs, expires)
         else:
             self._attempt(_Ability.WRITE, lambda store: store.put(blobs, expires))
 
     def read(self, key: str) -> str | None:
+        """Return the latest value of a variable, or None if it is not set."""
         return self._attempt(_Ability.PACE, lambda store: store.read(key))
 
     def swap(self, key: str, old: str | None, new: str, expires: float) -> bool:
+        """Set a variable if it still holds `old`, and return whether it was set."""
         return self._attempt(_Ability.PACE, lambda store: store.swap(key, old, new, expires))
 
     def close(self) -> None:
+        """Close the shared store. A thread that is still running goes on in memory."""
         self._is_closed = True
         self._shared.close()
 
     def _attempt(self, ability: _Ability, operation: Callable[[Store], T]) -> T:
+        """Run an operation on the shared store if it can, and otherwise in memory."""
         if not self._is_closed and self._is_worth_trying(ability):
             try:
                 if ability is _Ability.PACE and ability in self._retry_at:
@@ -72,20 +88,24 @@ class FailsafeStore:
                 result = operation(self._shared)
                 self._retry_at.pop(ability, None)
                 return result
-            except Exception as error:  # whatever a back end raises, the scan must go on
+            except Exception as error:  # Whatever a back end raises, the scan must go on.
                 self._lose(ability, error)
         return operation(_memory)
 
     def _is_worth_trying(self, ability: _Ability) -> bool:
-        """Of a lost ability, only one thread gets each retry."""
+        """Return whether an ability works or is due for a retry, which only one thread gets."""
         with self._lock:
-            if (retry_at := self._retry_at.get(ability)) is None:
+            retry_at = self._retry_at.get(ability)
+            if retry_at is None:
                 return True
-            if is_due := retry_at <= self._clock.monotonic():
-                self._retry_at[ability] = self._clock.monotonic() + RETRY_SECONDS
-            return is_due
+            now = self._clock.monotonic()
+            if now < retry_at:
+                return False
+            self._retry_at[ability] = now + RETRY_SECONDS
+            return True
 
     def _lose(self, ability: _Ability, error: Exception) -> None:
+        """Put off the next use of an ability, and warn the first time that it fails."""
         with self._lock:
             self._retry_at[ability] = self._clock.monotonic() + RETRY_SECONDS
             if ability not in self._ever_lost and not self._is_closed:

@@ -22,12 +22,15 @@ T = TypeVar("T")
 # A holder renews its seat while it lives, so one that is killed or frozen loses it soon.
 SEAT_SECONDS = 8.0
 _RENEW_SECONDS = 2.0
-_FIRST_POLL_SECONDS, _LONGEST_POLL_SECONDS = 0.03, 0.3
-_REPLY_SECONDS = 0.5  # a turn is no use without time for the reply
-_STATE_SECONDS = 7200
+_FIRST_POLL_SECONDS = 0.03
+_MAX_POLL_SECONDS = 0.3
+_POLL_GROWTH = 1.5
+_REPLY_SECONDS = 0.5  # A turn is no use without time for the reply.
+_STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
-_STALL_SECONDS, _MAX_STALLS = 0.08, 3
-_COURTESY = 0.05  # of the interval
+_STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
+_MAX_STALLS = 3
+_COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
 
 
 @dataclass
@@ -36,27 +39,33 @@ class _GateState:
 
     seats: dict[str, float] = field(default_factory=dict)  # holder: when its seat expires
     paused: dict[str, float] = field(default_factory=dict)  # host: when its cool-down ends
-    last_turn: float = 0.0
-    written: float = 0.0
+    last_turn: float = 0.0  # when the interval before the next turn began
+    written: float = 0.0  # when this state was stored
 
     @classmethod
     def load(cls, text: str | None, now: float) -> "_GateState":
-        """Damage, or a state from before the clock was set back, must not block anyone."""
+        """Parse a stored state, leaving out the seats and cool-downs that have expired.
+
+        Damage, or a state from before the clock was set back, must not block anyone. Either
+        gives an empty state.
+        """
         try:
             state = cls(**json.loads(text or "{}"))
             if max(state.written, state.last_turn) > now + _CLOCK_SKEW_SECONDS:
                 return cls()
-            state.seats = {k: t for k, t in state.seats.items() if 0 < t - now < 2 * SEAT_SECONDS}
-            state.paused = {k: t for k, t in state.paused.items() if 0 < t - now < _STATE_SECONDS}
+            state.seats = _unexpired(state.seats, now, max_seconds=2 * SEAT_SECONDS)
+            state.paused = _unexpired(state.paused, now, max_seconds=_STATE_LIFETIME_SECONDS)
             return state
         except (AttributeError, TypeError, ValueError):
             return cls()
 
 
 class Gate:
-    """Lets in at most `seats` workers at a time, and one every `interval` seconds.
+    """A limit on workers: at most `seats` at a time, and one every `interval` seconds.
 
-    After a quiet spell, `burst` of them may come in at once.
+    A *turn* is leave to send one request. A *seat* is held for as long as that request is in
+    flight. After a quiet spell, `burst` workers may come in at once. Gates with the same `key`
+    share one state in the store, across threads, processes and machines.
     """
 
     def __init__(
@@ -69,65 +78,93 @@ class Gate:
         interval: float = 0,
         burst: int = 1,
     ) -> None:
-        self._store, self._deadline, self._key = store, deadline, key
-        self._seats, self._interval, self._burst = seats, interval, burst
+        self._store = store
+        self._deadline = deadline
         self._clock = deadline.clock
+        self._key = key
+        self._seats = seats
+        self._interval = interval
+        self._burst = burst
 
     @contextmanager
     def turn(self, host: str) -> Iterator[Callable[[], None]]:
-        """Wait for a turn to ask `host`. Raises OutOfTime at once if it would come too late.
+        """Wait for a turn to ask `host`, and hold a seat until the block ends.
 
-        Call what it gives just before sending. On busy cores a worker can stall after taking its
-        turn, and would then send right beside the next worker. The call takes a new turn if so.
+        Raise OutOfTime at once if the turn would come too late.
+
+        Call the yielded function just before sending. On busy cores a worker can stall after
+        taking its turn, and would then send right beside the next worker. The function takes a
+        new turn if so.
         """
-        holder = secrets.token_hex(6)
+        holder = _new_holder()
         taken_at = self._take_turn(host, holder)
 
         def confirm() -> None:
             nonlocal taken_at
-            for _ in range(_MAX_STALLS if self._interval and self._burst == 1 else 0):
+            is_evenly_spaced = self._interval and self._burst == 1
+            if not is_evenly_spaced:
+                return
+            for _ in range(_MAX_STALLS):
                 if self._clock.now() - taken_at > _STALL_SECONDS:
                     taken_at = self._take_turn(host, holder)
 
-        with self._seated(holder):
+        with self._hold_seat(holder):
             yield confirm
 
     @contextmanager
     def seat_if_free(self) -> Iterator[bool]:
-        holder = secrets.token_hex(6)
-        if self._update(partial(self._enter, "", holder)) is not None:
-            yield False
-        else:
-            with self._seated(holder):
+        """Hold a seat until the block ends if one is free at once, and yield whether it was."""
+        holder = _new_holder()
+        wait = self._try_to_enter("", holder)
+        if wait is None:
+            with self._hold_seat(holder):
                 yield True
+        else:
+            yield False
 
     def wait_until_empty(self) -> None:
-        for poll in _polls():
-            self._deadline.sleep(poll)
-            if not self._update(lambda state, _: state.seats):
+        """Wait until nobody holds a seat. Raise OutOfTime if the deadline comes first."""
+        for delay in _poll_delays():
+            self._deadline.sleep(delay)
+            seats = self._update(lambda state, _now: state.seats)
+            if not seats:
                 return
 
     def pause(self, host: str, seconds: float) -> None:
+        """Keep every worker from asking `host` for `seconds`, unless a longer pause is on."""
+
         def extend(state: _GateState, now: float) -> None:
             state.paused[host] = max(state.paused.get(host, 0), now + seconds)
 
         self._update(extend)
 
     def _take_turn(self, host: str, holder: str) -> float:
-        """Gives the time at which the turn was taken."""
+        """Try to enter until it works, and return the time at which the turn was taken."""
         self._deadline.check()
-        asked_at, polls = self._clock.now(), _polls()
+        asked_at = self._clock.now()
+        poll_delays = _poll_delays()
         while True:
             tried_at = self._clock.now()
-            if (wait := self._update(partial(self._enter, host, holder))) is None:
+            wait = self._try_to_enter(host, holder)
+            if wait is None:
                 return tried_at
-            # Those who came later wake a little later, which keeps the queue roughly fair.
-            waited = max(tried_at - asked_at, 0)
-            courtesy = _COURTESY * self._interval / (1 + waited)
-            self._deadline.sleep(wait + courtesy if wait else next(polls))
+            if wait == 0:
+                self._deadline.sleep(next(poll_delays))
+            else:
+                # Those who came later wake a little later, which keeps the queue roughly fair.
+                waited = max(tried_at - asked_at, 0)
+                courtesy = _COURTESY_SHARE * self._interval / (1 + waited)
+                self._deadline.sleep(wait + courtesy)
+
+    def _try_to_enter(self, host: str, holder: str) -> float | None:
+        """Take a turn and a seat if both are to be had, and then return None.
+
+        Otherwise return how many seconds to wait, or 0 if that depends on another worker.
+        """
+        return self._update(partial(self._enter, host, holder))
 
     def _enter(self, host: str, holder: str, state: _GateState, now: float) -> float | None:
-        """None once in. Otherwise how long to wait, or 0 if that depends on another worker."""
+        """Do the work of `_try_to_enter` on one copy of the state."""
         wait = state.paused.get(host, 0) - now
         if self._interval:
             wait = max(wait, state.last_turn + self._interval - now)
@@ -138,53 +175,71 @@ class Gate:
                 )
             return wait
         if self._seats is not None:
-            if len(state.seats.keys() - {holder}) >= self._seats:
+            other_holders = state.seats.keys() - {holder}
+            if len(other_holders) >= self._seats:
                 return 0
             state.seats[holder] = now + SEAT_SECONDS
         if self._interval:
-            unused = (self._burst - 1) * self._interval
-            state.last_turn = max(state.last_turn + self._interval, now - unused)
+            # Turns that nobody took are saved up for a burst, by dating this one back.
+            max_saved_seconds = (self._burst - 1) * self._interval
+            state.last_turn = max(state.last_turn + self._interval, now - max_saved_seconds)
         return None
 
     @contextmanager
-    def _seated(self, holder: str) -> Iterator[None]:
+    def _hold_seat(self, holder: str) -> Iterator[None]:
+        """Keep renewing a seat that has been taken, and give it up when the block ends."""
         if self._seats is None:
             yield
             return
+        has_left = Event()
 
         def renew(state: _GateState, now: float) -> None:
             if holder in state.seats:
                 state.seats[holder] = now + SEAT_SECONDS
 
         def keep_seat() -> None:
-            while not self._clock.wait(left, _RENEW_SECONDS):
+            while not self._clock.wait(has_left, _RENEW_SECONDS):
                 self._update(renew)
 
-        left = Event()
         Thread(target=keep_seat, daemon=True).start()
         try:
             yield
         finally:
-            left.set()
-            self._update(lambda state, _: state.seats.pop(holder, None))
+            has_left.set()
+            self._update(lambda state, _now: state.seats.pop(holder, None))
 
     def _update(self, change: Callable[[_GateState, float], T]) -> T:
-        """Apply a change to the shared state, again if another worker got in first."""
+        """Apply `change(state, now)` to the shared state, and return what it returns.
+
+        It is applied afresh if another worker stored a state in the meantime.
+        """
         while True:
             text = self._store.read(self._key)
             now = self._clock.now()
             state = _GateState.load(text, now)
             before = asdict(state)
             result = change(state, now)
-            if (after := asdict(state)) == before:
+            after = asdict(state)
+            if after == before:
                 return result
-            changed = json.dumps(after | {"written": now})
-            if self._store.swap(self._key, text, changed, now + _STATE_SECONDS):
+            new_text = json.dumps(after | {"written": now})
+            if self._store.swap(self._key, text, new_text, now + _STATE_LIFETIME_SECONDS):
                 return result
 
 
-def _polls() -> Iterator[float]:
+def _new_holder() -> str:
+    """Return a random name under which to hold a seat."""
+    return secrets.token_hex(6)
+
+
+def _unexpired(expiries: dict[str, float], now: float, max_seconds: float) -> dict[str, float]:
+    """Keep the entries that expire after `now`, but not too far ahead to be believed."""
+    return {name: expiry for name, expiry in expiries.items() if 0 < expiry - now < max_seconds}
+
+
+def _poll_delays() -> Iterator[float]:
+    """Yield growing delays without end, jittered so that waiters do not poll in step."""
     seconds = _FIRST_POLL_SECONDS
     while True:
         yield seconds * random.uniform(0.7, 1.3)
-        seconds = min(seconds * 1.5, _LONGEST_POLL_SECONDS)
+        seconds = min(seconds * _POLL_GROWTH, _MAX_POLL_SECONDS)
