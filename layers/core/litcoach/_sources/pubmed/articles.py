@@ -5,7 +5,6 @@ https://github.com/jannisborn/pymed/issues/8
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -14,11 +13,11 @@ from litcoach._io.xml import parse_xml
 from litcoach._model.days import pad_date
 from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
+from litcoach._sources.pubmed.authors import read_authors
 from litcoach._sources.pubmed.dates import read_date
 from litcoach._sources.pubmed.markup import text_of
 from litcoach._text.folding import searchable
 from litcoach._text.headings import part_headings
-from litcoach._text.names import initials, tidied
 from litcoach._text.plain import identifier, plain
 from litcoach._text.standing import standing
 
@@ -30,12 +29,18 @@ _NOTICE_TYPES = {
     "Retraction of Publication",
 }
 _NOTICE_LINKS = {"CommentOn", "ErratumFor", "ExpressionOfConcernFor", "RetractionOf"}
+_TITLES = ("ArticleTitle", "VernacularTitle", "Book/BookTitle")
 _ARXIV_ID = re.compile(r"arxiv:\d{4}\.\d{4,5}", re.IGNORECASE)
 _PUBLICATION_DATES = (
     "ArticleDate",
     "Journal/JournalIssue/PubDate",
     "ContributionDate",
     "Book/PubDate",
+)
+# The status names look swapped: "entrez" is [crdt], and "pubmed" is [edat].
+_ADDED_DATES = (
+    "History/PubMedPubDate[@PubStatus='entrez']",
+    "History/PubMedPubDate[@PubStatus='pubmed']",
 )
 
 
@@ -44,78 +49,95 @@ class Article(NamedTuple):
 
     paper: Paper
     text: str | None  # folded. None if the record could not be read
-    added: list[str]
-    published: list[str]
+    added: list[str]  # the days on which PubMed created and entered the record
+    published: list[str]  # its days of publication, the electronic one first
     usually_has_abstract: bool  # unlike a letter or an editorial
 
     def dated(self, options: Options) -> Paper:
-        """With the date that the search selected on. A hit is never filtered again by it."""
+        """Return the paper with the date that the search selected on.
+
+        A hit is never filtered again by that date.
+        """
         if options.pubmed_date == "added":
             days = self.added + self.published
         else:
-            days = [*filter(options.covers, self.published), *self.published, *self.added]
+            in_window = [day for day in self.published if options.covers(day)]
+            days = in_window + self.published + self.added
         return self.paper._replace(date=days[0] if days else "")
 
 
 def read_articles(body: bytes) -> dict[str, Article]:
-    """By PMID."""
+    """Parse an efetch reply into articles, by PMID. A deleted record is left out."""
     records = parse_xml(
-        _without_references(body), "PubmedArticleSet", b"PubmedArticle|PubmedBookArticle", b"PMID"
+        _without_references(body),
+        root_tag="PubmedArticleSet",
+        record_tag=b"PubmedArticle|PubmedBookArticle",
+        id_tag=b"PMID",
     )
     check_count(records)
     articles = {}
     for record in records:
+        if record.tag == "DeleteCitation":
+            continue
         citation = _first(record, "MedlineCitation", "BookDocument", ".")
-        if record.tag != "DeleteCitation" and (pmid := identifier(citation.findtext("PMID", ""))):
+        pmid = identifier(citation.findtext("PMID", ""))
+        if pmid:
             articles[pmid] = _article(pmid, record, citation)
     return articles
 
 
 def _without_references(body: bytes) -> bytes:
-    """They are half of a reply, and of no use here. A list may hold other lists."""
-    first, *others = body.split(b"<ReferenceList>")
-    ends = (part.rpartition(b"</ReferenceList>") for part in others)
-    return b"".join((first, *(rest for _, closing_tag, rest in ends if closing_tag)))
+    """Cut out the reference lists, which are half of a reply and of no use here."""
+    head, *parts = body.split(b"<ReferenceList>")
+    kept = [head]
+    for part in parts:
+        # A list may hold other lists, so a part may have several closing tags or none.
+        _, closing_tag, rest = part.rpartition(b"</ReferenceList>")
+        if closing_tag:
+            kept.append(rest)
+    return b"".join(kept)
 
 
 def _article(pmid: str, record: Element, citation: Element) -> Article:
-    article = _first(citation, "Article", ".")  # a book's fields are on the document itself
+    """Read one record into its paper, its searchable text and its dates."""
+    article = _first(citation, "Article", ".")  # A book's fields are on the document itself.
     data = _first(record, "PubmedData", "PubmedBookData")
     types = {text_of(node) for node in article.iter("PublicationType")}
-    published = [day for path in _PUBLICATION_DATES for day in _dates(article, path)]
-    paper = _cited(_paper(pmid, citation, article, data, types), article, published)
-    # All that [tiab] searches: https://pubmed.ncbi.nlm.nih.gov/help/#tiab
-    others = (
-        *(text_of(node) for node in citation.iterfind("KeywordList/Keyword")),
-        *(text_of(node) for node in article.iterfind("Book/CollectionTitle")),
-        *(_abstract(node) for node in citation.iterfind("OtherAbstract")),
-    )
-    is_readable = paper.title or paper.abstract
-    # The status names look swapped: "entrez" is [crdt], and "pubmed" is [edat].
-    history = (f"History/PubMedPubDate[@PubStatus='{status}']" for status in ("entrez", "pubmed"))
+    published = _dates(article, _PUBLICATION_DATES)
+    paper = _paper(pmid, citation, article, data, types)
+    paper = _with_citation(paper, article, published)
     return Article(
         paper,
-        searchable(paper.title, paper.abstract, *others) if is_readable else None,
-        added=[pad_date(day) for path in history for day in _dates(data, path)],
-        published=list(map(pad_date, published)),
+        _searchable_text(paper, citation, article),
+        added=[pad_date(day) for day in _dates(data, _ADDED_DATES)],
+        published=[pad_date(day) for day in published],
         usually_has_abstract=types <= {"Journal Article"} and not paper.is_notice,
     )
 
 
+def _searchable_text(paper: Paper, citation: Element, article: Element) -> str | None:
+    """Fold all that [tiab] searches, or return None if there is neither title nor abstract.
+
+    See https://pubmed.ncbi.nlm.nih.gov/help/#tiab
+    """
+    if not (paper.title or paper.abstract):
+        return None
+    keywords = [text_of(node) for node in citation.iterfind("KeywordList/Keyword")]
+    collections = [text_of(node) for node in article.iterfind("Book/CollectionTitle")]
+    other_abstracts = [_abstract_text(node) for node in citation.iterfind("OtherAbstract")]
+    return searchable(paper.title, paper.abstract, *keywords, *collections, *other_abstracts)
+
+
 def _paper(pmid: str, citation: Element, article: Element, data: Element, types: set[str]) -> Paper:
+    """Read a record's paper, but for its date and where it was published."""
     relations = citation.findall("CommentsCorrectionsList/CommentsCorrections")
     relation_types = {relation.get("RefType") for relation in relations}
     is_notice = bool(types & _NOTICE_TYPES or relation_types & _NOTICE_LINKS)
-    titles = (article.find(path) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle"))
-    title = next(
-        (text for text in map(text_of, titles) if text not in ("", "[Not Available].")), ""
-    )
-    english = (
-        node for node in citation.iterfind("OtherAbstract") if node.get("Language", "eng") == "eng"
-    )
-    abstract = next(filter(None, map(_abstract, (*article.iterfind("Abstract"), *english))), "")
+    title = _title(article)
+    abstract = _abstract(citation, article)
+    # A notice's abstract tells of another paper's standing, not of its own.
     withdrawn, retracted = standing(title, "" if is_notice else abstract)
-    authors = _authors(article)
+    authors = read_authors(article)
     pmc_id = identifier(text_of(data.find("ArticleIdList/ArticleId[@IdType='pmc']")))
     return Paper(
         source="pubmed",
@@ -128,7 +150,7 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
         doi=_doi(article, data),
         pdf_url=f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc_id}/pdf/" if pmc_id else None,
         kind=_kind(article, types),
-        links=list(_links(article, relations)),
+        links=_links(article, relations),
         is_notice=is_notice,
         withdrawn=withdrawn,
         retracted=retracted or "Retracted Publication" in types or "RetractionIn" in relation_types,
@@ -137,80 +159,127 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
     )
 
 
-def _cited(paper: Paper, article: Element, published: list[str]) -> Paper:
-    def text(*paths: str) -> str | None:
-        return text_of(_first(article, *paths)) or None
-
-    first_and_last = filter(None, (text("Pagination/StartPage"), text("Pagination/EndPage")))
+def _with_citation(paper: Paper, article: Element, published: list[str]) -> Paper:
+    """Return the paper with where and when it was published."""
     return paper._replace(
-        journal=text("Journal/Title", "Book/BookTitle"),
-        volume=text("Journal/JournalIssue/Volume", "Book/Volume"),
-        issue=text("Journal/JournalIssue/Issue"),
-        pages=text("Pagination/MedlinePgn") or "-".join(first_and_last) or None,
+        journal=_first_text(article, "Journal/Title", "Book/BookTitle"),
+        volume=_first_text(article, "Journal/JournalIssue/Volume", "Book/Volume"),
+        issue=_first_text(article, "Journal/JournalIssue/Issue"),
+        pages=_pages(article),
         publication_date=published[0] if published else None,
     )
 
 
+def _pages(article: Element) -> str | None:
+    """Return the pages as MEDLINE writes them, or else from the first and the last."""
+    pages = _first_text(article, "Pagination/MedlinePgn")
+    if pages:
+        return pages
+    start = _first_text(article, "Pagination/StartPage")
+    end = _first_text(article, "Pagination/EndPage")
+    if start and end:
+        return f"{start}-{end}"
+    return start or end
+
+
 def _kind(article: Element, types: set[str]) -> PaperKind:
+    """Tell a book, a chapter, a preprint and a journal's article apart."""
     if article.find("Book") is not None:  # https://github.com/pombase/canto/issues/2869
         return "book" if article.find("ArticleTitle") is None else "chapter"
     return "preprint" if "Preprint" in types else "article"
 
 
 def _first(parent: Element, *paths: str) -> Element:
-    """The first of these that is there, or an empty element."""
-    return next((node for path in paths for node in parent.iterfind(path)), Element("none"))
+    """Return the element at the first of these paths that is there, or an empty element."""
+    for path in paths:
+        node = parent.find(path)
+        if node is not None:
+            return node
+    return Element("none")
 
 
-def _dates(parent: Element, path: str) -> Iterator[str]:
-    return filter(None, map(read_date, parent.iterfind(path)))
+def _first_text(parent: Element, *paths: str) -> str | None:
+    """Return the text at the first of these paths that is there, or None if it has none."""
+    return text_of(_first(parent, *paths)) or None
 
 
-def _abstract(abstract: Element) -> str:
-    return " ".join(filter(None, map(_section, abstract.iterfind("AbstractText"))))
+def _dates(parent: Element, paths: tuple[str, ...]) -> list[str]:
+    """Return every date that can be read at these paths, in their order."""
+    dates = []
+    for path in paths:
+        for node in parent.iterfind(path):
+            day = read_date(node)
+            if day:
+                dates.append(day)
+    return dates
 
 
-def _section(section: Element) -> str:
-    label, text = plain(section.get("Label", "")).rstrip(":"), text_of(section)
+def _title(article: Element) -> str:
+    """Return the English title, or else the one in the paper's own language, or the book's."""
+    for path in _TITLES:
+        title = text_of(article.find(path))
+        if title not in ("", "[Not Available]."):
+            return title
+    return ""
+
+
+def _abstract(citation: Element, article: Element) -> str:
+    """Return the paper's own abstract, or else the first other one that is in English."""
+    nodes = article.findall("Abstract")
+    for node in citation.iterfind("OtherAbstract"):
+        if node.get("Language", "eng") == "eng":
+            nodes.append(node)
+    for node in nodes:
+        text = _abstract_text(node)
+        if text:
+            return text
+    return ""
+
+
+def _abstract_text(abstract: Element) -> str:
+    """Join an abstract's sections into one line."""
+    sections = [_section_text(node) for node in abstract.iterfind("AbstractText")]
+    return " ".join(section for section in sections if section)
+
+
+def _section_text(section: Element) -> str:
+    """Return one section of an abstract, after its label if it has one."""
+    label = plain(section.get("Label", "")).rstrip(":")
+    text = text_of(section)
     if label.upper() in ("", "UNLABELLED"):
-        return part_headings(text)  # some publishers stick their headings to the text
+        return part_headings(text)  # Some publishers stick their headings to the text.
     return f"{label}: {text}" if text else ""
 
 
-def _authors(article: Element) -> list[tuple[str, bool]]:
-    """Each name, and whether it is a group's."""
-    lists = [*article.iterfind("AuthorList"), *article.iterfind("Book/AuthorList")]
-    lists.sort(key=lambda names: names.get("Type") == "editors")  # they stand in for no authors
-    authors = (author for author in (lists[0] if lists else ()) if author.get("ValidYN") != "N")
-    return [(name, is_group) for name, is_group in map(_author, authors) if name]
-
-
-def _author(author: Element) -> tuple[str, bool]:
-    if not (surname := author.findtext("LastName")):
-        return text_of(author.find("CollectiveName")), True
-    given = author.findtext("Initials") or initials(author.findtext("ForeName", ""))
-    # A group is sometimes filed under LastName, with no initials.
-    return plain(f"{tidied(surname)} {given} {author.findtext('Suffix', '')}"), not given
-
-
 def _doi(article: Element, data: Element) -> str | None:
-    is_whole_book = article.find("ArticleTitle") is None  # a chapter must not take its book's DOI
-    places = (
-        *data.iterfind("ArticleIdList/ArticleId[@IdType='doi']"),
-        *article.iterfind("ArticleIdList/ArticleId[@IdType='doi']"),
-        *article.iterfind("ELocationID[@EIdType='doi']"),  # has held "e22.00123", marked valid
-        *(article.iterfind("Book/ELocationID[@EIdType='doi']") if is_whole_book else ()),
-    )
-    valid = (place.text or "" for place in places if place.get("ValidYN") != "N")
-    return next((doi for text in valid for doi in find_dois(text)), None)
+    """Return the first valid DOI, from the most reliable element that holds one."""
+    nodes = data.findall("ArticleIdList/ArticleId[@IdType='doi']")
+    nodes += article.findall("ArticleIdList/ArticleId[@IdType='doi']")
+    nodes += article.findall("ELocationID[@EIdType='doi']")  # It has held "e22.00123", as valid.
+    is_whole_book = article.find("ArticleTitle") is None
+    if is_whole_book:  # A chapter must not take its book's DOI.
+        nodes += article.findall("Book/ELocationID[@EIdType='doi']")
+    for node in nodes:
+        if node.get("ValidYN") == "N":
+            continue
+        dois = find_dois(node.text or "")
+        if dois:
+            return dois[0]
+    return None
 
 
-def _links(article: Element, relations: list[Element]) -> Iterator[str]:
-    for location in article.iterfind("ELocationID"):  # a record of an arXiv paper has no DOI
-        yield from _ARXIV_ID.findall(location.text or "")
+def _links(article: Element, relations: list[Element]) -> list[str]:
+    """Return the DOIs and ids that the record declares to be versions of the same paper."""
+    links: list[str] = []
+    for location in article.iterfind("ELocationID"):  # A record of an arXiv paper has no DOI.
+        links += _ARXIV_ID.findall(location.text or "")
     for relation in relations:
-        if relation.get("RefType") in ("UpdateOf", "UpdateIn"):
-            reference = relation.findtext("RefSource", "")
-            yield from (*find_dois(reference), *_ARXIV_ID.findall(reference))
-            if pmid := identifier(relation.findtext("PMID", "")):
-                yield f"PMID:{pmid}"
+        if relation.get("RefType") not in ("UpdateOf", "UpdateIn"):
+            continue
+        reference = relation.findtext("RefSource", "")
+        links += find_dois(reference)
+        links += _ARXIV_ID.findall(reference)
+        pmid = identifier(relation.findtext("PMID", ""))
+        if pmid:
+            links.append(f"PMID:{pmid}")
+    return links

@@ -4,25 +4,37 @@ import re
 from datetime import date
 from xml.etree.ElementTree import Element
 
-_MONTHS = {
-    name: number
-    for number, name in enumerate("jan feb mar apr may jun jul aug sep oct nov dec".split(), 1)
-} | {"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10}
+_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_SEASONS = {"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10}
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)} | _SEASONS
+
+_YEAR = re.compile(r"[12][0-9]{3}")
+_YEAR_OR_RANGE = re.compile(r"[0-9]{4}(?:-[0-9]+)?")
+_MONTH_AND_DAY = re.compile(r"([a-z]+|[0-9]{1,2})(?: ([0-9]{1,2})\b)?")
 
 
 def read_date(node: Element) -> str | None:
-    """Only as far as is known: "2021 Mar-Apr" is 2021-03."""
-    parts = (node.findtext(tag) for tag in ("MedlineDate", "Year", "Month", "Season", "Day"))
-    text = " ".join(filter(None, parts)).lower()
-    if not (year := re.search(r"[12][0-9]{3}", text)):
+    """Return a date element in ISO form, or None if it holds no real date.
+
+    The date goes only as far as is known: "2021 Mar-Apr" is 2021-03.
+    """
+    parts = [node.findtext(tag) for tag in ("MedlineDate", "Year", "Month", "Season", "Day")]
+    text = " ".join(part for part in parts if part).lower()
+    year_match = _YEAR.search(text)
+    if not year_match:
         return None
-    rest = re.sub(r"[0-9]{4}(?:-[0-9]+)?", "", text)
-    within_year = re.search(r"([a-z]+|[0-9]{1,2})(?: ([0-9]{1,2})\b)?", rest)
-    month, day = within_year.groups() if within_year else ("", None)
-    if not (number := int(month) if month.isdigit() else _MONTHS.get(month[:3])):
-        return year[0]
+    year = year_match[0]
+
+    month_match = _MONTH_AND_DAY.search(_YEAR_OR_RANGE.sub("", text))
+    if not month_match:
+        return year
+    month_text, day = month_match.groups()
+    month = int(month_text) if month_text.isdigit() else _MONTHS.get(month_text[:3])
+    if not month:
+        return year
+
     try:
-        whole = date(int(year[0]), number, int(day or 1)).isoformat()
+        full_date = date(int(year), month, int(day or 1)).isoformat()
     except ValueError:
         return None
-    return whole if day else whole[:7]
+    return full_date if day else full_date.removesuffix("-01")

@@ -10,11 +10,18 @@ _BLOCKS = ("br", "p", "DispFormula", "list-item", "li")
 
 
 def text_of(element: Element | None) -> str:
-    """Some publishers escape their tags and entities, so those are stripped as well."""
-    return "" if element is None else without_markup(bounded(_render(element, 0)))
+    """Return all of an element's text as one plain line, or "" if there is no element.
+
+    Some publishers escape their tags and entities, so those are stripped as well.
+    """
+    if element is None:
+        return ""
+    text = _render(element, depth=0)
+    return without_markup(bounded(text))
 
 
 def _render(element: Element, depth: int) -> str:
+    """Return an element's text, keeping exponents, subscripts and blocks apart from the rest."""
     if depth > MAX_NESTING:
         return "".join(element.itertext())
     if element.tag.startswith(_MATHML):
@@ -33,12 +40,15 @@ def _render(element: Element, depth: int) -> str:
 
 
 def _subscript(base: str, index: str) -> str:
-    """CO2 reads well flat. A digit under a digit would make another number."""
+    """Return a subscript as it is written after `base`.
+
+    CO2 reads well flat. A digit under a digit would make another number, so it gets a "_".
+    """
     return f"_{index}" if base[-1:].isdigit() and index[:1].isdigit() else index
 
 
 def _render_math(element: Element, depth: int) -> str:
-    """Older replies indent MathML, so only the text of its leaves counts."""
+    """Write MathML on one line. Older replies indent it, so only its leaves' text counts."""
     parts = [_render(child, depth + 1) for child in element]
     match element.tag.removeprefix(_MATHML), parts:
         case "annotation" | "annotation-xml", _:
@@ -62,4 +72,5 @@ def _render_math(element: Element, depth: int) -> str:
 
 
 def _grouped(text: str) -> str:
+    """Put brackets round a part of a formula, unless it is one number or name."""
     return text if text.isalnum() else f"({text})"
