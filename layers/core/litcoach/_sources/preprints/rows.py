@@ -14,40 +14,61 @@ from litcoach._text.names import from_given_first, from_surname_first
 from litcoach._text.plain import identifier, plain
 from litcoach._text.standing import standing
 
-_AUTHORS_CUT_AT = 600
+_MAX_AUTHORS_CHARACTERS = 600  # The feed cuts a list of authors off at this length.
 
 
 class RowPage(NamedTuple):
-    """Each row is one version of a preprint."""
+    """A page of the feed, and the day's total. Each row is one version of a preprint."""
 
     total: int
     rows: list[Candidate]
 
 
 def read_page(body: bytes, server: str, day: date, cursor: int) -> RowPage:
+    """Parse the page of a day's feed that starts at row `cursor`.
+
+    Raise UpstreamError if it is not a page, and DoubtfulReply if it contradicts itself or the
+    request.
+    """
     document = parse_json(body)
-    message, collection = (
-        next(iter(list_at(document, "messages")), None),
-        document.get("collection"),
-    )
-    status = text_at(message, "status")
-    total = 0 if status == "no posts found" else whole_number(value_at(message, "total"))
-    if status not in ("ok", "no posts found") or total is None or not isinstance(collection, list):
+    messages = list_at(document, "messages")
+    message = messages[0] if messages else None
+    total = _total(message)
+    collection = document.get("collection")
+    if total is None or not isinstance(collection, list):
         raise UpstreamError("an error or an unknown reply in place of the feed (HTTP 200)")
+
     if not collection and (cursor or total):
         raise DoubtfulReply("a page was empty although the total promised more")
     is_last = cursor + len(collection) == total
-    if not is_last and whole_number(value_at(message, "count")) not in (None, len(collection)):
+    stated_count = whole_number(value_at(message, "count"))
+    if not is_last and stated_count not in (None, len(collection)):
         raise DoubtfulReply("a page held fewer rows than it said")
-    if whole_number(value_at(message, "cursor")) not in (None, cursor):
+    stated_cursor = whole_number(value_at(message, "cursor"))
+    if stated_cursor not in (None, cursor):
         raise DoubtfulReply("another page than the one asked for")
+
     check_count(collection)
     rows = [read_row(row, server, day) for row in collection]
     check_page([row.paper for row in rows], total, cursor, day, day)
     return RowPage(total, rows)
 
 
+def _total(message: object) -> int | None:
+    """Return how many rows a page's message says that the day has, or None for an error."""
+    status = text_at(message, "status")
+    if status == "no posts found":
+        return 0
+    if status == "ok":
+        return whole_number(value_at(message, "total"))
+    return None
+
+
 def read_row(row: object, server: str, day: date) -> Candidate:
+    """Read one row into a paper and its searchable text.
+
+    The text is None if the title or the abstract cannot be read. `day` stands in for a bad date.
+    """
     paper = preprint(
         server,
         doi=text_at(row, "doi"),
@@ -57,24 +78,33 @@ def read_row(row: object, server: str, day: date) -> Candidate:
         day=read_day(text_at(row, "date")) or day.isoformat(),
     )
     category = plain(text_at(row, "category"))
-    paper = _with_authors(paper, text_at(row, "authors"))._replace(
+    corresponding_author = clean_title(text_at(row, "author_corresponding"))
+    paper = _with_authors(paper, text_at(row, "authors"))
+    paper = paper._replace(
         links=find_dois(text_at(row, "published")),
         categories=[category] if category else [],
         withdrawn=paper.withdrawn or text_at(row, "type").lower() == "withdrawn",
-        corresponding_author=from_given_first(clean_title(text_at(row, "author_corresponding"))),
+        corresponding_author=from_given_first(corresponding_author),
     )
-    if any(value_at(row, key) != text_at(row, key) for key in ("title", "abstract")):
-        return Candidate(paper, None)
+    for key in ("title", "abstract"):
+        if value_at(row, key) != text_at(row, key):  # It is missing, too long or not a string.
+            return Candidate(paper, None)
     return Candidate(paper, searchable(paper.title, paper.abstract, alphas_lost=True))
 
 
 def preprint(
     server: str, *, doi: str, version: int | None, title: str, abstract: str, day: str
 ) -> Paper:
-    """The DOI is used as sent, since both 10.1101 and 10.64898 occur on both servers:
-    https://github.com/sciety/sciety/issues/4112"""
-    doi, title, abstract = identifier(doi), clean_title(title), clean_abstract(abstract)
-    url = doi and f"https://www.{server}.org/content/{doi}{f'v{version}' if version else ''}"
+    """Build a bioRxiv or medRxiv paper, without authors, from the fields as they were sent.
+
+    The DOI is used as sent, since both 10.1101 and 10.64898 occur on both servers:
+    https://github.com/sciety/sciety/issues/4112
+    """
+    doi = identifier(doi)
+    title = clean_title(title)
+    abstract = clean_abstract(abstract)
+    version_suffix = f"v{version}" if version else ""
+    url = f"https://www.{server}.org/content/{doi}{version_suffix}" if doi else ""
     withdrawn, retracted = standing(title, abstract)
     return Paper(
         source=server,
@@ -93,23 +123,41 @@ def preprint(
 
 
 def read_day(text: str) -> str | None:
-    """It may be unpadded, as 2026-6-30: https://github.com/TideDra/zotero-arxiv-daily/pull/277"""
+    """Return the date at the start of a text in ISO form, or None if there is none.
+
+    It may be unpadded, as 2026-6-30: https://github.com/TideDra/zotero-arxiv-daily/pull/277
+    """
     try:
-        year, month, day = map(int, text.strip()[:10].split("-"))
-        return date(year, month, day).isoformat()
+        year, month, day = text.strip()[: len("YYYY-MM-DD")].split("-")
+        return date(int(year), int(month), int(day)).isoformat()
     except (OverflowError, ValueError):
         return None
 
 
 def _with_authors(paper: Paper, text: str) -> Paper:
-    names = clean_title(text).split(";")
-    is_cut = len(text) == _AUTHORS_CUT_AT or (len(text) == _AUTHORS_CUT_AT - 1 and text[-1] in ",;")
-    if is_cut and len(names) > 1:
-        names.pop()  # half a name would pass for somebody else's
-    # Old rows have "Given Surname;Given Surname". A group is a surname with nothing after it.
-    read = {n: from_surname_first(n) if "," in n else from_given_first(n) for n in names}
+    """Return the paper with the authors of a list such as "Smith, J. A.; Jones, B."."""
+    entries = clean_title(text).split(";")
+    is_cut_off = _is_cut_off(text)
+    if is_cut_off and len(entries) > 1:
+        entries.pop()  # Half a name would pass for somebody else's.
+
+    authors = []
+    groups = {}  # by entry, so that a group that is listed twice counts once
+    for entry in entries:
+        # Old rows have "Given Surname;Given Surname".
+        name = from_surname_first(entry) if "," in entry else from_given_first(entry)
+        if not name:
+            continue
+        authors.append(name)
+        if entry.rstrip().endswith(","):  # A group is a surname with nothing after it.
+            groups[entry] = name
     return paper._replace(
-        authors=[read[name] for name in names if read[name]],
-        group_authors=[read[name] for name in read if read[name] and name.rstrip().endswith(",")],
-        authors_truncated=is_cut,
+        authors=authors, group_authors=list(groups.values()), authors_truncated=is_cut_off
     )
+
+
+def _is_cut_off(authors: str) -> bool:
+    """Return whether a list of authors ends at the feed's limit, or at a separator just short."""
+    if len(authors) == _MAX_AUTHORS_CHARACTERS:
+        return True
+    return len(authors) == _MAX_AUTHORS_CHARACTERS - 1 and authors.endswith((",", ";"))

@@ -34,7 +34,7 @@ _IMAGE = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _CUT_OFF_IMAGE = re.compile(r"O_(?:FIG O_LINK|TBL View)(?:(?!\n\n).)*", re.DOTALL)
-_GONE = "\0"  # where an image was
+_IMAGE_PLACEHOLDER = "\0"  # The patterns below match it as \x00.
 _LABEL = r"""(?<![a-z,][ ])                     # not in mid-sentence
     (?i: (?:graphic(?:al)?|visual) [ ] (?:abstract|summary)
        | (?: (?:for[ ])? table[ ]of[ ]contents | \btoc ) \b
@@ -57,28 +57,65 @@ _LIST_MARKER = re.compile(r"[OC]_LI")
 
 
 def clean_title(text: str) -> str:
-    return without_markup(_without_markers(_with_symbols(text)))
+    """Return a title or a name as one plain line, with its symbols restored."""
+    text = _with_symbols(text)
+    text = _without_markers(text)
+    return without_markup(text)
 
 
 def clean_abstract(text: str) -> str:
-    text = _with_symbols(text).replace(r"\n\n", "\n")  # old rows have their line breaks escaped
-    return without_markup(part_headings(_without_markers(text)))
+    """Return an abstract as one plain line, with its symbols restored and headings set apart."""
+    text = _with_symbols(text)
+    text = text.replace(r"\n\n", "\n")  # Old rows have their line breaks escaped.
+    text = _without_markers(text)
+    text = part_headings(text)
+    return without_markup(text)
 
 
 def _with_symbols(text: str) -> str:
-    """The export drops α outright. That stays lost."""
-    text = _BRACED.sub(lambda m: _SYMBOLS.get(m[1]) or html5.get(f"{m[1]};", m[0]), text)
-    return _BRACKETED.sub(lambda m: _ARROWS.get(m[1]) or html.unescape(m[1]), text)
+    """Restore the symbols that are spelled out. The export drops α outright, which stays lost."""
+    text = _BRACED.sub(_braced_symbol, text)
+    return _BRACKETED.sub(_bracketed_symbol, text)
+
+
+def _braced_symbol(match: re.Match[str]) -> str:
+    """Return the symbol for a name such as {beta}, or the text as it is if it names none."""
+    name = match[1]
+    return _SYMBOLS.get(name) or html5.get(f"{name};", match[0])
+
+
+def _bracketed_symbol(match: re.Match[str]) -> str:
+    """Return the symbol for an arrow or an entity such as [&ge;]."""
+    spelling = match[1]
+    return _ARROWS.get(spelling) or html.unescape(spelling)
 
 
 def _without_markers(text: str) -> str:
+    """Take out the O_X, M_X and C_X markers, keeping the text that a reader would want."""
     if "O_" not in text and "C_" not in text:
         return text
     text = _SMALL_CAPITALS.sub(lambda capitals: capitals[1].lower(), text)
-    text = _SUBHEADING.sub(lambda h: f"\n{h[1]}{'' if h[1].endswith('?') else ':'}\n", text)
+    text = _SUBHEADING.sub(_heading_line, text)
+
     # A figure's image goes, and so does a label left with nothing under it. A caption stays.
-    text = _CUT_OFF_IMAGE.sub("\n", _IMAGE.sub(_GONE, _DISPLAY.sub("", text)))
-    text = _MARKER.sub("\n", _EMPTY_FIGURE.sub("\n", text))
-    if "C_LI" in text:  # alone, "O_LI" may be part of a name such as BIO_LINK
-        text = _LIST_MARKER.sub(lambda marker: "\n• " if marker[0] == "O_LI" else "\n", text)
+    text = _DISPLAY.sub("", text)
+    text = _IMAGE.sub(_IMAGE_PLACEHOLDER, text)
+    text = _CUT_OFF_IMAGE.sub("\n", text)
+    text = _EMPTY_FIGURE.sub("\n", text)
+
+    text = _MARKER.sub("\n", text)
+    if "C_LI" in text:  # Alone, "O_LI" may be part of a name such as BIO_LINK.
+        text = _LIST_MARKER.sub(_bullet_or_break, text)
     return text
+
+
+def _heading_line(match: re.Match[str]) -> str:
+    """Return a subheading on a line of its own, with a colon unless it is a question."""
+    heading = match[1]
+    colon = "" if heading.endswith("?") else ":"
+    return f"\n{heading}{colon}\n"
+
+
+def _bullet_or_break(match: re.Match[str]) -> str:
+    """Return a bullet for the start of a list's item, and a line break for its end."""
+    return "\n• " if match[0] == "O_LI" else "\n"
