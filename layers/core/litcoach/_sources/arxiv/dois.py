@@ -19,7 +19,7 @@ FIELDS = (
 
 
 class DoiPage(NamedTuple):
-    """Each paper is dated by its registration."""
+    """A page of a day's DOIs, and the day's total. Each paper is dated by its registration."""
 
     total: int
     papers: list[Paper]
@@ -27,55 +27,109 @@ class DoiPage(NamedTuple):
 
 
 def read_page(body: bytes, day: date) -> DoiPage:
+    """Parse a page of the DOIs registered on a day. Raise UpstreamError if it is not one."""
     document = parse_json(body)
-    total, records = whole_number(value_at(document, "meta", "total")), document.get("data")
+    total = whole_number(value_at(document, "meta", "total"))
+    records = document.get("data")
     if total is None or not isinstance(records, list):
         raise UpstreamError("an error or an unknown reply in place of the list (HTTP 200)")
     check_count(records)
     papers = [_paper(value_at(record, "attributes"), day) for record in records]
     check_page(papers, total, 0, day, day)
-    # Only the cursor is taken from the link, so that a reply cannot send us to another host.
-    following = parse_qs(text_at(document, "links", "next").partition("?")[2])
-    return DoiPage(total, papers, identifier(following.get("page[cursor]", [""])[0]))
+    return DoiPage(total, papers, _next_cursor(document))
+
+
+def _next_cursor(document: object) -> str:
+    """Return the cursor in the link to the next page, or "" if there is none.
+
+    Only the cursor is taken from the link, so that a reply cannot send us to another host.
+    """
+    _, _, query = text_at(document, "links", "next").partition("?")
+    cursors = parse_qs(query).get("page[cursor]")
+    return identifier(cursors[0]) if cursors else ""
 
 
 def _paper(record: object, day: date) -> Paper:
-    def having(name: str, key: str, value: str) -> list[object]:
-        return [item for item in list_at(record, name) if text_at(item, key) == value]
-
-    def first(items: list[object], key: str) -> str:
-        return without_entities(text_at(items[0], key)) if items else ""
-
-    number = first(having("identifiers", "identifierType", "arXiv"), "identifier")
-    number = identifier(number or text_at(record, "doi").partition("/arxiv.")[2])
+    """Read one DOI's attributes into a paper. `day` stands in for a bad date of registration."""
     version = whole_number(value_at(record, "version"))
-    submissions = having("dates", "dateType", "Submitted")
-    related = having("relatedIdentifiers", "relationType", "IsVersionOf")
-    subjects = (text_at(item, "subject") for item in having("subjects", "subjectScheme", "arXiv"))
+    abstracts = _items_with(record, "descriptions", "descriptionType", "Abstract")
+    comments = _items_with(record, "descriptions", "descriptionType", "Other")
+    submissions = _items_with(record, "dates", "dateType", "Submitted")
+    submission_times = [text_at(item, "date") for item in submissions]
     paper = arxiv_paper(
-        number if re.fullmatch(r"[\w./-]+", number) else "",
+        _arxiv_number(record),
         version=version,
-        title=first(list_at(record, "titles"), "title"),
-        abstract=first(having("descriptions", "descriptionType", "Abstract"), "description"),
-        comment=first(having("descriptions", "descriptionType", "Other"), "description"),
-        names=map(_name, list_at(record, "creators")),
-        submitted=min((text_at(item, "date") for item in submissions), default=""),
-        dois=[doi for item in related for doi in find_dois(text_at(item, "relatedIdentifier"))],
-        # "Machine Learning (cs.LG)"
-        categories=[subject.rpartition("(")[2].rstrip(") ") for subject in subjects],
+        title=_first_text(list_at(record, "titles"), "title"),
+        abstract=_first_text(abstracts, "description"),
+        comment=_first_text(comments, "description"),
+        names=[_name(creator) for creator in list_at(record, "creators")],
+        submitted=min(submission_times, default=""),
+        dois=_published_dois(record),
+        categories=_categories(record),
     )
-    # A withdrawal is annotated "v2; the reason". A later version may undo it.
-    notes = (text_at(item, "dateInformation") for item in having("dates", "dateType", "Withdrawn"))
-    withdrawals = (whole_number(note.partition(";")[0].lstrip("v")) for note in notes)
+    registered_on, _, _ = in_utc(text_at(record, "registered")).partition("T")
     return paper._replace(
-        date=in_utc(text_at(record, "registered"))[:10] or str(day),
-        withdrawn=paper.withdrawn or any(n is None or n >= (version or 0) for n in withdrawals),
+        date=registered_on or str(day),
+        withdrawn=paper.withdrawn or _is_withdrawn(record, version),
     )
+
+
+def _items_with(record: object, list_name: str, key: str, value: str) -> list[object]:
+    """Return the items of one of a record's lists whose `key` has this value."""
+    return [item for item in list_at(record, list_name) if text_at(item, key) == value]
+
+
+def _first_text(items: list[object], key: str) -> str:
+    """Return the first item's text under `key`, or "" if there are no items."""
+    return without_entities(text_at(items[0], key)) if items else ""
+
+
+def _arxiv_number(record: object) -> str:
+    """Return the arXiv number among the identifiers, or else in the DOI, or "" if it is bad."""
+    identifiers = _items_with(record, "identifiers", "identifierType", "arXiv")
+    number = _first_text(identifiers, "identifier")
+    if not number:
+        _, _, number = text_at(record, "doi").partition("/arxiv.")
+    number = identifier(number)
+    return number if re.fullmatch(r"[\w./-]+", number) else ""
+
+
+def _published_dois(record: object) -> list[str]:
+    """Return the DOIs under which the paper has been published elsewhere."""
+    dois: list[str] = []
+    for item in _items_with(record, "relatedIdentifiers", "relationType", "IsVersionOf"):
+        dois += find_dois(text_at(item, "relatedIdentifier"))
+    return dois
+
+
+def _categories(record: object) -> list[str]:
+    """Return the code in each of arXiv's subjects: cs.LG for "Machine Learning (cs.LG)"."""
+    codes = []
+    for item in _items_with(record, "subjects", "subjectScheme", "arXiv"):
+        _, _, code = text_at(item, "subject").rpartition("(")
+        codes.append(code.rstrip(") "))
+    return codes
+
+
+def _is_withdrawn(record: object, version: int | None) -> bool:
+    """Return whether the record lists a withdrawal that no later version has undone."""
+    for item in _items_with(record, "dates", "dateType", "Withdrawn"):
+        # A withdrawal is annotated "v2; the reason".
+        label, _, _ = text_at(item, "dateInformation").partition(";")
+        withdrawn_version = whole_number(label.lstrip("v"))
+        if withdrawn_version is None or withdrawn_version >= (version or 0):
+            return True
+    return False
 
 
 def _name(creator: object) -> tuple[str, bool]:
-    """Put back together as arXiv's own feed has it, so that both routes read it alike."""
-    given, family = text_at(creator, "givenName"), text_at(creator, "familyName")
+    """Return a creator's name, and whether it came whole, as a group's does.
+
+    It is put back together as arXiv's own feed has it, so that both routes read it alike.
+    """
+    given = text_at(creator, "givenName")
+    family = text_at(creator, "familyName")
     if given and family:
         return without_entities(f"{given} {family}"), False
-    return plain(without_entities(family or text_at(creator, "name"))), True
+    whole_name = family or text_at(creator, "name")
+    return plain(without_entities(whole_name)), True

@@ -13,39 +13,58 @@ from litcoach._text.plain import identifier, plain
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _ARXIV = "{http://arxiv.org/schemas/atom}"
 _TOTAL = "{http://a9.com/-/spec/opensearch/1.1/}totalResults"
-_ID = re.compile(r"/abs/([\w./-]+?)(?:v([0-9]{1,4}))?$")  # old ids hold a slash: hep-th/9711200
+_ID = re.compile(r"/abs/([\w./-]+?)(?:v([0-9]{1,4}))?$")  # Old ids hold a slash: hep-th/9711200
 
 
 def read_entries(body: bytes) -> tuple[int, list[Paper]]:
-    """The search's total, and this page's papers."""
+    """Parse a feed into the search's total and this page's papers, or raise UpstreamError."""
     feed = parse_xml(body, f"{_ATOM}feed", record_tag=b"entry", id_tag=b"id")
     entries = feed.findall(f"{_ATOM}entry")
     total = whole_number(feed.findtext(_TOTAL))
     # An error comes as a feed of one entry, with a title, an author and a summary.
-    if total is None or any("/api/errors" in _text(entry, f"{_ATOM}id") for entry in entries):
+    is_error = any("/api/errors" in _text(entry, f"{_ATOM}id") for entry in entries)
+    if total is None or is_error:
         raise UpstreamError("an error feed (HTTP 200)")
     check_count(entries)
-    return total, list(map(_paper, entries))
+    return total, [_paper(entry) for entry in entries]
 
 
 def _paper(entry: Element) -> Paper:
-    match = _ID.search(identifier(_text(entry, f"{_ATOM}id")))
+    """Read one entry into a paper, which has no id if the entry's cannot be read."""
+    url = identifier(_text(entry, f"{_ATOM}id"))
+    match = _ID.search(url)
     number, version = match.groups() if match else ("", None)
-    names = (bounded(node.text or "") for node in entry.iterfind(f"{_ATOM}author/{_ATOM}name"))
-    return arxiv_paper(
+    dois: list[str] = []
+    for node in entry.iterfind(f"{_ARXIV}doi"):
+        dois += find_dois(node.text or "")
+    paper = arxiv_paper(
         number,
         version=whole_number(version),
         title=_text(entry, f"{_ATOM}title"),
         abstract=_text(entry, f"{_ATOM}summary"),
         comment=_text(entry, f"{_ARXIV}comment"),
-        # One leading space marks a name without given names, such as a group's.
-        names=[(name, name.startswith(" ")) for name in names],
+        names=_names(entry),
         submitted=_text(entry, f"{_ATOM}published"),
-        dois=[doi for node in entry.iterfind(f"{_ARXIV}doi") for doi in find_dois(node.text or "")],
+        dois=dois,
         categories=[node.get("term", "") for node in entry.iterfind(f"{_ATOM}category")],
-    )._replace(journal=_text(entry, f"{_ARXIV}journal_ref") or None)
+    )
+    return paper._replace(journal=_text(entry, f"{_ARXIV}journal_ref") or None)
+
+
+def _names(entry: Element) -> list[tuple[str, bool]]:
+    """Return each author's name, and whether it came whole, as a group's does."""
+    names = []
+    for node in entry.iterfind(f"{_ATOM}author/{_ATOM}name"):
+        name = bounded(node.text or "")
+        is_whole = name.startswith(" ")  # One leading space marks a name without given names.
+        names.append((name, is_whole))
+    return names
 
 
 def _text(entry: Element, tag: str) -> str:
+    """Return the text of an entry's child as one plain line, or "" if there is none."""
     node = entry.find(tag)
-    return "" if node is None else plain(bounded("".join(node.itertext())))
+    if node is None:
+        return ""
+    text = "".join(node.itertext())
+    return plain(bounded(text))

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import MAXYEAR, UTC, datetime
 
 from litcoach._model.paper import Paper
 from litcoach._text.names import from_given_first, is_group
 from litcoach._text.plain import plain
 from litcoach._text.standing import standing
 
-_CATEGORY = re.compile(r"[a-z-]+(?:\.[A-Za-z-]+)?")  # old feeds mix in codes such as 53C30
+_CATEGORY = re.compile(r"[a-z-]+(?:\.[A-Za-z-]+)?")  # Old feeds mix in codes such as 53C30.
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 def arxiv_paper(
@@ -24,28 +25,25 @@ def arxiv_paper(
     dois: Sequence[str],
     categories: Iterable[str],
 ) -> Paper:
-    """Each of `names` comes with whether the service gave it whole, as it does a group's.
+    """Build a paper from the fields that arXiv's feed and DataCite have in common.
+
+    Each of `names` comes with whether the service gave it whole, as it does a group's.
 
     URLs are built from the number, as arXiv's own links have gone missing before:
     https://github.com/TideDra/zotero-arxiv-daily/issues/119
     """
-    # A colon may be listed as an author: https://github.com/inspirehep/hepcrawl/issues/251
-    real = [
-        (name, is_whole or is_group(name))
-        for name, is_whole in names
-        if any(map(str.isalnum, name))
-    ]
-    authors = [plain(name) if is_whole else from_given_first(name) for name, is_whole in real]
+    authors, group_authors = _read_authors(names)
     submitted_at = in_utc(submitted)
-    withdrawn, retracted = standing(title, abstract, comment)  # arXiv has no flag for it
+    submitted_on, _, _ = submitted_at.partition("T")
+    withdrawn, retracted = standing(title, abstract, comment)  # arXiv has no flag for it.
     return Paper(
         source="arxiv",
-        id=number and f"arxiv:{number}",
+        id=f"arxiv:{number}" if number else "",
         title=title,
-        authors=list(filter(None, authors)),
+        authors=authors,
         abstract=abstract,
-        date=submitted_at[:10],
-        url=number and f"https://arxiv.org/abs/{number}",
+        date=submitted_on,
+        url=f"https://arxiv.org/abs/{number}" if number else "",
         doi=dois[0] if dois else f"10.48550/arXiv.{number}",
         pdf_url=f"https://arxiv.org/pdf/{number}",
         links=dois[1:],
@@ -54,14 +52,35 @@ def arxiv_paper(
         submitted_at=submitted_at,
         version=version,
         categories=[code for code in categories if _CATEGORY.fullmatch(code)],
-        group_authors=[plain(name) for name, is_whole in real if is_whole],
+        group_authors=group_authors,
     )
 
 
+def _read_authors(names: Iterable[tuple[str, bool]]) -> tuple[list[str], list[str]]:
+    """Return all the authors as they are cited, and those of them that are groups."""
+    authors = []
+    groups = []
+    for name, is_whole in names:
+        # A colon may be listed as an author: https://github.com/inspirehep/hepcrawl/issues/251
+        if not _LETTER_OR_DIGIT.search(name):
+            continue
+        if is_whole or is_group(name):
+            author = plain(name)
+            groups.append(author)
+        else:
+            author = from_given_first(name)
+        if author:
+            authors.append(author)
+    return authors, groups
+
+
 def in_utc(text: str) -> str:
+    """Return an ISO time in UTC, or "" if it cannot be read. One without a zone is in UTC."""
     try:
         moment = datetime.fromisoformat(text)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (OverflowError, ValueError):
         return ""
-    return moment.isoformat() if moment.year < 9999 else ""
+    if moment.year == MAXYEAR:  # Adding days to it could overflow.
+        return ""
+    return moment.isoformat()

@@ -9,42 +9,58 @@ from datetime import date, datetime, timedelta
 
 from litcoach._model.days import at_hour, days_between
 
-_SATURDAY, _SUNDAY = 5, 6
-_INDEXED_BY_HOUR = 5  # UTC
-_LONGEST_WAIT = timedelta(days=5)  # from Friday's cut-off to Tuesday, and a day to spare
+_SATURDAY = 5
+_SUNDAY = 6
+# These hours are in UTC.
+_SUMMER_CUT_OFF_HOUR = 18
+_WINTER_CUT_OFF_HOUR = 19
+_INDEXED_BY_HOUR = 5
+_MAX_WAIT = timedelta(days=5)  # This is from Friday's cut-off to Tuesday, and a day to spare.
 
 
 def is_weekday(day: date) -> bool:
+    """Return whether a day is one of Monday to Friday."""
     return day.weekday() < _SATURDAY
 
 
 def next_weekday(day: date) -> date:
-    day += timedelta(1)
-    return day if is_weekday(day) else day + timedelta(7 - day.weekday())
+    """Return the first weekday after a day."""
+    day += timedelta(days=1)
+    while not is_weekday(day):
+        day += timedelta(days=1)
+    return day
 
 
 def announced_on(submitted: datetime) -> date:
-    """For a paper that moderation does not hold."""
+    """Return the UTC day on which a paper is announced, if moderation does not hold it."""
     day = submitted.date()
-    is_in_time = is_weekday(day) and submitted.hour < (18 if _is_us_summer(day) else 19)
-    return next_weekday(day if is_in_time else next_weekday(day))
+    cut_off_hour = _SUMMER_CUT_OFF_HOUR if _is_us_summer(day) else _WINTER_CUT_OFF_HOUR
+    is_in_time = is_weekday(day) and submitted.hour < cut_off_hour
+    cut_off_day = day if is_in_time else next_weekday(day)
+    return next_weekday(cut_off_day)
 
 
 def submitted_for(announced: Sequence[date]) -> list[date]:
-    """The days on which the papers of those announcements were submitted, and a few more."""
-    return days_between(max(announced[0], date.min + _LONGEST_WAIT) - _LONGEST_WAIT, announced[-1])
+    """Return the days on which the papers of those announcements were submitted, and a few more."""
+    first_announced = max(announced[0], date.min + _MAX_WAIT)  # No date is before `date.min`.
+    return days_between(first_announced - _MAX_WAIT, announced[-1])
 
 
 def searchable_at(submitted: date) -> datetime:
-    """When the last of a day's submissions can be found."""
-    return at_hour(announced_on(at_hour(submitted, 23)), _INDEXED_BY_HOUR)
+    """Return when the last of a day's submissions can be found."""
+    last_submission = at_hour(submitted, 23)
+    return at_hour(announced_on(last_submission), _INDEXED_BY_HOUR)
 
 
 def _is_us_summer(day: date) -> bool:
-    """From March's second Sunday to November's first. Windows has no time zones to ask."""
-    start, end = date(day.year, 3, 8), date(day.year, 11, 1)
-    return (
-        start + timedelta(_SUNDAY - start.weekday())
-        <= day
-        < end + timedelta(_SUNDAY - end.weekday())
-    )
+    """Return whether the US is on summer time: from March's second Sunday to November's first.
+
+    It is worked out here because Windows has no time zones to ask.
+    """
+    start = _sunday_on_or_after(date(day.year, 3, 8))
+    end = _sunday_on_or_after(date(day.year, 11, 1))
+    return start <= day < end
+
+
+def _sunday_on_or_after(day: date) -> date:
+    return day + timedelta(days=_SUNDAY - day.weekday())
