@@ -15,7 +15,8 @@ class StoreContract:
         return f"v1/test/{uuid4().hex}"
 
     def test_unknown_keys_are_none(self, connect, key):
-        assert (connect().get([key]), connect().read(key)) == ({}, None)
+        assert connect().get([key]) == {}
+        assert connect().read(key) is None
 
     def test_another_worker_gets_the_latest_blob_intact(self, connect, key):
         blob = bytes(range(256)) * 8000
@@ -27,7 +28,8 @@ class StoreContract:
         store = connect()
         store.put({key: b"blob"}, LATER)
         assert store.swap(key, None, "variable", LATER)
-        assert (store.get([key])[key], store.read(key)) == (b"blob", "variable")
+        assert store.get([key])[key] == b"blob"
+        assert store.read(key) == "variable"
 
     def test_swap_needs_the_current_value(self, connect, key):
         store = connect()

@@ -49,7 +49,8 @@ def test_template_passes_the_linter():
 def test_parameter_is_checked_at_deploy_time(parameter, good, bad):
     """CloudFormation applies the pattern. Here Python does."""
     pattern = template()["Parameters"][parameter]["AllowedPattern"]
-    assert (bool(re.fullmatch(pattern, good)), re.fullmatch(pattern, bad)) == (True, None)
+    assert re.fullmatch(pattern, good)
+    assert re.fullmatch(pattern, bad) is None
 
 
 def test_nothing_of_the_watch_expires():
@@ -130,7 +131,8 @@ def test_api_function_answers_the_sample_events(emulated, services):
     paper = services.add(Invented("medrxiv", "A protein LM of organoids"))
     with emulated("ApiFunction") as invoke:
         for reply in map(invoke, (sample("api-post"), sample("api-get"))):
-            assert (reply["statusCode"], ids(json.loads(reply["body"]))) == (200, {paper.id})
+            assert reply["statusCode"] == 200
+            assert ids(json.loads(reply["body"])) == {paper.id}
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -154,7 +156,8 @@ def test_function_answers_before_lambda_times_it_out(emulated, services, event):
     services.fail("pubmed", "drip")
     with emulated("ScanFunction", timeout=8) as invoke:
         response = invoke(event())
-    assert (response["status"], len(response["records"])) == ("partial", 3)
+    assert response["status"] == "partial"
+    assert len(response["records"]) == 3
 
 
 def test_layer_has_what_the_store_and_the_key_need(build, ministack):

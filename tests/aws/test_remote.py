@@ -25,14 +25,16 @@ def test_scan_follows_the_pointer_in_every_format(remote, services):
     assert ids(json.loads(remote(*spilling, "json")[1])) == ids_of(papers)
     for name in ("text", "csv", "bibtex", "html"):
         status, out, _ = remote(*spilling, name)
-        assert (status, papers[0].key in out) == (0, True)
+        assert status == 0
+        assert papers[0].key in out
 
 
 def test_batch_runs_the_state_machine(remote, services, saved):
     services.add(*(papers := one_of_each()))
     status, out, _ = remote("batch", saved("organoid\nzzyzx"), *DAY_FLAGS, "--format", "json")
     found = [ids(result["response"]) for result in json.loads(out)["results"]]
-    assert (status, found) == (0, [ids_of(papers), set()])
+    assert status == 0
+    assert found == [ids_of(papers), set()]
 
 
 def test_doctor_tries_each_way_in(remote, services):
@@ -43,9 +45,12 @@ def test_doctor_tries_each_way_in(remote, services):
         assert check in out
     services.fail("arxiv", 403)
     status, out, _ = remote("doctor")
-    assert (status, "403" in out) == (1, True)
+    assert status == 1
+    assert "403" in out
 
 
 def test_stack_that_is_not_there(cli, stack):
     status, out, err = cli("scan", "organoid", *DAY_FLAGS, "--stack", "nowhere", "--format", "csv")
-    assert (status, out, "stack nowhere" in err) == (1, "", True)
+    assert status == 1
+    assert out == ""
+    assert "stack nowhere" in err

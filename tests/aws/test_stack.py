@@ -32,7 +32,8 @@ def test_direct_invoke_uses_the_shared_cache_and_the_stored_key(stack, services,
     services.reset()
     for source, paper in zip(SOURCES, papers, strict=True):
         response = stack.invoke(f"{source.title()}Function", event())
-        assert (ids(response), list(response["sources"])) == ({paper.id}, [source])
+        assert ids(response) == {paper.id}
+        assert list(response["sources"]) == [source]
     assert services.calls == []
 
 
@@ -45,7 +46,8 @@ def test_http(stack, services, event):
     paper = services.add(Invented("biorxiv", "NF-κB in organoids"))
     fields = {"query": "NF-κB", "window_from": "2026-06-01", "window_to": "2026-06-01"}
     for reply in (stack.http("POST", body=event()), stack.http("GET", urlencode(fields))):
-        assert (reply.status, ids(reply.json())) == (200, {paper.id})
+        assert reply.status == 200
+        assert ids(reply.json()) == {paper.id}
     assert stack.http("POST", body=event("a AND")).status == 400
     for source in (*SOURCES, "europepmc", "datacite"):
         services.fail(source, 403)
@@ -76,7 +78,8 @@ def test_execution_gives_each_query_the_scan_functions_records(stack, services, 
     output, _ = stack.execute(watchlist("organoid", "a AND", "gut"))
     assert [len(services.calls_to(search)) for search in ("arxiv", "esearch")] == [1, 1]
     first, bad, last = output["results"]
-    assert (bad["query"], bad["response"]["error"]["fields"]) == ("a AND", ["query"])
+    assert bad["query"] == "a AND"
+    assert bad["response"]["error"]["fields"] == ["query"]
     assert twins[1].id in ids(first["response"]) & ids(last["response"])  # no dedupe across queries
     stack.empty_bucket()
     for result in (first, last):
@@ -87,7 +90,8 @@ def test_execution_gives_each_query_the_scan_functions_records(stack, services, 
 
 def test_execution_returns_the_error_of_a_bad_watchlist(stack, services, watchlist):
     output, _ = stack.execute(watchlist("organoid") | {"window_to": "soon"})
-    assert (output["error"]["fields"], services.calls) == (["window_to"], [])
+    assert output["error"]["fields"] == ["window_to"]
+    assert services.calls == []
 
 
 def test_execution_waits_out_a_passing_outage_and_names_a_lasting_one(stack, services, watchlist):
@@ -104,7 +108,8 @@ def test_execution_waits_out_a_passing_outage_and_names_a_lasting_one(stack, ser
     output, _ = stack.execute(watchlist("organoids"))
     assert output["results"][0]["response"]["status"] == "ok"
     *_, refused, retried = services.calls_to("esearch")
-    assert (len(services.calls_to("esearch")), retried.at - refused.at >= 1) == (4, True)
+    assert len(services.calls_to("esearch")) == 4
+    assert retried.at - refused.at >= 1
 
 
 def test_shortfall_that_no_retry_can_mend_is_tried_only_twice(stack, services, watchlist):
@@ -113,7 +118,8 @@ def test_shortfall_that_no_retry_can_mend_is_tried_only_twice(stack, services, w
     plan = stack.invoke("PlanFunction", {"watchlist": watchlist("organoid", sources=["medrxiv"])})
     first = stack.invoke("SearchFunction", plan | {"search": plan["searches"][0]})
     second = stack.invoke("SearchFunction", plan | {"search": first})
-    assert (first["again"], second["again"]) == (True, False)
+    assert first["again"] is True
+    assert second["again"] is False
 
 
 def test_function_that_always_crashes_is_named_for_every_query(stack, services, watchlist):
@@ -159,7 +165,8 @@ def test_forty_queries_with_thousands_of_records_fit_every_state(stack, services
 def test_hundred_long_queries_fit_a_state(stack, watchlist):
     queries = [f"{'x' * 2000} {number}" for number in range(100)]
     plan = stack.invoke("PlanFunction", {"watchlist": watchlist(*queries)})
-    assert (len(plan["items"]), len(json.dumps(plan)) < STATE_BYTES) == (100, True)
+    assert len(plan["items"]) == 100
+    assert len(json.dumps(plan)) < STATE_BYTES
 
 
 def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, services, watchlist):
@@ -199,7 +206,8 @@ def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
     services.reset()
     monkeypatch.setenv("LITCOACH_BUCKET", stack.ids["Bucket"])
     monkeypatch.setenv("LITCOACH_TABLE", stack.ids["Table"])
-    assert (ids(litcoach.scan(event())), services.calls) == (ids_of(papers), [])
+    assert ids(litcoach.scan(event())) == ids_of(papers)
+    assert services.calls == []
 
 
 def test_every_alarm_reaches_the_address(stack):

@@ -26,7 +26,8 @@ def test_missing_bucket_and_table_cost_no_paper(stack, services, event, monkeypa
     assert ids(litcoach.scan(event())) == ids_of(papers)
     assert "the store cannot" in caplog.text
     error = litcoach.scan(event(max_inline_bytes=1))["error"]
-    assert (error["code"], "could not be written" in error["message"]) == ("result_too_large", True)
+    assert error["code"] == "result_too_large"
+    assert "could not be written" in error["message"]
 
 
 @pytest.mark.parametrize(("secret", "sent"), [("ncbi", "from-secret"), ("unreadable", None)])
@@ -52,4 +53,5 @@ def test_sockets_that_died_while_frozen_cost_no_store(stack, services, event, mo
         assert relay.forget_connections() > 3  # more than boto3 has attempts
         services.reset()
         assert handler("scan")(event(), Context())["status"] == "ok"
-    assert (services.calls, "StoreLost" in capsys.readouterr().out) == ([], False)
+    assert services.calls == []
+    assert "StoreLost" not in capsys.readouterr().out

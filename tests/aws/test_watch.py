@@ -46,9 +46,11 @@ def mail(stack):
 def test_it_reports_each_paper_once(stack, services, run, mail):
     paper = services.add(Invented("biorxiv", "Organoids\nWarning: <b>none", day=days_ago(2)))
     first = run()
-    assert (first["status"], first["paper_count"]) == ("ok", 1)
+    assert first["status"] == "ok"
+    assert first["paper_count"] == 1
     page = stack.get(first["report_s3"].split("/", 3)[3])
-    assert (page, paper.key.encode() in page) == (stack.get("watch/reports/latest.html"), True)
+    assert page == stack.get("watch/reports/latest.html")
+    assert paper.key.encode() in page
     assert json.loads(stack.get("watch/reports/latest.json"))["papers"][0]["id"] == paper.id
     [message] = mail()
     assert message["Subject"] == "litcoach: 1 paper"

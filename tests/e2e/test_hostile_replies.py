@@ -48,7 +48,8 @@ def test_costs_only_its_source(scan, upstream, target, fault, told):
     for stand_in in ("europepmc", "datacite"):
         upstream.fail(stand_in, 403)
     response = scan()
-    assert (len(response["records"]), warned(response, "failed", told)) == (3, True)
+    assert len(response["records"]) == 3
+    assert warned(response, "failed", told)
 
 
 def test_redirect_to_another_host_is_not_followed(scan, upstream):
@@ -109,7 +110,8 @@ def test_undecodable_text_costs_a_character(scan, upstream, source, damage):
 def test_field_of_the_wrong_type_costs_its_record(scan, upstream, fields):
     upstream.add(Invented("biorxiv", wire=fields), sound := Invented("biorxiv"))
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", {sound.id})
+    assert response["status"] == "ok"
+    assert ids(response) == {sound.id}
     assert warned(response, "dropped record", next(iter(fields)).replace("doi", "id"))
 
 
@@ -134,7 +136,8 @@ def test_oversized_batch_is_fetched_in_smaller_ones(scan, upstream):
     upstream.add(*(papers := many("pubmed", 50)))
     upstream.fail("efetch", bomb, when=lambda call: call.params["id"].count(",") >= 20)
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

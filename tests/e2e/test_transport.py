@@ -18,7 +18,8 @@ def test_passing_fault_costs_no_paper(scan, upstream, fault):
     for target in ("biorxiv", "medrxiv", "esearch", "efetch", "arxiv"):
         upstream.fail(target, fault, times=2)
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 @pytest.mark.parametrize("fault", ["hang", "drip", "drip-headers"])
@@ -28,7 +29,8 @@ def test_deadline_holds_against_a_stalling_server(scan, upstream, clock, monkeyp
     upstream.add(*one_of_each())
     fail_arxiv(upstream, fault)
     response = scan()
-    assert (len(response["records"]), response["sources"]["arxiv"]["retryable"]) == (3, True)
+    assert len(response["records"]) == 3
+    assert response["sources"]["arxiv"]["retryable"] is True
     assert warned(response, "source arxiv failed", "deadline")
 
 
@@ -58,11 +60,9 @@ def test_cool_down_past_the_deadline_fails_the_next_scan_without_a_request(
     upstream.fail("arxiv", lambda _: Reply(429, "", {"Retry-After": "800"}))
     scan()
     report = scan("gut")["sources"]["arxiv"]
-    assert (report["status"], report["retryable"], len(upstream.calls_to("arxiv"))) == (
-        "failed",
-        True,
-        1,
-    )
+    assert report["status"] == "failed"
+    assert report["retryable"] is True
+    assert len(upstream.calls_to("arxiv")) == 1
 
 
 def test_connections_are_pooled_and_requests_say_who_asks(scan, upstream, clock):
@@ -71,10 +71,8 @@ def test_connections_are_pooled_and_requests_say_who_asks(scan, upstream, clock)
     scan()
     assert len({call.port for call in upstream.calls_to("biorxiv")}) <= 8
     call = upstream.calls_to("arxiv")[0]
-    assert (call.headers["Accept"], call.headers["Accept-Encoding"]) == (
-        "application/atom+xml",
-        "gzip",
-    )
+    assert call.headers["Accept"] == "application/atom+xml"
+    assert call.headers["Accept-Encoding"] == "gzip"
     assert call.headers["User-Agent"].startswith("litcoach/")
 
 

@@ -112,7 +112,8 @@ def test_shorter_cool_down_does_not_cut_a_longer_one(gate, stepped):
 def test_lost_store_is_tried_again_after_a_few_seconds(stepped, tmp_path):
     (folder := tmp_path / "cache").write_text("in the way")
     store = FailsafeStore(SqliteStore(folder, stepped), stepped)
-    assert (store.swap("a", None, "1", LATER), store.was_lost) == (True, True)
+    assert store.swap("a", None, "1", LATER)
+    assert store.was_lost
     folder.unlink()
     store.swap("b", None, "1", LATER)
     stepped.time += RETRY_SECONDS
@@ -193,4 +194,5 @@ def test_stale_entry_outlives_pruning(stepped):
     cache.write({"old": CacheEntry("value", stepped.time, HOUR)})
     stepped.time += 2 * HOUR
     cache.write({"new": CacheEntry("value", stepped.time, HOUR)})
-    assert (cache.fresh(["old"]), cache.read("old").value) == ({}, "value")
+    assert cache.fresh(["old"]) == {}
+    assert cache.read("old").value == "value"
