@@ -171,17 +171,6 @@ def test_datacite_that_counts_more_than_it_lists_is_partial(scan, upstream):
     assert warned(scan(**TUESDAY), "of 99 rows read")
 
 
-def test_search_with_no_hits_takes_one_request_once_there_is_a_witness(scan, upstream):
-    upstream.add(Invented("arxiv", "Organoids that float above the clouds"))
-    bee = upstream.add(Invented("arxiv", "A bee"))
-    scan()
-    response = scan("zzyzx")
-    assert (response["status"], ids(response)) == ("ok", set())
-    assert response["sources"]["arxiv"]["requests"] == 1
-    upstream.fail("arxiv", "none", times=1)
-    assert ids(scan("bee")) == {bee.id}
-
-
 def test_doubted_batch_is_not_believed_in_smaller_parts(scan, upstream):
     upstream.add(*(papers := many("pubmed", 24)))
     upstream.fail("efetch", "blank")

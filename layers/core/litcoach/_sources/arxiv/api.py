@@ -12,7 +12,6 @@ from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv import witness
 from litcoach._sources.arxiv.entries import read_entries
 from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_page, check_probe
 from litcoach._sources.client import Client
@@ -34,7 +33,7 @@ class ArxivSyntax(SearchSyntax):
         # So many would leave no room for terms. The replies are held to them in any case.
         sent = [f"cat:{code}" for code in categories] if len(categories) <= _MAX_CATEGORIES else []
         self._scope = f" AND ({' OR '.join(sent)})" if sent else ""
-        self.room = _ROOM - witness.ROOM - self.size(self._scope)
+        self.room = _ROOM - self.size(self._scope)
 
     def size(self, text: str) -> int:
         return len(quote_plus(text, safe=_UNESCAPED))
@@ -61,18 +60,9 @@ class ArxivSearch(ArxivSyntax, Search[list[Paper]]):
         super().__init__(categories)
         self._client, self._cache = client, client.cache(_EntryPage)
         self._sizes: Sequence[int] = _PAGE_SIZES
-        self._witnesses = witness.Witnesses(client, client.url(ADDRESS), categories)
-
-    def text(self, clauses: str, days: Sequence[date]) -> str:
-        """With a witness, unless the search is cached without one."""
-        alone, known = super().text(clauses, days), self._witnesses.clause_for(days)
-        if not known or self._cache.read(self._key(alone, 0)):
-            return alone
-        return super().text(f"({clauses} OR {known})", days)
 
     def open(self, text: str, days: Sequence[date]) -> Listing[list[Paper]]:
         first = self._page(text, days, 0)
-        self._witnesses.choose_from(first.value.papers, days)
         return Listing(first.value.total, self._pages(text, days, first.value), first.fetched_at)
 
     def _pages(self, text: str, days: Sequence[date], first: _EntryPage) -> Iterator[list[Paper]]:
