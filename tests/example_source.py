@@ -5,7 +5,7 @@ from litcoach._io.settings import Address
 from litcoach._io.transport import Service
 from litcoach._model.days import at_hour
 from litcoach._model.paper import Paper
-from litcoach._sources.feed import Download, Feed, read_days, summary_of
+from litcoach._sources.feed import Download, Feed, coverage_of, read_days
 from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.source import Source
 
@@ -29,9 +29,13 @@ def paper(row, day):
 
 
 def find(queries, options, client):
-    sieve = HitCollector(queries)
-    days = read_days(feed(client), client.days(options), client, sieve.add)
-    return [sieve.filled(summary_of(days, "every paper, by day"), query) for query in queries]
+    collector = HitCollector(queries)
+    outcomes = []
+    for page, outcome in read_days(feed(client), client.days(options), client):
+        collector.add(page)
+        outcomes.append(outcome)
+    coverage = coverage_of(outcomes, "every paper, by day")
+    return [coverage.result(collector.hits_of(query)) for query in queries]
 
 
 PONDRXIV = Source(

@@ -4,7 +4,7 @@ from pathlib import Path
 from litcoach._model.paper import Paper
 from litcoach._query.matching.matcher import Matcher
 from litcoach._query.query import read_query
-from litcoach._sources.hits import Candidate, Candidates
+from litcoach._sources.hits import Candidate, CandidatePage
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("biorxiv", "medrxiv", "pubmed", "arxiv")
@@ -41,7 +41,7 @@ def fail_arxiv(upstream, fault):
 def matcher_over(*texts, authors=(), alphas_lost=False):
     """Each text is a title and an abstract."""
     papers = (Paper("any", "1", title, authors, abstract, "", "") for title, abstract in texts)
-    candidates = Candidates.of(Candidate.of(paper, alphas_lost=alphas_lost) for paper in papers)
+    candidates = CandidatePage.of(Candidate.of(paper, alphas_lost=alphas_lost) for paper in papers)
     return Matcher(*candidates, alphas_lost=alphas_lost)
 
 

@@ -1,5 +1,6 @@
 """Keeping the feeds' recent days cached, so that an API call fits its 29 seconds."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
@@ -7,38 +8,45 @@ from litcoach._io.session import Session
 from litcoach._lambda.invocation import count, logger
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.client import Client
-from litcoach._sources.feed import read_days
+from litcoach._sources.feed import Feed, read_days
 from litcoach._sources.registry import SOURCES
-from litcoach._sources.source import Source
 
-_DAYS = 31
+_DAYS_BEFORE_TODAY = 31
 _AHEAD_SECONDS = 55 * 60  # it runs every 50 minutes, and renews what would expire before then
 
 
 def warm(scanner: Scanner) -> dict[str, dict[str, int]]:
+    """Renew the recent days of every feed, side by side, and return what each one cost."""
     with scanner.session() as session:
-        feeds = {
-            name: session.start(partial(_warm, s, session)) for name, s in SOURCES.items() if s.feed
-        }
-        summary = {name: running.result() for name, running in feeds.items()}
+        runs = {}
+        for name, source in SOURCES.items():
+            if source.feed:
+                runs[name] = session.start(partial(_warm_feed, source.feed, session))
+        summary = {name: run.result() for name, run in runs.items()}
     logger.info("cache warmed", extra=summary)
     return summary
 
 
-def _warm(source: Source, session: Session) -> dict[str, int]:
-    """Newest first, as those are asked for most. Today comes on top of the full days."""
+def _warm_feed(open_feed: Callable[[Client], Feed], session: Session) -> dict[str, int]:
+    """Renew one feed's days, newest first, as those are asked for most."""
     client = Client(session)
-    days = [session.clock.today() - timedelta(age) for age in range(_DAYS + 1)]
-    assert source.feed
-    read = read_days(
-        source.feed(client), days, client, lambda _candidates: None, ahead=_AHEAD_SECONDS
-    )
-    incomplete = sum(bool(day.fault) for day in read.values())
-    has_only_faults = incomplete and incomplete == len(days) - client.cache_hits
-    if has_only_faults or not any(day.count_read for day in read.values()):
-        count("WarmerGotNothing", feed=source.name)
+    feed = open_feed(client)
+    today = session.clock.today()
+    days = [today - timedelta(age) for age in range(_DAYS_BEFORE_TODAY + 1)]
+
+    incomplete_days = 0
+    papers = 0
+    for _page, outcome in read_days(feed, days, client, ahead=_AHEAD_SECONDS):
+        papers += outcome.count_read
+        if outcome.fault:
+            incomplete_days += 1
+
+    downloads = len(days) - client.cache_hits
+    every_download_failed = downloads > 0 and incomplete_days == downloads
+    if every_download_failed or not papers:
+        count("WarmerGotNothing", feed=feed.name)
     return {
         "days_already_fresh": client.cache_hits,
-        "days_incomplete": incomplete,
+        "days_incomplete": incomplete_days,
         "requests": client.requests,
     }

@@ -10,18 +10,23 @@ from litcoach._model.response import SourceReport, SourceStatus
 
 
 class Shortfall(NamedTuple):
-    """Why papers may be missing."""
+    """One reason why papers may be missing."""
 
     cause: str
     retryable: bool
     days: Sequence[str] = ()  # none if it may be any day of the window
-    needs_stand_in: bool = True
+    needs_stand_in: bool = True  # False if another service could do no better
 
     @classmethod
     def on(
         cls, days: Iterable[date], cause: str, retryable: bool, *, needs_stand_in: bool = True
     ) -> "Shortfall":
-        return cls(cause, retryable, list(map(str, days)), needs_stand_in)
+        """Build a shortfall that concerns only some days."""
+        return cls(cause, retryable, [str(day) for day in days], needs_stand_in)
+
+    def touches(self, day: date) -> bool:
+        """Say whether papers of this day may be among the missing."""
+        return not self.days or str(day) in self.days
 
 
 class SourceResult(NamedTuple):
@@ -29,43 +34,51 @@ class SourceResult(NamedTuple):
 
     papers: Sequence[Paper] = ()
     sent: str = ""  # what the service was asked
-    expected: int | None = None
+    expected: int | None = None  # how many records the service said that it had, if known
     fetched: int = 0
     shortfalls: Sequence[Shortfall] = ()
     has_failed: bool = False  # it gave no usable reply at all
     notes: Sequence[str] = ()  # warnings that leave the status as it is
     near_misses: Sequence[int] = ()  # how many more papers each of the query's other readings finds
     as_of: float | None = None  # when the newest days were fetched, if that was before this scan
-    provisional_from: str | None = None
+    provisional_from: str | None = None  # the first day that may still get papers
 
     # A source leaves these to the scan.
-    settled_at: str | None = None
+    settled_at: str | None = None  # when the whole window will have all its papers
     requests: int = 0
     cache_hits: int = 0
     seconds: float = 0.0
 
     @classmethod
     def failure(cls, error: UpstreamError) -> "SourceResult":
+        """Build the result of a source that gave nothing but an error."""
         return cls(shortfalls=[Shortfall(str(error), error.retryable)], has_failed=True)
 
     @property
     def status(self) -> SourceStatus:
-        return "failed" if self.has_failed else "partial" if self.shortfalls else "ok"
+        """Return "failed" if there was no reply, "partial" if papers may be missing, or "ok"."""
+        if self.has_failed:
+            return "failed"
+        return "partial" if self.shortfalls else "ok"
 
     @property
     def cause(self) -> str:
+        """Return the causes of all the shortfalls, each once."""
         return "; ".join(dict.fromkeys(shortfall.cause for shortfall in self.shortfalls))
 
     @property
     def retryable(self) -> bool:
+        """Say whether asking again may give more."""
         return any(shortfall.retryable for shortfall in self.shortfalls)
 
     def is_final_for(self, day: date) -> bool:
-        """Whether the day was read whole, and will get no more papers."""
-        is_short = any(str(day) in short.days or not short.days for short in self.shortfalls)
-        return not is_short and (self.provisional_from is None or str(day) < self.provisional_from)
+        """Say whether the day was read whole, and will get no more papers."""
+        if any(shortfall.touches(day) for shortfall in self.shortfalls):
+            return False
+        return self.provisional_from is None or str(day) < self.provisional_from
 
     def report(self) -> SourceReport:
+        """Return this source's entry in a response's `sources`."""
         report: SourceReport = {
             "status": self.status,
             "query": self.sent,
@@ -77,7 +90,8 @@ class SourceResult(NamedTuple):
             "seconds": round(self.seconds, 2),
         }
         if self.status != "ok":
-            report["cause"], report["retryable"] = self.cause, self.retryable
+            report["cause"] = self.cause
+            report["retryable"] = self.retryable
         if self.provisional_from:
             report["provisional"] = True
         return report

@@ -21,40 +21,50 @@ _log = logging.getLogger(__name__)
 
 
 class Client:
-    """One source's use of a session. It counts what that costs, and threads may share it."""
+    """One source's way to the network, the cache and the clock. Threads may share it.
+
+    It counts the source's requests and cache hits, for the response's report on that source.
+    """
 
     def __init__(
         self, session: Session, on_progress: Callable[[float], None] = lambda _share: None
     ) -> None:
-        self.settings, self.deadline, self.clock = session.settings, session.deadline, session.clock
+        self.settings = session.settings
+        self.deadline = session.deadline
+        self.clock = session.clock
         self.start = session.start
         self.fetch = Transport(session, self._count_request).fetch
-        self.requests = self.cache_hits = 0
-        self._store, self._on_progress = session.store, on_progress
+        self.requests = 0
+        self.cache_hits = 0
+        self._store = session.store
         self._wind_down = session.wind_down
+        self._on_progress = on_progress
         self._lock = Lock()
 
     def url(self, address: Address) -> str:
+        """Return where a service lives, according to the settings."""
         return self.settings.urls[address]
 
     def days(self, options: Options) -> list[date]:
-        """The window's days up to today, since the rest hold nothing."""
+        """Return the window's days up to today, since the rest hold nothing."""
         return days_between(options.window_from, min(options.window_to, self.clock.today()))
 
     def has_time_to_wind_down(self) -> bool:
-        """Past the deadline there is a moment left to hand in what is already here."""
+        """Say whether there is time to hand in what is here. A moment is left past the deadline."""
         return self.deadline.overdue < self._wind_down / 4
 
     def cache(self, value_type: type[T], *, kept_stale: float = 0) -> Cache[T]:
+        """Return the cache of one type's values, whose hits are counted for this source."""
         return Cache(
             self._store, self.deadline, value_type, on_hit=self._count_hit, kept_stale=kept_stale
         )
 
     def lease(self, key: str) -> AbstractContextManager[object]:
-        """Waits until no other worker holds it."""
+        """Wait until no other worker holds the key, and then hold it."""
         return Gate(self._store, self.deadline, f"lease/{key}", seats=1).turn(host="")
 
     def progress(self, done: int, total: int) -> None:
+        """Tell whoever is watching how much of the source's work is done."""
         self._on_progress(done / max(total, done, 1))
 
     def _count_request(self) -> None:

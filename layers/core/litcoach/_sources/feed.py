@@ -1,8 +1,7 @@
 """The daily feed: a source that is read whole, a day at a time, and is the same for every query."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -11,21 +10,27 @@ from typing import NamedTuple
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
 from litcoach._model.days import format_days
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.source_result import Shortfall, SourceResult
+from litcoach._model.source_result import Shortfall
+from litcoach._sources.backoff import FailureStreak
 from litcoach._sources.client import Client
-from litcoach._sources.hits import Candidate, Candidates
+from litcoach._sources.coverage import Coverage
+from litcoach._sources.hits import Candidate, CandidatePage
+from litcoach._sources.threads import side_by_side
 
-FILLING = timedelta(days=3)
+FILLING = timedelta(days=3)  # for this long, a service may still add papers to a day
+
 # Few days download at a time, so that a scan cut short has whole days to leave in the cache.
-DAYS_AT_ONCE = 4
-
+_DAYS_AT_ONCE = 4
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
+_FILLING_LIFE = HOUR
+_SETTLED_LIFE = 7 * DAY
+_KEPT_STALE = 60 * DAY
 
 
 class Download(NamedTuple):
     """What a service gave of one day."""
 
-    total: int | None
+    total: int | None  # the service's own count
     candidates: Sequence[Candidate]
     fault: UpstreamError | None = None  # why they may not be all
     may_fill: bool = False  # whole for now, but not to be trusted for long
@@ -43,133 +48,187 @@ class Feed:
 class DayOutcome(NamedTuple):
     """How the reading of one day went."""
 
+    day: date
     total: int | None
     count_read: int
     fault: str | None = None
     retryable: bool = True
-    stale_since: float | None = None
-    young_as_of: float | None = None  # when it was fetched, if it was still filling then
+    stale_since: float | None = None  # when the stale copy that it used was fetched
+    filling_at: float | None = None  # when it was fetched, if it was still filling then
 
 
-class _Stored(NamedTuple):
+class _CachedDay(NamedTuple):
     """A day as it is cached. One with a fault never is."""
 
     total: int | None
-    candidates: Candidates
+    page: CandidatePage
     fault: UpstreamError | None = None
 
 
 def read_days(
-    feed: Feed,
-    days: Sequence[date],
-    client: Client,
-    use: Callable[[Candidates], None],
-    *,
-    ahead: float = 0,
-) -> dict[date, DayOutcome]:
-    """Gives each day's candidates to `use`. An entry that expires within `ahead` is renewed.
+    feed: Feed, days: Sequence[date], client: Client, *, ahead: float = 0
+) -> Iterator[tuple[CandidatePage, DayOutcome]]:
+    """Yield each day's candidates and its outcome, in the order in which the days arrive.
 
-    The cache goes first, so that a service that hangs cannot keep cached days from their turn.
+    A day that cannot be read is yielded too, with its fault. A cached day that would expire within
+    `ahead` seconds is downloaded again.
     """
-    reader = _Reader(feed, client, use, len(days))
-    waiting = days if ahead else [day for day in days if not reader.read_cached(day)]
-    with ThreadPoolExecutor(DAYS_AT_ONCE) as pool:
-        list(pool.map(partial(reader.read, ahead=ahead), waiting))
-    return {day: reader.days[day] for day in days}
+    reader = _DayReader(feed, client, ahead)
+
+    # The cache goes first, so that a service that hangs cannot keep cached days from their turn.
+    uncached = []
+    done = 0
+    for day in days:
+        cached = reader.read_cached(day)
+        if cached:
+            yield cached
+            done += 1
+            client.progress(done, len(days))
+        else:
+            uncached.append(day)
+
+    for downloaded in side_by_side(reader.read, uncached, _DAYS_AT_ONCE):
+        yield downloaded
+        done += 1
+        client.progress(done, len(days))
 
 
-def summary_of(days: Mapping[date, DayOutcome], sent: str) -> SourceResult:
-    """All of a result but its papers."""
-    by_cause: defaultdict[tuple[str, bool, bool], list[date]] = defaultdict(list)
-    for day, read in days.items():
-        if read.fault:
-            cause = f"{_extent(read)} ({read.fault})"
-            by_cause[cause, read.retryable, read.stale_since is None].append(day)
-    totals = [read.total for read in days.values()]
-    return SourceResult(
-        sent=sent,
-        expected=None if None in totals else sum(filter(None, totals)),
-        fetched=sum(read.count_read for read in days.values()),
-        shortfalls=[
-            Shortfall.on(short, f"{format_days(short)} {cause}", retryable, needs_stand_in=is_bare)
-            for (cause, retryable, is_bare), short in by_cause.items()
-        ],
-        has_failed=all(r.fault and not r.count_read and not r.stale_since for r in days.values()),
-        as_of=min(filter(None, (read.young_as_of for read in days.values())), default=None),
-    )
+def coverage_of(outcomes: Iterable[DayOutcome], sent: str) -> Coverage:
+    """Sum up the days of a feed. Those that fell short in the same way share one shortfall."""
+    coverage = Coverage(sent=[sent], has_failed=True)
+    short_days: defaultdict[Shortfall, list[date]] = defaultdict(list)
+    for outcome in sorted(outcomes, key=lambda outcome: outcome.day):
+        coverage.expect(outcome.total)
+        coverage.fetched += outcome.count_read
+        if outcome.filling_at:
+            coverage.note_fetch_time(outcome.filling_at)
+        if outcome.count_read or outcome.stale_since or not outcome.fault:
+            coverage.has_failed = False
+        if outcome.fault:
+            short_days[_shortfall_of(outcome)].append(outcome.day)
+
+    for shortfall, days in short_days.items():
+        cause = f"{format_days(days)} {shortfall.cause}"
+        coverage.shortfalls.append(
+            Shortfall.on(days, cause, shortfall.retryable, needs_stand_in=shortfall.needs_stand_in)
+        )
+    return coverage
 
 
-def _extent(read: DayOutcome) -> str:
-    """How much there is of a day that has a fault."""
-    if read.stale_since is not None:
-        cached = datetime.fromtimestamp(read.stale_since, UTC).date()
-        return f"from a stale cache of {cached}, which lacks anything added since"
-    return f"{read.count_read} of {read.total} rows read" if read.count_read else "not read"
+def life_in_cache(download: Download, age: timedelta) -> float:
+    """Return for how many seconds a day stays fresh, given its age when it was downloaded."""
+    if download.fault:
+        return 0
+    if download.may_fill or age < FILLING:
+        return _FILLING_LIFE
+    return _SETTLED_LIFE
 
 
-class _Reader:
-    """Reads one feed's days, from the cache or under a lease."""
+def _shortfall_of(outcome: DayOutcome) -> Shortfall:
+    """Say how much there is of a day that has a fault, without naming the day."""
+    if outcome.stale_since is not None:
+        cached_on = datetime.fromtimestamp(outcome.stale_since, UTC).date()
+        extent = f"from a stale cache of {cached_on}, which lacks anything added since"
+    elif outcome.count_read:
+        extent = f"{outcome.count_read} of {outcome.total} rows read"
+    else:
+        extent = "not read"
+    # A stale copy of the feed is more complete than any stand-in.
+    needs_stand_in = outcome.stale_since is None
+    cause = f"{extent} ({outcome.fault})"
+    return Shortfall(cause, outcome.retryable, needs_stand_in=needs_stand_in)
 
-    def __init__(
-        self, feed: Feed, client: Client, use: Callable[[Candidates], None], day_count: int
-    ) -> None:
-        self._feed, self._client, self._use, self._day_count = feed, client, use, day_count
-        self._cache = client.cache(_Stored, kept_stale=60 * DAY)
-        self._failures: list[UpstreamError] = []  # in a row
-        self.days: dict[date, DayOutcome] = {}
 
-    def read_cached(self, day: date) -> bool:
+class _DayReader:
+    """Reads one feed's days, from the cache or else from the service. Threads may share it."""
+
+    def __init__(self, feed: Feed, client: Client, ahead: float) -> None:
+        self._feed = feed
+        self._client = client
+        self._ahead = ahead
+        self._cache = client.cache(_CachedDay, kept_stale=_KEPT_STALE)
+        self._failures = FailureStreak(_FAILED_DAYS_TO_GIVE_UP)
+
+    def read_cached(self, day: date) -> tuple[CandidatePage, DayOutcome] | None:
+        """Return the day if it is fresh in the cache, and there is still time to use it."""
+        if not self._client.deadline.remaining:
+            return None
         key = self._key(day)
-        if self._client.deadline.remaining and (entry := self._cache.fresh([key]).get(key)):
-            self._finish(day, entry)
-        return day in self.days
+        entry = self._cache.fresh([key], ahead=self._ahead).get(key)
+        return _with_outcome(day, entry) if entry else None
 
-    def read(self, day: date, ahead: float) -> None:
-        """The day whole if it can be had. Otherwise what there is of it, with any stale copy."""
+    def read(self, day: date) -> tuple[CandidatePage, DayOutcome]:
+        """Return the whole day if it can be had. Otherwise, what came of it and any stale copy."""
         key = self._key(day)
         try:
             self._client.deadline.check()
-            entry = self._cache.through(key, partial(self._download, day), ahead=ahead)
+            entry = self._cache.through(key, partial(self._download, day), ahead=self._ahead)
         except UpstreamError as error:
-            entry = CacheEntry(_Stored(None, Candidates.of([]), error), self._client.clock.now(), 0)
-        wants_stale = entry.value.fault and self._client.has_time_to_wind_down()
-        self._finish(day, entry, self._cache.read(key) if wants_stale else None)
+            nothing = _CachedDay(None, CandidatePage.of([]), error)
+            entry = CacheEntry(nothing, self._client.clock.now(), life=0)
+
+        stale = None
+        if entry.value.fault and self._client.has_time_to_wind_down():
+            stale = self._cache.read(key)
+        return _with_outcome(day, entry, stale)
 
     def _key(self, day: date) -> str:
         return cache_key(self._feed.name, *self._feed.urls, day)
 
-    def _download(self, day: date) -> CacheEntry[_Stored]:
-        if len(failures := self._failures) >= _FAILED_DAYS_TO_GIVE_UP:
-            raise failures[-1]
-        started, age = self._client.clock.now(), self._client.clock.today() - day
+    def _download(self, day: date) -> CacheEntry[_CachedDay]:
+        self._failures.raise_if_down()
+        started = self._client.clock.now()
+        age = self._client.clock.today() - day
         try:
-            total, candidates, fault, may_fill = self._feed.download(day)
-        except UpstreamError as error:
-            self._failures = [] if isinstance(error, OutOfTime) else [*self._failures, error]
+            download = self._feed.download(day)
+        except OutOfTime:
+            self._failures.reset()  # our own lack of time says nothing about the service
             raise
-        self._failures = []
-        earlier = None if fault else self._cache.read(self._key(day))
-        if earlier and len(candidates) < (known := len(earlier.value.candidates.papers)) / 2:
-            fault = UpstreamError(f"it now lists {len(candidates)} rows, where it had {known}")
-        life = 0 if fault else HOUR if may_fill or age < FILLING else 7 * DAY
-        return CacheEntry(_Stored(total, Candidates.of(candidates), fault), started, life)
+        except UpstreamError as error:
+            self._failures.add(error)
+            raise
+        self._failures.reset()
 
-    def _finish(
-        self, day: date, entry: CacheEntry[_Stored], stale: CacheEntry[_Stored] | None = None
-    ) -> None:
-        total, candidates, fault = entry.value
-        if stale and not candidates.papers:
-            candidates = stale.value.candidates
-        elif stale:  # a row of today's wins over its stale copy
-            both = (*stale.value.candidates.each(), *candidates.each())
-            candidates = Candidates.of({row.paper.identity: row for row in both}.values())
-        self._use(candidates)
-        self.days[day] = DayOutcome(
-            total,
-            len(candidates.papers),
-            fault=str(fault) if fault else None,
-            retryable=fault.retryable if fault else True,
-            stale_since=stale.fetched_at if stale else None,
-            young_as_of=entry.fetched_at if entry.life == HOUR else None,
-        )
-        self._client.progress(len(self.days), self._day_count)
+        if not download.fault:
+            download = self._doubted_if_shrunk(download, day)
+        value = _CachedDay(download.total, CandidatePage.of(download.candidates), download.fault)
+        return CacheEntry(value, started, life_in_cache(download, age))
+
+    def _doubted_if_shrunk(self, download: Download, day: date) -> Download:
+        """Give the download a fault if it has under half of the rows that the day once had."""
+        earlier = self._cache.read(self._key(day))
+        count_before = len(earlier.value.page.papers) if earlier else 0
+        count_now = len(download.candidates)
+        if count_now >= count_before / 2:
+            return download
+        fault = UpstreamError(f"it now lists {count_now} rows, where it had {count_before}")
+        return download._replace(fault=fault)
+
+
+def _with_outcome(
+    day: date, entry: CacheEntry[_CachedDay], stale: CacheEntry[_CachedDay] | None = None
+) -> tuple[CandidatePage, DayOutcome]:
+    """Return a day's candidates, with those of a stale copy added, and how its reading went."""
+    total, page, fault = entry.value
+    if stale:
+        page = _merge_pages(stale.value.page, page)
+    outcome = DayOutcome(
+        day,
+        total,
+        count_read=len(page.papers),
+        fault=str(fault) if fault else None,
+        retryable=fault.retryable if fault else True,
+        stale_since=stale.fetched_at if stale else None,
+        filling_at=entry.fetched_at if entry.life == _FILLING_LIFE else None,
+    )
+    return page, outcome
+
+
+def _merge_pages(old: CandidatePage, new: CandidatePage) -> CandidatePage:
+    """Return the candidates of both. Where both have a row, the new one wins."""
+    if not new.papers:
+        return old
+    by_identity = {}
+    for candidate in old.candidates() + new.candidates():
+        by_identity[candidate.paper.identity] = candidate
+    return CandidatePage.of(by_identity.values())

@@ -1,16 +1,19 @@
-"""Matching a source's candidates against all the queries, a batch at a time."""
+"""Matching a source's candidates against all the queries, a page at a time."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from threading import Lock
 from typing import NamedTuple
 
 from litcoach._model.paper import Paper
-from litcoach._model.source_result import SourceResult
 from litcoach._query.matching.matcher import Matcher
 from litcoach._query.matching.word_index import WordIndex
 from litcoach._query.query import Query
 from litcoach._query.tree import Term
 from litcoach._text.folding import fold, searchable
+
+# Returns a hit as the caller is to see it, or None if it lies outside the request.
+Select = Callable[[Paper], Paper | None]
+
+_NO_TEXT = "\n"  # an empty title and an empty abstract
 
 
 class Candidate(NamedTuple):
@@ -21,71 +24,95 @@ class Candidate(NamedTuple):
 
     @classmethod
     def of(cls, paper: Paper, *, alphas_lost: bool = False) -> "Candidate":
+        """Fold a paper's text. `alphas_lost` says that its service deletes every α."""
         if not (paper.title and paper.abstract):
             return cls(paper, None)
         return cls(paper, searchable(paper.title, paper.abstract, alphas_lost=alphas_lost))
 
 
-class Candidates(NamedTuple):
-    """A day of a feed or a page of a search, ready to match."""
+class CandidatePage(NamedTuple):
+    """A day of a feed or a page of a search, with an index of its words, ready to match."""
 
     papers: list[Paper]
     texts: list[str | None]
     words: WordIndex
 
     @classmethod
-    def of(cls, candidates: Iterable[Candidate]) -> "Candidates":
-        listed = list(candidates)
-        words = WordIndex.of(
-            f"{text or ''} {fold(' '.join(p.known_authors))}" for p, text in listed
-        )
-        return cls([paper for paper, _ in listed], [text for _, text in listed], words)
+    def of(cls, candidates: Iterable[Candidate]) -> "CandidatePage":
+        """Index the words of some candidates, their authors' names included."""
+        papers = []
+        texts = []
+        indexed = []
+        for paper, text in candidates:
+            papers.append(paper)
+            texts.append(text)
+            names = fold(" ".join(paper.known_authors))
+            indexed.append(f"{text or ''} {names}")
+        return cls(papers, texts, WordIndex.of(indexed))
 
-    def each(self) -> list[Candidate]:
-        return list(map(Candidate, self.papers, self.texts))
+    def candidates(self) -> list[Candidate]:
+        """Return the candidates that the page was made of."""
+        return [Candidate(*pair) for pair in zip(self.papers, self.texts, strict=True)]
+
+
+class Hits(NamedTuple):
+    """What one query found."""
+
+    papers: Sequence[Paper] = ()
+    near_misses: Sequence[int] = ()  # how many more papers each of its other readings finds
 
 
 class HitCollector:
-    """Keeps only the hits, so that a long window stays small. Threads may share it.
-
-    `place` gives a hit as it is to be returned, or None if it is outside the request.
-    """
+    """Matches pages as they come, and keeps only the hits, so that a long window stays small."""
 
     def __init__(
         self,
         queries: Sequence[Query],
-        place: Callable[[Paper], Paper | None] = lambda paper: paper,
+        select: Select = lambda paper: paper,
         *,
         alphas_lost: bool = False,
     ) -> None:
-        self._place, self._alphas_lost = place, alphas_lost
-        self._hits: dict[Query, dict[tuple[str, str], Paper]] = {query: {} for query in queries}
-        self._near_misses = {query: [set[str]() for _ in query.other_readings] for query in queries}
-        self._lock = Lock()
+        self._select = select
+        self._alphas_lost = alphas_lost
+        self._papers: dict[Query, dict[tuple[str, str], Paper]] = {}  # by their identity
+        self._near_misses: dict[Query, list[set[str]]] = {}  # some ids for each other reading
+        for query in queries:
+            self._papers[query] = {}
+            self._near_misses[query] = [set() for _ in query.other_readings]
 
-    def add(self, candidates: Candidates, verdicts: Mapping[Term, Set[int]] | None = None) -> None:
-        papers, texts = candidates.papers, [text or "\n" for text in candidates.texts]
+    def add(self, page: CandidatePage, verdicts: Mapping[Term, Set[int]] | None = None) -> None:
+        """Match a page against every query.
+
+        `verdicts` has, for each term that only the service can judge, the papers that hold it.
+        """
+        texts = [text or _NO_TEXT for text in page.texts]
         matcher = Matcher(
-            papers, texts, candidates.words, alphas_lost=self._alphas_lost, verdicts=verdicts
+            page.papers, texts, page.words, alphas_lost=self._alphas_lost, verdicts=verdicts
         )
-        # An unreadable paper may have matched. It goes on, to be dropped with a warning.
-        unreadable = {n: list[str]() for n, text in enumerate(candidates.texts) if text is None}
-        with self._lock:
-            for query, kept in self._hits.items():
-                hits = matcher.hits(query.tree)
-                for n, terms in (unreadable | hits).items():
-                    if paper := self._place(papers[n]):
-                        kept[paper.identity] = paper._replace(matched_keywords=terms)
-                for reading, ids in zip(
-                    query.other_readings, self._near_misses[query], strict=True
-                ):
-                    if not (reading.only_if_nothing_found and kept):
-                        others = (papers[n] for n in matcher.places(reading.tree) if n not in hits)
-                        ids.update(paper.id for paper in others if self._place(paper))
+        unreadable = [index for index, text in enumerate(page.texts) if text is None]
+        for query, kept in self._papers.items():
+            terms_by_index = matcher.hits(query.tree)
+            # An unreadable paper may have matched. It goes on, to be dropped with a warning.
+            for index in (*unreadable, *terms_by_index):
+                paper = self._select(page.papers[index])
+                if paper:
+                    terms = terms_by_index.get(index, [])
+                    kept[paper.identity] = paper._replace(matched_keywords=terms)
+            self._add_near_misses(query, page, matcher, terms_by_index.keys())
 
-    def filled(self, result: SourceResult, query: Query) -> SourceResult:
-        """The result, with what was found for the query."""
-        return result._replace(
-            papers=list(self._hits[query].values()),
-            near_misses=list(map(len, self._near_misses[query])),
-        )
+    def hits_of(self, query: Query) -> Hits:
+        """Return all that a query has found so far."""
+        counts = [len(ids) for ids in self._near_misses[query]]
+        return Hits(list(self._papers[query].values()), counts)
+
+    def _add_near_misses(
+        self, query: Query, page: CandidatePage, matcher: Matcher, hits: Set[int]
+    ) -> None:
+        """Note the papers that the query would find only if it were read in another way."""
+        for reading, ids in zip(query.other_readings, self._near_misses[query], strict=True):
+            if reading.only_if_nothing_found and self._papers[query]:
+                continue
+            for index in matcher.places(reading.tree) - hits:
+                paper = page.papers[index]
+                if self._select(paper):
+                    ids.add(paper.id)

@@ -9,15 +9,18 @@ SOURCES = {source.name: source for source in (BIORXIV, MEDRXIV, PUBMED, ARXIV)}
 
 
 def addresses() -> list[Address]:
-    return list(
-        dict.fromkeys(address for source in SOURCES.values() for address in source.addresses)
-    )
+    """Return the address of every service that any source uses, each once."""
+    found: list[Address] = []
+    for source in SOURCES.values():
+        found += source.addresses
+    return list(dict.fromkeys(found))
 
 
 def precedences() -> dict[str, int]:
+    """Return each source's claim to give the primary copy of a paper, by the source's name."""
     return {name: source.precedence for name, source in SOURCES.items()}
 
 
 def label_of(name: str) -> str:
-    """A caller's own records may name a source that we do not have."""
+    """Return a source's name as people write it. A caller's records may name an unknown one."""
     return SOURCES[name].label if name in SOURCES else name

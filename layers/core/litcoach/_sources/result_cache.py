@@ -1,4 +1,4 @@
-"""Caching each query's result of a search, so that only the others need share a new one."""
+"""Caching each query's result of a search, so that only the other queries need a new one."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -16,29 +16,42 @@ def search_with_cache(
     scope: Sequence[object],
     queries: Sequence[Query],
     client: Client,
-    find: Callable[[Sequence[Query]], list[SourceResult]],
+    search: Callable[[Sequence[Query]], list[SourceResult]],
 ) -> list[SourceResult]:
-    """`scope` is the service's address, and all of the request that bears on its results."""
+    """Return each query's result, calling `search` once for those that are not cached.
+
+    `scope` is the service's address, and all of the request that bears on its results.
+    """
     cache = client.cache(SourceResult, kept_stale=7 * DAY)
     keys = {query: cache_key(name, *scope, query.text) for query in queries}
-    results = {key: entry.value for key, entry in cache.fresh(list(keys.values())).items()}
-    others = [query for query in queries if keys[query] not in results]
-    whole = {}
-    for query, result in zip(others, find(others) if others else [], strict=True):
-        key = keys[query]
-        if result.status == "ok" and not result.expected:
-            result = _doubted(result, cache.read(key))
-        if result.status == "ok" and len(result.papers) <= _MAX_PAPERS:
-            whole[key] = CacheEntry(result, result.as_of or client.clock.now(), HOUR)
-        results[key] = result
-    cache.write(whole)
-    return [results[keys[query]] for query in queries]
+    cached = cache.fresh(list(keys.values()))
+
+    results = {}
+    uncached = []
+    for query, key in keys.items():
+        if key in cached:
+            results[query] = cached[key].value
+        else:
+            uncached.append(query)
+
+    if uncached:
+        new_entries = {}
+        for query, result in zip(uncached, search(uncached), strict=True):
+            if result.status == "ok" and not result.expected:
+                result = _doubt_empty(result, cache.read(keys[query]))
+            if result.status == "ok" and len(result.papers) <= _MAX_PAPERS:
+                fetched_at = result.as_of or client.clock.now()
+                new_entries[keys[query]] = CacheEntry(result, fetched_at, HOUR)
+            results[query] = result
+        cache.write(new_entries)
+    return [results[query] for query in queries]
 
 
-def _doubted(empty: SourceResult, earlier: CacheEntry[SourceResult] | None) -> SourceResult:
-    """Nothing, where there was something, is more likely an outage than a change."""
+def _doubt_empty(empty: SourceResult, earlier: CacheEntry[SourceResult] | None) -> SourceResult:
+    """Return the earlier papers, if there were any: an outage is likelier than their removal."""
     if earlier is None or not earlier.value.papers:
         return empty
-    cached = datetime.fromtimestamp(earlier.fetched_at, UTC).date()
-    cause = f"it now finds nothing, so these papers are from a stale cache of {cached}"
-    return earlier.value._replace(shortfalls=[Shortfall(cause, True, needs_stand_in=False)])
+    cached_on = datetime.fromtimestamp(earlier.fetched_at, UTC).date()
+    cause = f"it now finds nothing, so these papers are from a stale cache of {cached_on}"
+    shortfall = Shortfall(cause, retryable=True, needs_stand_in=False)
+    return earlier.value._replace(shortfalls=[shortfall])

@@ -17,6 +17,7 @@ Find = Callable[[Sequence[Query], Options, Client], list[SourceResult]]
 
 
 def matched_locally(_query: Query, _options: Options) -> Mapping[str, str]:
+    """Explain a source that is a daily feed, and so is sent no query."""
     return {"Its feed": "no query: every paper is read, and matched here"}
 
 

@@ -20,7 +20,7 @@ class StandIn:
     """A route that is second best."""
 
     name: str
-    caveat: str
+    caveat: str  # what it may lack, for the warning
     route: Route
     seconds: float  # that it may need
     share: float  # of the deadline that it may have, at most
@@ -29,53 +29,78 @@ class StandIn:
 def with_stand_in(
     first: Route, stand_in: StandIn, queries: Sequence[Query], days: Sequence[date], client: Client
 ) -> list[SourceResult]:
-    running = client.start(lambda: _results(first, queries, days))
-    # A service that hangs would use up the deadline, so the stand-in starts before it, beside it.
+    """Return a result for each query from `first`, with its missing days from the stand-in.
+
+    A service that hangs would use up the deadline. So if `first` is still running when only the
+    stand-in's share of the time is left, the stand-in starts beside it, for every query and day.
+    """
+    first_run = client.start(lambda: _run(first, queries, days))
     reserve = min(client.deadline.remaining * stand_in.share, stand_in.seconds)
-    if client.deadline.wait(running.done, client.deadline.remaining - reserve):
-        missing = {q: _missing(r, days) for q, r in zip(queries, running.result(), strict=True)}
-    else:
-        missing = dict.fromkeys(queries, days)
-    if not (needy := [query for query in queries if missing[query]]):
-        return running.result()
-    wanted = sorted({day for query in needy for day in missing[query]})
-    standing_in = client.start(
-        lambda: dict(zip(needy, _results(stand_in.route, needy, wanted), strict=True))
-    )
-    return [
-        _made_up(result, standing_in.result()[query], lacking, stand_in)
-        if (lacking := _missing(result, days))
-        else result
-        for query, result in zip(queries, running.result(), strict=True)
-    ]
+    has_finished = client.deadline.wait(first_run.done, client.deadline.remaining - reserve)
+
+    needy: list[Query] = []
+    wanted_days: set[date] = set()
+    for query in queries:
+        missing = missing_days(first_run.result()[query], days) if has_finished else days
+        if missing:
+            needy.append(query)
+            wanted_days.update(missing)
+    if not needy:
+        return [first_run.result()[query] for query in queries]
+
+    second_run = client.start(lambda: _run(stand_in.route, needy, sorted(wanted_days)))
+    results = []
+    for query in queries:
+        result = first_run.result()[query]
+        missing = missing_days(result, days)
+        if missing:  # only then do we wait for the stand-in
+            result = fill_in(result, second_run.result()[query], missing, stand_in)
+        results.append(result)
+    return results
 
 
-def _results(route: Route, queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
-    try:
-        return route(queries, days)
-    except UpstreamError as error:
-        return [SourceResult.failure(error)] * len(queries)
+def missing_days(result: SourceResult, days: Sequence[date]) -> list[date]:
+    """Return those of the days on which a stand-in might add to a result."""
+    shortfalls = [shortfall for shortfall in result.shortfalls if shortfall.needs_stand_in]
+    missing = []
+    for day in days:
+        if any(shortfall.touches(day) for shortfall in shortfalls):
+            missing.append(day)
+    return missing
 
 
-def _missing(result: SourceResult, days: Sequence[date]) -> Sequence[date]:
-    bare = [shortfall for shortfall in result.shortfalls if shortfall.needs_stand_in]
-    return [day for day in days if any(str(day) in short.days or not short.days for short in bare)]
-
-
-def _made_up(
-    result: SourceResult, other: SourceResult, days: Sequence[date], stand_in: StandIn
+def fill_in(
+    result: SourceResult, second: SourceResult, days: Sequence[date], stand_in: StandIn
 ) -> SourceResult:
-    if other.has_failed:
-        cause = f"the {stand_in.name} fallback failed too: {other.cause}"
-        return result._replace(shortfalls=[*result.shortfalls, Shortfall.on(days, cause, False)])
-    cut_short = f", and whose answer is incomplete ({other.cause})" if other.shortfalls else ""
-    cause = f"{format_days(days)} taken from {stand_in.name}, {stand_in.caveat}{cut_short}"
-    known, wanted = {paper.id for paper in result.papers}, {"", *map(str, days)}
-    more = [paper for paper in other.papers if paper.date in wanted and paper.id not in known]
-    near_misses = zip_longest(result.near_misses, other.near_misses, fillvalue=0)
+    """Add the stand-in's papers of the missing days to a result, with a shortfall that says so."""
+    if second.has_failed:
+        cause = f"the {stand_in.name} fallback failed too: {second.cause}"
+        failure = Shortfall.on(days, cause, retryable=False)
+        return result._replace(shortfalls=[*result.shortfalls, failure])
+
+    papers = list(result.papers)
+    known_ids = {paper.id for paper in papers}
+    wanted_days = {str(day) for day in days}
+    for paper in second.papers:
+        is_wanted = paper.date in wanted_days or not paper.date  # the undated earn a warning
+        if is_wanted and paper.id not in known_ids:
+            papers.append(paper)
+
+    cause = f"{format_days(days)} taken from {stand_in.name}, {stand_in.caveat}"
+    if second.shortfalls:
+        cause += f", and whose answer is incomplete ({second.cause})"
+    near_misses = zip_longest(result.near_misses, second.near_misses, fillvalue=0)
     return result._replace(
-        papers=[*result.papers, *more],
+        papers=papers,
         shortfalls=[*result.shortfalls, Shortfall.on(days, cause, retryable=False)],
         has_failed=False,
-        near_misses=list(map(max, near_misses)),
+        near_misses=[max(counts) for counts in near_misses],
     )
+
+
+def _run(route: Route, queries: Sequence[Query], days: Sequence[date]) -> dict[Query, SourceResult]:
+    """Take a route. An error that it raises becomes the result of every query."""
+    try:
+        return dict(zip(queries, route(queries, days), strict=True))
+    except UpstreamError as error:
+        return dict.fromkeys(queries, SourceResult.failure(error))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote_plus, urlencode
 
@@ -13,35 +12,52 @@ from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.entries import read_entries
-from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_page, check_probe
+from litcoach._sources.backoff import PageSize
+from litcoach._sources.checks import (
+    PROBE_DAY,
+    PROBE_PAGE_SIZE,
+    PROBE_WORD,
+    check_page,
+    check_probe,
+)
 from litcoach._sources.client import Client
-from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax
+from litcoach._sources.hits import Candidate
+from litcoach._sources.search import Listing, Search, SearchSyntax
+from litcoach._sources.search_parts import CEILING
 
 ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
 
-# Pages of 2,000 time out. The smaller sizes are for pages that long author lists make too large.
-_PAGE_SIZES = (500, 100, 20)
+_PAGE_SIZES = (500, 100, 20)  # pages of 2,000 time out
 _ROOM = 3750  # the request line may be 4,094 bytes, with the path, the dates and the options
 _MAX_CATEGORIES = 60
 _UNESCAPED = ":()*"
+_ONE_DAY = timedelta(days=1)
 
 
 class ArxivSyntax(SearchSyntax):
-    """Terms, days and categories, within the limit on a request line."""
+    """Writes terms, days and categories, within arXiv's limit on a request line."""
 
     def __init__(self, categories: Sequence[str]) -> None:
-        # So many would leave no room for terms. The replies are held to them in any case.
-        sent = [f"cat:{code}" for code in categories] if len(categories) <= _MAX_CATEGORIES else []
-        self._scope = f" AND ({' OR '.join(sent)})" if sent else ""
-        self.room = _ROOM - self.size(self._scope)
+        self._category_filter = ""
+        # More would leave no room for terms. The replies are held to the categories in any case.
+        if 0 < len(categories) <= _MAX_CATEGORIES:
+            any_category = " OR ".join(f"cat:{code}" for code in categories)
+            self._category_filter = f" AND ({any_category})"
+        self.room = _ROOM - self.size(self._category_filter)
 
     def size(self, text: str) -> int:
+        """Return the length of a text once it is escaped for the URL."""
         return len(quote_plus(text, safe=_UNESCAPED))
 
     def text(self, clauses: str, days: Sequence[date]) -> str:
-        # "2359" would mean 23:59:00 and lose the last minute, so the next midnight is filtered out.
-        span = f"{days[0]}0000 TO {min(days[-1], date.max - timedelta(1)) + timedelta(1)}0000"
-        return f"{clauses} AND submittedDate:[{span.replace('-', '')}]{self._scope}"
+        """Return the search for some clauses, from one midnight to another.
+
+        An end of "2359" would mean 23:59:00 and lose the last minute. So the search ends at the
+        next midnight, and a paper of that very second is left out later.
+        """
+        day_after = min(days[-1], date.max - _ONE_DAY) + _ONE_DAY
+        span = f"{days[0]}0000 TO {day_after}0000".replace("-", "")
+        return f"{clauses} AND submittedDate:[{span}]{self._category_filter}"
 
 
 class _EntryPage(NamedTuple):
@@ -53,42 +69,56 @@ class _EntryPage(NamedTuple):
     fault: UpstreamError | None = None
 
 
-class ArxivSearch(ArxivSyntax, Search[list[Paper]]):
-    """Each page is cached apart, so repeating a scan that was cut short finishes it."""
+class ArxivSearch(ArxivSyntax, Search[Candidate]):
+    """arXiv's search. Each page is cached apart, so repeating a scan cut short finishes it."""
 
     def __init__(self, client: Client, categories: Sequence[str] = ()) -> None:
         super().__init__(categories)
-        self._client, self._cache = client, client.cache(_EntryPage)
-        self._sizes: Sequence[int] = _PAGE_SIZES
+        self._client = client
+        self._cache = client.cache(_EntryPage)
+        self._page_size = PageSize(_PAGE_SIZES)
 
-    def open(self, text: str, days: Sequence[date]) -> Listing[list[Paper]]:
-        first = self._page(text, days, 0)
+    def open(self, text: str, days: Sequence[date]) -> Listing[Candidate]:
+        """Fetch a search's first page, and return a listing that fetches the rest on demand."""
+        first = self._cached_page(text, days, 0)
         return Listing(first.value.total, self._pages(text, days, first.value), first.fetched_at)
 
-    def _pages(self, text: str, days: Sequence[date], first: _EntryPage) -> Iterator[list[Paper]]:
-        """The order has no tie-break, so an entry may come twice and another not at all."""
+    def _pages(
+        self, text: str, days: Sequence[date], first: _EntryPage
+    ) -> Iterator[list[Candidate]]:
+        """Yield each page's papers that have not come before. Raise if some never come.
+
+        arXiv's order has no tie-break, so a paper can slip between two pages. If the count is
+        short after one pass, a second pass reads every page again, past the cache.
+        """
         seen: set[tuple[str, str]] = set()
-        total, fault = min(first.total, CEILING), None
-        for is_repeat in (False, True):
+        total = min(first.total, CEILING)
+        for is_second_pass in (False, True):
+            doubt = None
             start = 0
             while start < total:
-                page = (
-                    self._page(text, days, start, is_repeat).value if start or is_repeat else first
-                )
-                yield [paper for paper in page.papers if paper.identity not in seen]
+                if start == 0 and not is_second_pass:
+                    page = first
+                else:
+                    page = self._cached_page(text, days, start, renew=is_second_pass).value
+                yield [Candidate.of(paper) for paper in page.papers if paper.identity not in seen]
                 seen.update(paper.identity for paper in page.papers)
-                total, start = max(total, min(page.total, CEILING)), start + page.size
+                total = max(total, min(page.total, CEILING))  # it may grow as we read
+                start += page.size
                 self._client.progress(len(seen), total)
-                if (fault := page.fault or fault) and not isinstance(fault, DoubtfulReply):
-                    raise fault
+
+                if isinstance(page.fault, DoubtfulReply):
+                    doubt = page.fault  # later pages may still make up for a short one
+                elif page.fault:
+                    raise page.fault
             if len(seen) >= total:
                 return
-            if fault:  # that page has been asked for again already
-                raise fault
+            if doubt:  # the transport has retried that page already
+                raise doubt
         raise DoubtfulReply("some entries came twice, and others not at all")
 
-    def _page(
-        self, text: str, days: Sequence[date], start: int, is_repeat: bool = False
+    def _cached_page(
+        self, text: str, days: Sequence[date], start: int, *, renew: bool = False
     ) -> CacheEntry[_EntryPage]:
         def download() -> CacheEntry[_EntryPage]:
             started = self._client.clock.now()
@@ -98,75 +128,85 @@ class ArxivSearch(ArxivSyntax, Search[list[Paper]]):
                 page = self._largest_page(text, days, start)
             return CacheEntry(page, started, life=0 if page.fault else HOUR)
 
-        return self._cache.through(self._key(text, start), download, ahead=HOUR if is_repeat else 0)
-
-    def _key(self, text: str, start: int) -> str:
-        return cache_key("arxiv", self._client.url(ADDRESS), text, start)
+        key = cache_key("arxiv", self._client.url(ADDRESS), text, start)
+        return self._cache.through(key, download, ahead=HOUR if renew else 0)
 
     def _largest_page(self, text: str, days: Sequence[date], start: int) -> _EntryPage:
-        while True:
-            try:
-                return self.fetch(text, days, start, min(self._sizes[0], CEILING - start))
-            except (ReplyTooLarge, Stalled) as error:
-                if len(self._sizes) == 1:  # so it is not for want of asking for less
-                    raise UpstreamError(str(error), retryable=error.retryable) from None
-                self._sizes = self._sizes[1:]
+        def fetch(size: int) -> _EntryPage:
+            return _fetch_page(self._client, text, days, start, min(size, CEILING - start))
 
-    def fetch(self, text: str, days: Sequence[date], start: int, size: int) -> _EntryPage:
-        """A page that stays short is given with all that its attempts brought."""
-        attempts: list[_EntryPage] = []
-        order = {"sortBy": "submittedDate", "sortOrder": "descending"}
-        query = {"search_query": text, "start": start, "max_results": size, **order}
-        read = partial(_read_page, attempts, days, start, size)
         try:
-            return self._client.fetch(
-                self._service(), f"?{urlencode(query, safe=_UNESCAPED)}", read
-            )
-        except UpstreamError as error:
-            if not attempts:
-                raise
-            return attempts[-1]._replace(fault=error)
-
-    def _service(self) -> Service:
-        """https://info.arxiv.org/help/api/tou.html"""
-        url = self._client.url(ADDRESS)
-        return Service(
-            url,
-            limit=cache_key("arxiv", url),
-            accept="application/atom+xml",
-            max_bytes=16 * 2**20,
-            timeout=60,
-            interval=3,
-            in_flight=1,
-            cool_down=5,
-            retry_stalls=False,  # a smaller page is tried instead
-            is_throttled=_is_throttled,
-        )
-
-
-def _is_throttled(reply: HttpReply) -> bool:
-    """Its edge refuses with 406: https://github.com/blazickjp/arxiv-mcp-server/issues/277
-    It has also sent its refusal under HTTP 200."""
-    return reply.status in (406, 429) or reply.body.startswith(b"Rate exceeded")
-
-
-def _read_page(
-    attempts: list[_EntryPage], days: Sequence[date], start: int, size: int, body: bytes
-) -> _EntryPage:
-    total, papers = read_entries(body)
-    # It has ignored the dates before: https://github.com/lukasschwab/arxiv.py/issues/184
-    check_page(papers, total, start if papers else 0, days[0], days[-1] + timedelta(1))
-    if attempts:
-        total, papers = max(total, attempts[-1].total), attempts[-1].papers + papers
-    page = _EntryPage(total, size, list({paper.identity: paper for paper in papers}.values()))
-    attempts.append(page)
-    if len(page.papers) < min(size, total - start) or (start and not page.papers):
-        raise DoubtfulReply("a page came short")
-    return page
+            return self._page_size.fetch(fetch)
+        except (ReplyTooLarge, Stalled) as error:
+            # Even the smallest page failed, so a search with fewer terms would do no better.
+            raise UpstreamError(str(error), retryable=error.retryable) from None
 
 
 def probe(client: Client) -> str:
-    search = ArxivSearch(client)
-    page = search.fetch(search.text(f'abs:"{PROBE_WORD}"', [PROBE_DAY]), [PROBE_DAY], 0, 5)
+    """Check that the search still answers as expected, and say what it gave."""
+    text = ArxivSyntax(()).text(f'abs:"{PROBE_WORD}"', [PROBE_DAY])
+    page = _fetch_page(client, text, [PROBE_DAY], 0, PROBE_PAGE_SIZE)
     check_probe(page.papers)
     return f"{len(page.papers)} of {page.total} hits read"
+
+
+def _fetch_page(
+    client: Client, text: str, days: Sequence[date], start: int, size: int
+) -> _EntryPage:
+    """Fetch one page. One that stays short comes with its fault, and all that its tries brought."""
+    totals: list[int] = []
+    papers_by_identity: dict[tuple[str, str], Paper] = {}
+
+    def read(body: bytes) -> None:
+        total, papers = read_entries(body)
+        # It has ignored the dates before: https://github.com/lukasschwab/arxiv.py/issues/184
+        check_page(papers, total, start if papers else 0, days[0], days[-1] + _ONE_DAY)
+        totals.append(total)
+        papers_by_identity.update({paper.identity: paper for paper in papers})
+
+        expected = min(size, max(totals) - start)
+        if start:
+            expected = max(expected, 1)  # we ask for a later page only if it has something
+        if len(papers_by_identity) < expected:
+            raise DoubtfulReply("a page came short")
+
+    parameters = {
+        "search_query": text,
+        "start": start,
+        "max_results": size,
+        "sortBy": "submittedDate",
+        "sortOrder": "descending",
+    }
+    fault = None
+    try:
+        client.fetch(_service(client), f"?{urlencode(parameters, safe=_UNESCAPED)}", read)
+    except UpstreamError as error:
+        if not totals:
+            raise
+        fault = error
+    return _EntryPage(max(totals), size, list(papers_by_identity.values()), fault)
+
+
+def _service(client: Client) -> Service:
+    """Return arXiv's rules: https://info.arxiv.org/help/api/tou.html"""
+    url = client.url(ADDRESS)
+    return Service(
+        url,
+        limit=cache_key("arxiv", url),
+        accept="application/atom+xml",
+        max_bytes=16 * 2**20,
+        timeout=60,
+        interval=3,
+        in_flight=1,
+        cool_down=5,
+        retry_stalls=False,  # a smaller page is tried instead
+        is_throttled=_is_throttled,
+    )
+
+
+def _is_throttled(reply: HttpReply) -> bool:
+    """Say whether arXiv refused us for asking too often. It has done so under HTTP 200 too.
+
+    Its edge refuses with 406: https://github.com/blazickjp/arxiv-mcp-server/issues/277
+    """
+    return reply.status in (406, 429) or reply.body.startswith(b"Rate exceeded")

@@ -22,11 +22,18 @@ from litcoach._query.asking.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.query import Query
 from litcoach._query.tree import Field, Term
 from litcoach._query.variants.authors import surnames_to_ask
-from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_page, check_probe
+from litcoach._sources.checks import (
+    PROBE_DAY,
+    PROBE_PAGE_SIZE,
+    PROBE_WORD,
+    check_page,
+    check_probe,
+)
 from litcoach._sources.client import Client
-from litcoach._sources.hits import Candidate, Candidates, HitCollector
+from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.preprints.rows import preprint, read_day
-from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax, run_search
+from litcoach._sources.search import Listing, Search, SearchSyntax, search_and_match
+from litcoach._sources.search_parts import CEILING
 from litcoach._sources.standin import StandIn
 from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
@@ -36,21 +43,25 @@ ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest
 _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 _PAGE_SIZE = 500
 _MAX_PAGES = 40
+_FIRST_CURSOR = "*"
 
 
 class _EuropePmcDialect(Dialect):
-    """https://europepmc.org/searchsyntax"""
+    """Europe PMC's query language: https://europepmc.org/searchsyntax"""
 
     stop_words = LUCENE_STOP_WORDS
     indexes_as_written = True
 
     def phrase(self, writing: str, field: Field) -> Clause:
+        """Ask for some words, side by side, in the title or the abstract."""
         return f'TITLE_ABS:"{writing}"'
 
     def prefix(self, letters: str, field: Field) -> Clause:
+        """Ask for any word that starts with the letters."""
         return f"TITLE_ABS:{letters}*"
 
     def author(self, term: Term) -> Clause:
+        """Ask for the surname alone, in each of its spellings."""
         return any_of(f'AUTH:"{surname}"' for surname in surnames_to_ask(term.text))
 
 
@@ -58,83 +69,75 @@ DIALECT = _EuropePmcDialect()
 
 
 def stand_in(server: str, label: str, client: Client) -> StandIn:
+    """Return Europe PMC as the stand-in for one server."""
+
     def route(queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
-        sieve = HitCollector(queries, alphas_lost=True)
-        results = run_search(
-            _EuropePmc(server, label, client),
-            {query: DIALECT.widened(query.tree) for query in queries},
-            days_between(days[0], days[-1]),
-            lambda page, _askers: sieve.add(Candidates.of(page)),
-        )
-        return [sieve.filled(results[query], query) for query in queries]
+        search = _EuropePmcSearch(server, label, client)
+        clauses = {query: DIALECT.widened(query.tree) for query in queries}
+        collector = HitCollector(queries, alphas_lost=True)
+        return search_and_match(search, clauses, days_between(days[0], days[-1]), collector)
 
     return StandIn("Europe PMC", _CAVEAT, route, seconds=20, share=0.3)
 
 
 def explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
-    days = options.window_from, options.window_to
+    """Return what Europe PMC would be sent for a query."""
+    days = [options.window_from, options.window_to]
     sent = _EuropePmcSyntax(label).explain(DIALECT.widened(query.tree), days)
     return {"Europe PMC, if the feed fails": sent}
 
 
 def probe(client: Client) -> str:
-    search = _EuropePmc("biorxiv", "bioRxiv", client)
-    page = search.fetch(search.text(f'TITLE_ABS:"{PROBE_WORD}"', [PROBE_DAY]), [PROBE_DAY], "*", 5)
+    """Check that Europe PMC still answers as expected, and say what it gave."""
+    search = _EuropePmcSearch("biorxiv", "bioRxiv", client)
+    text = search.text(f'TITLE_ABS:"{PROBE_WORD}"', [PROBE_DAY])
+    page = search.fetch_page(text, [PROBE_DAY], _FIRST_CURSOR, PROBE_PAGE_SIZE)
     check_probe([candidate.paper for candidate in page.candidates])
     return f"{len(page.candidates)} of {page.total} hits read"
 
 
 class _EuropePmcSyntax(SearchSyntax):
-    """Held to one server's preprints, within the limit on a URL."""
+    """Writes searches of one server's preprints, within the limit on a URL."""
 
     room = 3300
 
     def __init__(self, label: str) -> None:
-        self._scope = f'SRC:PPR AND PUBLISHER:"{label}"'
+        self._server_filter = f'SRC:PPR AND PUBLISHER:"{label}"'
 
     def size(self, text: str) -> int:
+        """Return the length of a text once it is escaped for the URL."""
         return len(quote_plus(text))
 
     def text(self, clauses: str, days: Sequence[date]) -> str:
-        return f"{clauses} AND {self._scope} AND FIRST_PDATE:[{days[0]} TO {days[-1]}]"
+        """Return the search for some clauses, among the preprints first posted on the days."""
+        return f"{clauses} AND {self._server_filter} AND FIRST_PDATE:[{days[0]} TO {days[-1]}]"
 
 
 class _ResultPage(NamedTuple):
-    """One reply."""
+    """One page of Europe PMC's results."""
 
     total: int
-    cursor: str
+    cursor: str  # of the next page
     candidates: list[Candidate]
 
 
-class _EuropePmc(_EuropePmcSyntax, Search[list[Candidate]]):
-    """A listing is paged by cursor."""
+class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
+    """Europe PMC's search, which is paged by cursor."""
 
     def __init__(self, server: str, label: str, client: Client) -> None:
         super().__init__(label)
-        self._server, self._client = server, client
+        self._server = server
+        self._client = client
 
-    def open(self, text: str, days: Sequence[date]) -> Listing[list[Candidate]]:
-        first = self.fetch(text, days, "*")
+    def open(self, text: str, days: Sequence[date]) -> Listing[Candidate]:
+        """Fetch a search's first page, and return a listing that fetches the rest on demand."""
+        first = self.fetch_page(text, days, _FIRST_CURSOR)
         return Listing(first.total, self._pages(text, days, first), self._client.clock.now())
 
-    def _pages(
-        self, text: str, days: Sequence[date], page: _ResultPage
-    ) -> Iterator[list[Candidate]]:
-        total, cursor, seen = min(page.total, CEILING), "*", set()
-        for _ in range(_MAX_PAGES):
-            yield page.candidates
-            seen |= {candidate.paper.identity for candidate in page.candidates}
-            if len(seen) >= total:
-                return
-            if not page.candidates or page.cursor in ("", cursor):
-                raise DoubtfulReply("its pages ran out early")
-            page = self.fetch(text, days, cursor := page.cursor)
-        raise UpstreamError(f"over {_MAX_PAGES} pages")
-
-    def fetch(
+    def fetch_page(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
     ) -> _ResultPage:
+        """Fetch the page that a cursor points to."""
         url = self._client.url(ADDRESS)
         service = Service(
             url,
@@ -145,9 +148,32 @@ class _EuropePmc(_EuropePmcSyntax, Search[list[Candidate]]):
             interval=0.15,
             backoff=0.2,
         )
-        options = {"format": "json", "resultType": "core", "pageSize": size, "cursorMark": cursor}
-        path = f"?{urlencode({'query': text, **options})}"
-        return self._client.fetch(service, path, partial(_read_page, self._server, days))
+        parameters = {
+            "query": text,
+            "format": "json",
+            "resultType": "core",
+            "pageSize": size,
+            "cursorMark": cursor,
+        }
+        read = partial(_read_page, self._server, days)
+        return self._client.fetch(service, f"?{urlencode(parameters)}", read)
+
+    def _pages(
+        self, text: str, days: Sequence[date], page: _ResultPage
+    ) -> Iterator[list[Candidate]]:
+        total = min(page.total, CEILING)
+        cursor = _FIRST_CURSOR
+        seen: set[tuple[str, str]] = set()
+        for _ in range(_MAX_PAGES):
+            yield page.candidates
+            seen.update(candidate.paper.identity for candidate in page.candidates)
+            if len(seen) >= total:
+                return
+            if not page.candidates or page.cursor in ("", cursor):
+                raise DoubtfulReply("its pages ran out early")
+            cursor = page.cursor
+            page = self.fetch_page(text, days, cursor)
+        raise UpstreamError(f"over {_MAX_PAGES} pages")
 
 
 def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
@@ -164,7 +190,15 @@ def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
 
 
 def _read_result(result: object, server: str) -> Candidate:
-    authors = list_at(result, "authorList", "author")
+    authors = []
+    groups = []
+    for author in list_at(result, "authorList", "author"):
+        name = _author_name(author)
+        if name:
+            authors.append(name)
+        if text_at(author, "collectiveName"):
+            groups.append(name)
+
     paper = preprint(
         server,
         doi=text_at(result, "doi"),
@@ -172,15 +206,13 @@ def _read_result(result: object, server: str) -> Candidate:
         title=text_at(result, "title"),
         abstract=text_at(result, "abstractText"),
         day=read_day(text_at(result, "firstPublicationDate")) or "",
-    )._replace(
-        authors=list(filter(None, map(_author, authors))),
-        group_authors=[_author(author) for author in authors if text_at(author, "collectiveName")],
     )
-    return Candidate.of(paper, alphas_lost=True)
+    return Candidate.of(paper._replace(authors=authors, group_authors=groups), alphas_lost=True)
 
 
-def _author(author: object) -> str:
-    if surname := text_at(author, "lastName"):
-        given = text_at(author, "initials").upper() or initials(text_at(author, "firstName"))
-        return tidied(f"{tidied(surname)} {given}")
-    return plain(text_at(author, "collectiveName") or text_at(author, "fullName"))
+def _author_name(author: object) -> str:
+    surname = text_at(author, "lastName")
+    if not surname:
+        return plain(text_at(author, "collectiveName") or text_at(author, "fullName"))
+    given = text_at(author, "initials").upper() or initials(text_at(author, "firstName"))
+    return tidied(f"{tidied(surname)} {given}")

@@ -1,6 +1,5 @@
 """Two hosts serve both servers' feeds. A day is taken from the first that gives it whole."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -9,10 +8,10 @@ from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
+from litcoach._sources.backoff import FailureStreak
 from litcoach._sources.checks import PROBE_DAY, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
-from litcoach._sources.hits import Candidate
 from litcoach._sources.preprints.paging import IN_FLIGHT, download_day, fetch_page
 
 # api.medrxiv.org first: it gives 100 rows a page against 30.
@@ -22,97 +21,136 @@ ADDRESSES = (
 )
 
 _FAILED_DAYS_TO_DEMOTE = 2
+_MIN_TIMEOUT_SECONDS = 10  # a page takes about 5 s
+_MAX_TIMEOUT_SECONDS = 30
 
 
 def feed(server: str, client: Client) -> Feed:
-    return Feed(server, list(map(client.url, ADDRESSES)), _Hosts(server, client).download)
+    """Return the feed of "biorxiv" or "medrxiv"."""
+    urls = [client.url(address) for address in ADDRESSES]
+    return Feed(server, urls, _Hosts(server, client).download)
 
 
-def probe(server: str, place: int, client: Client) -> str:
-    total, rows = fetch_page(client, _services(server, client)[place], server, PROBE_DAY, 0)
+def probe(server: str, host_index: int, client: Client) -> str:
+    """Check that one host still serves one server's feed as expected, and say what it gave."""
+    host = _services(server, client)[host_index]
+    total, rows = fetch_page(client, host, server, PROBE_DAY, 0)
     check_probe([row.paper for row in rows])
     if not all(row.paper.version for row in rows):
         raise UpstreamError("rows lack a version")
-    return f"page size {'' if len(rows) < total else 'at least '}{len(rows)}, of {total} rows"
+    if len(rows) < total:
+        return f"page size {len(rows)}, of {total} rows"
+    return f"page size at least {len(rows)}, of {total} rows"
 
 
 def _services(server: str, client: Client) -> list[Service]:
-    urls = list(map(client.url, ADDRESSES))
+    first_url, second_url = (client.url(address) for address in ADDRESSES)
+    # A host that hangs gets a third of the time, which leaves some for the other.
+    timeout = min(max(client.deadline.remaining / 3, _MIN_TIMEOUT_SECONDS), _MAX_TIMEOUT_SECONDS)
     first = Service(
-        urls[0],
-        limit=cache_key(server, *urls),
+        first_url,
+        limit=cache_key(server, first_url, second_url),
         accept="application/json",
         max_bytes=4 * 2**20,
-        timeout=min(max(client.deadline.remaining / 3, 10), 30),  # a page takes about 5 s
+        timeout=timeout,
         in_flight=IN_FLIGHT,
         retry_stalls=False,  # the time is better spent on the other host
     )
-    return [first, replace(first, url=urls[1], retry_stalls=True)]
+    return [first, replace(first, url=second_url, retry_stalls=True)]
 
 
 class _Hosts:
-    """Remembers which host has been failing, and asks that one last."""
+    """Downloads one server's days. It remembers which host has been failing, and asks that last."""
 
     def __init__(self, server: str, client: Client) -> None:
-        self._server, self._client = server, client
+        self._server = server
+        self._client = client
         self._hosts = _services(server, client)
-        self._failed_days: Counter[str] = Counter()  # in a row, by host
+        self._failures = {host.url: FailureStreak(_FAILED_DAYS_TO_DEMOTE) for host in self._hosts}
 
     def download(self, day: date) -> Download:
-        reads: list[Download] = []
+        """Return the day from the first host that can be believed, or else what both gave of it.
+
+        Each host is asked for the whole day, never a page from each, as their row orders differ.
+        """
+        doubted: list[Download] = []
         errors: list[UpstreamError] = []
-        failed = self._failed_days
-        for host in sorted(self._hosts, key=lambda h: failed[h.url] >= _FAILED_DAYS_TO_DEMOTE):
+        for host in sorted(self._hosts, key=lambda host: self._failures[host.url].is_down):
             try:
-                # Never a page from each: their row orders differ.
-                read = download_day(self._client, host, self._server, day)
+                download = download_day(self._client, host, self._server, day)
             except UpstreamError as error:
-                failed[host.url] += 1
+                self._failures[host.url].add(error)
                 errors.append(error)
                 continue
-            failed[host.url] = 0
-            if self._is_believed(read, day, host, reads):
-                return read._replace(may_fill=not read.candidates and not reads)
-            reads.append(read)
-        if with_rows := [read for read in reads if read.candidates]:
-            return _combined(with_rows, day)
-        if len(reads) == len(self._hosts):
-            return reads[0]
-        raise _failure(errors, is_called_empty=bool(reads))
+            self._failures[host.url].reset()
+            if self._is_believed(download, day, host, doubted):
+                # An empty day that only one host vouches for is asked for again soon.
+                return download._replace(may_fill=not download.candidates and not doubted)
+            doubted.append(download)
+
+        with_rows = [download for download in doubted if download.candidates]
+        if with_rows:
+            return _combine(with_rows, day)
+        if not errors:  # both hosts call the day empty
+            return doubted[0]
+        raise _both_failed(errors, is_called_empty=bool(doubted))
 
     def _is_believed(
-        self, read: Download, day: date, host: Service, earlier: Sequence[Download]
+        self, download: Download, day: date, host: Service, earlier: Sequence[Download]
     ) -> bool:
-        if read.candidates:
-            return not read.fault and len(_sound_rows(read, day)) == read.total
+        """Say whether one host's download can be taken for the whole day."""
+        if download.candidates:
+            return not download.fault and _has_every_row(download, day)
         if any(other.candidates for other in earlier):
             return False
         # That a past day is empty, only the second host is believed by itself.
         return day >= self._client.clock.today() or host is self._hosts[1]
 
 
-def _sound_rows(read: Download, day: date) -> dict[tuple[str, str], Candidate]:
-    """A row that slips between pages shows as another row that comes twice."""
-    return {row.paper.identity: row for row in read.candidates if row.paper.date == str(day)}
+def _distinct_rows(download: Download, day: date) -> set[tuple[str, str]]:
+    """Return the identities of the rows that are of the day."""
+    return {row.paper.identity for row in download.candidates if row.paper.date == str(day)}
 
 
-def _combined(reads: Sequence[Download], day: date) -> Download:
-    """A real feed repeats a row now and then, so two hosts that agree are believed."""
-    rows = {row.paper.identity: row for read in reversed(reads) for row in read.candidates}
-    combined = Download(max(read.total or 0 for read in reads), list(rows.values()))
-    fault = next((read.fault for read in reads if read.fault), None)
-    sound = [_sound_rows(read, day).keys() for read in reads]
-    do_agree = len(reads) > 1 and sound[0] == sound[1] and reads[0].total == reads[1].total
-    if fault or not (do_agree or len(_sound_rows(combined, day)) == combined.total):
-        doubt = DoubtfulReply("some rows came twice or were of another day")
-        return combined._replace(fault=fault or doubt)
-    return combined
+def _has_every_row(download: Download, day: date) -> bool:
+    """Say whether the rows reach the total. One that slips between pages makes another repeat."""
+    return len(_distinct_rows(download, day)) == download.total
 
 
-def _failure(errors: Sequence[UpstreamError], is_called_empty: bool) -> UpstreamError:
+def _combine(downloads: Sequence[Download], day: date) -> Download:
+    """Join the rows of one or two doubted downloads, with a fault unless that mends them."""
+    rows = {}
+    for download in reversed(downloads):  # so that the first host's copy of a row wins
+        rows.update({row.paper.identity: row for row in download.candidates})
+    total = max(download.total or 0 for download in downloads)
+    combined = Download(total, list(rows.values()))
+
+    for download in downloads:
+        if download.fault:
+            return combined._replace(fault=download.fault)
+    # A real feed repeats a row now and then. If both hosts repeat the same one, none is missing.
+    if _has_every_row(combined, day) or _hosts_agree(downloads, day):
+        return combined
+    return combined._replace(fault=DoubtfulReply("some rows came twice or were of another day"))
+
+
+def _hosts_agree(downloads: Sequence[Download], day: date) -> bool:
+    if len(downloads) < len(ADDRESSES):
+        return False
+    first, second = downloads
+    return first.total == second.total and _distinct_rows(first, day) == _distinct_rows(second, day)
+
+
+def _both_failed(errors: Sequence[UpstreamError], is_called_empty: bool) -> UpstreamError:
+    """Return one error for a day that neither host gave."""
     if isinstance(errors[0], OutOfTime):
         return errors[0]
-    causes = ", and ".join(dict.fromkeys(map(str, errors)))
-    who = "one host had no posts and the other failed" if is_called_empty else "both hosts failed"
-    kind = OutOfTime if isinstance(errors[-1], OutOfTime) else UpstreamError
-    return kind(f"{who}: {causes}", retryable=any(error.retryable for error in errors))
+    causes = ", and ".join(dict.fromkeys(str(error) for error in errors))
+    if is_called_empty:
+        message = f"one host had no posts and the other failed: {causes}"
+    else:
+        message = f"both hosts failed: {causes}"
+    retryable = any(error.retryable for error in errors)
+    if isinstance(errors[-1], OutOfTime):
+        return OutOfTime(message, retryable=retryable)
+    return UpstreamError(message, retryable=retryable)

@@ -1,7 +1,8 @@
 """bioRxiv and medRxiv. They have no search, so every row of the window is matched here."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime
 from functools import partial
 
 from litcoach._model.days import at_hour
@@ -10,16 +11,19 @@ from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
-from litcoach._sources.feed import FILLING, read_days, summary_of
-from litcoach._sources.hits import Candidates, HitCollector
+from litcoach._sources.feed import FILLING, coverage_of, read_days
+from litcoach._sources.hits import HitCollector, Hits
 from litcoach._sources.preprints import europepmc, hosts
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
+
+_Age = tuple[int, str]  # a version's number and its date, which sort from oldest to newest
 
 
 def _find(
     server: str, label: str, queries: Sequence[Query], options: Options, client: Client
 ) -> list[SourceResult]:
+    """Read one server's feed, and ask Europe PMC for any days that it could not give."""
     from_feed = partial(_from_feed, server, options, client)
     stand_in = europepmc.stand_in(server, label, client)
     return with_stand_in(from_feed, stand_in, queries, client.days(options), client)
@@ -28,44 +32,69 @@ def _find(
 def _from_feed(
     server: str, options: Options, client: Client, queries: Sequence[Query], days: Sequence[date]
 ) -> list[SourceResult]:
-    sieve = HitCollector(queries, lambda p: p if options.covers(p.date) else None, alphas_lost=True)
+    def in_window(paper: Paper) -> Paper | None:
+        return paper if options.covers(paper.date) else None
+
+    collector = HitCollector(queries, in_window, alphas_lost=True)
     versions = _Versions()
+    outcomes = []
+    for page, outcome in read_days(hosts.feed(server, client), days, client):
+        collector.add(page)
+        versions.add([paper for paper in page.papers if in_window(paper)])
+        outcomes.append(outcome)
 
-    def use(candidates: Candidates) -> None:
-        sieve.add(candidates)
-        versions.add([paper for paper in candidates.papers if options.covers(paper.date)])
-
-    read = read_days(hosts.feed(server, client), days, client, use)
-    summary = summary_of(read, f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally")
-    results = (sieve.filled(summary, query) for query in queries)
-    return [result._replace(papers=list(versions.that_count(result.papers))) for result in results]
+    sent = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"
+    coverage = coverage_of(outcomes, sent)
+    return [coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries]
 
 
 class _Versions:
-    """The versions of each preprint in the window. Only a withdrawal notice is kept whole."""
+    """Knows which versions each preprint has in the window, whether they matched or not."""
 
     def __init__(self) -> None:
-        self._numbers: dict[str, dict[tuple[int, str], Paper | None]] = {}
+        # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
+        self._notices: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
 
     def add(self, papers: Sequence[Paper]) -> None:
+        """Note some rows of the window."""
         for paper in papers:
-            notice = paper if paper.withdrawn or paper.retracted else None
-            self._numbers.setdefault(paper.id, {})[_order(paper)] = notice
+            is_notice = paper.withdrawn or paper.retracted
+            self._notices[paper.id][_age(paper)] = paper if is_notice else None
 
-    def that_count(self, hits: Sequence[Paper]) -> Iterator[Paper]:
-        """A preprint's newest version. If that is a notice, any earlier one can match for it."""
-        yield from (hit for hit in hits if not hit.id)
-        for hit in {hit.id: hit for hit in sorted(hits, key=_order) if hit.id}.values():
-            newest = max(self._numbers[hit.id])
-            if _order(hit) == newest:
-                yield hit
-            elif notice := self._numbers[hit.id][newest]:
-                lacking = {name: getattr(hit, name) for name in notice.missing_fields}
-                yield notice._replace(matched_keywords=hit.matched_keywords, **lacking)
+    def keep_current(self, hits: Hits) -> Hits:
+        """Keep the hits that are their preprint's newest version.
+
+        If the newest is a withdrawal notice, a hit on any earlier version counts for the notice.
+        """
+        current = []
+        newest_hits = {}
+        for hit in sorted(hits.papers, key=_age):
+            if hit.id:
+                newest_hits[hit.id] = hit
+            else:
+                current.append(hit)  # it goes on, to be dropped with a warning
+
+        for doi, hit in newest_hits.items():
+            newest_age = max(self._notices[doi])
+            notice = self._notices[doi][newest_age]
+            if _age(hit) == newest_age:
+                current.append(hit)
+            elif notice:
+                borrowed = {name: getattr(hit, name) for name in notice.missing_fields}
+                current.append(notice._replace(matched_keywords=hit.matched_keywords, **borrowed))
+        return Hits(current, hits.near_misses)
 
 
-def _order(paper: Paper) -> tuple[int, str]:
+def _age(paper: Paper) -> _Age:
     return paper.version or 0, paper.date
+
+
+def _settled_at(_options: Options, day: date) -> datetime:
+    return at_hour(day + FILLING)
+
+
+def _explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
+    return {**matched_locally(query, options), **europepmc.explain(label, query, options)}
 
 
 def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client], str]]) -> Source:
@@ -76,8 +105,8 @@ def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client]
         kind="preprint",
         addresses=(*hosts.ADDRESSES, europepmc.ADDRESS),
         find=partial(_find, server, label),
-        settled_at=lambda _options, day: at_hour(day + FILLING),
-        explain=lambda *asked: {**matched_locally(*asked), **europepmc.explain(label, *asked)},
+        settled_at=_settled_at,
+        explain=partial(_explain, label),
         probes={
             f"{server}, first host": partial(hosts.probe, server, 0),
             f"{server}, second host": partial(hosts.probe, server, 1),

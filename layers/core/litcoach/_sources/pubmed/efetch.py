@@ -1,119 +1,158 @@
 """Getting the record of each PMID once. They are cached one by one, so any query can use them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
+from litcoach._sources.backoff import FailureStreak, PageSize
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.eutils import ADDRESS, post
+from litcoach._sources.threads import side_by_side
 
-_BATCH_SIZES = (500, 100, 20)  # a few papers with thousands of authors can make a reply too large
+_BATCH_SIZE = 500
+_SMALLER_SIZES = (100, 20)
 _BATCHES_AT_ONCE = 3
 _FAILED_BATCHES_TO_GIVE_UP = 4
-_FEWEST_TO_JUDGE = 10
+_MIN_RECORDS_TO_JUDGE = 10
 
 
 class Batch(NamedTuple):
-    """What one efetch and its retries brought, by PMID."""
+    """Some PMIDs, and the articles that came for them."""
 
-    articles: dict[str, Article]
+    pmids: Sequence[str]
+    articles: dict[str, Article]  # by PMID
     fault: UpstreamError | None = None  # why some are missing
     has_replied: bool = True
 
 
 def efetch(client: Client, pmids: Sequence[str]) -> Batch:
-    """PubMed leaves records out without a word, so every PMID is accounted for."""
-    found: dict[str, Article] = {}
+    """Fetch some records, and ask again if PubMed leaves any out, as it does without a word.
+
+    Raises UpstreamError if no usable reply came at all.
+    """
     has_replied = False
+    found: dict[str, Article] = {}
 
     def read(body: bytes) -> None:
         nonlocal has_replied
         articles = read_articles(body)
-        expected = [article for article in articles.values() if article.usually_has_abstract]
-        if len(expected) >= _FEWEST_TO_JUDGE and not any(a.paper.abstract for a in expected):
-            raise DoubtfulReply("all its records lack abstract")
-        found.update({pmid: articles[pmid] for pmid in pmids if pmid in articles})
+        _check_abstracts(list(articles.values()))
         has_replied = True
+        found.update({pmid: articles[pmid] for pmid in pmids if pmid in articles})
         if len(found) < len(pmids):
             raise DoubtfulReply("left out of PubMed's reply")
 
     try:
         post(client, "efetch", read, id=",".join(pmids), retmode="xml")
     except UpstreamError as error:
-        return Batch(found, error, has_replied)
-    return Batch(found)
+        if not has_replied:
+            raise
+        return Batch(pmids, found, error)
+    return Batch(pmids, found)
 
 
-class Fetcher:
-    """Gives articles to `use` as they come, a batch at a time."""
+def _check_abstracts(articles: Sequence[Article]) -> None:
+    """Doubt a reply in which none of many ordinary articles has an abstract."""
+    ordinary = [article.paper for article in articles if article.usually_has_abstract]
+    if len(ordinary) >= _MIN_RECORDS_TO_JUDGE and not any(paper.abstract for paper in ordinary):
+        raise DoubtfulReply("all its records lack abstract")
 
-    def __init__(self, client: Client, use: Callable[[Mapping[str, Article]], None]) -> None:
-        self._client, self._use, self._cache = client, use, client.cache(Article)
-        self._failures: list[UpstreamError] = []  # in a row
-        self._done = self._total = 0
-        self._missing: dict[str, Batch] = {}
 
-    def fetch(self, pmids: Sequence[str]) -> Mapping[str, Batch]:
-        """Returns the PMIDs that could not be had, each with the batch that says why."""
-        self._total = len(pmids)
-        wanted = [
-            pmid for batch in _batches(pmids, _BATCH_SIZES[0]) for pmid in self._uncached(batch)
-        ]
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-            list(pool.map(self._download_leased, _batches(wanted, _BATCH_SIZES[0])))
-        return self._missing
+def fetch_articles(client: Client, pmids: Sequence[str]) -> Iterator[Batch]:
+    """Yield the records of some PMIDs in batches: the cached ones, and then the rest as they come.
+
+    Every PMID is in one batch, with its article or else with the fault that kept it away.
+    """
+    fetcher = _Fetcher(client)
+    done = 0
+    uncached: list[str] = []
+    for chunk in _chunks(pmids):
+        cached = fetcher.read_cached(chunk)
+        uncached += [pmid for pmid in chunk if pmid not in cached.articles]
+        done += len(cached.articles)
+        client.progress(done, len(pmids))
+        yield cached
+
+    for batches in side_by_side(fetcher.download, _chunks(uncached), _BATCHES_AT_ONCE):
+        for batch in batches:
+            done += len(batch.articles)
+            client.progress(done, len(pmids))
+            yield batch
+
+
+class _Fetcher:
+    """Reads articles from the cache, and downloads them into it. Threads may share it."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._cache = client.cache(Article)
+        self._failures = FailureStreak(_FAILED_BATCHES_TO_GIVE_UP)
+
+    def read_cached(self, pmids: Sequence[str]) -> Batch:
+        """Return a batch of those PMIDs that the cache has."""
+        articles = {}
+        if self._client.deadline.remaining:
+            pmids_by_key = {self._key(pmid): pmid for pmid in pmids}
+            for key, entry in self._cache.fresh(list(pmids_by_key)).items():
+                articles[pmids_by_key[key]] = entry.value
+        return Batch(list(articles), articles)
+
+    def download(self, pmids: Sequence[str]) -> list[Batch]:
+        """Download some records under a lease, so that workers with one query fetch them once."""
+        try:
+            with self._client.lease(self._key(",".join(pmids))):
+                # Another worker may have fetched them meanwhile. One is enough to tell.
+                if not self._cache.read(self._key(pmids[-1])):
+                    return self._download_in_batches(pmids)
+                cached = self.read_cached(pmids)
+                uncached = [pmid for pmid in pmids if pmid not in cached.articles]
+                return [cached, *self._download_in_batches(uncached)]
+        except UpstreamError as error:
+            return [Batch(pmids, {}, error, has_replied=False)]
+
+    def _download_in_batches(self, pmids: Sequence[str]) -> list[Batch]:
+        """Download the records in one batch, or in smaller ones if that proves too large."""
+        smaller_sizes = [size for size in _SMALLER_SIZES if size < len(pmids)]
+        page_size = PageSize([len(pmids), *smaller_sizes], _may_be_too_large)
+        batches = []
+        while pmids:
+            try:
+                batch = page_size.fetch(partial(self._download_first, pmids))
+            except UpstreamError as error:
+                batch = Batch(pmids[: page_size.current], {}, error, has_replied=False)
+            batches.append(batch)
+            pmids = pmids[len(batch.pmids) :]
+        return batches
+
+    def _download_first(self, pmids: Sequence[str], count: int) -> Batch:
+        """Download and cache the first `count` of the records."""
+        self._failures.raise_if_down()
+        started = self._client.clock.now()
+        try:
+            batch = efetch(self._client, pmids[:count])
+        except UpstreamError as error:
+            self._failures.add(error)
+            raise
+        self._failures.reset()
+
+        entries = {}
+        for pmid, article in batch.articles.items():
+            if article.text is not None:  # a record that could not be read may be sound next time
+                entries[self._key(pmid)] = CacheEntry(article, started, HOUR)
+        self._cache.write(entries)
+        return batch
 
     def _key(self, pmid: str) -> str:
         return cache_key("pubmed", self._client.url(ADDRESS), "PMID", pmid)
 
-    def _uncached(self, pmids: Sequence[str]) -> list[str]:
-        """Hands on those that the cache has, and gives the rest."""
-        keys = {self._key(pmid): pmid for pmid in pmids}
-        entries = self._cache.fresh(list(keys)) if self._client.deadline.remaining else {}
-        self._hand_on({keys[key]: entry.value for key, entry in entries.items()})
-        return [pmid for key, pmid in keys.items() if key not in entries]
 
-    def _download_leased(self, pmids: Sequence[str]) -> None:
-        try:
-            with self._client.lease(self._key(",".join(pmids))):
-                # Another worker may have fetched them meanwhile. One is enough to tell.
-                if self._cache.read(self._key(pmids[-1])):
-                    pmids = self._uncached(pmids)
-                if pmids:
-                    self._download(pmids)
-        except UpstreamError as error:
-            self._missing |= dict.fromkeys(pmids, Batch({}, error, has_replied=False))
-
-    def _download(self, pmids: Sequence[str]) -> None:
-        started = self._client.clock.now()
-        if len(failures := self._failures) >= _FAILED_BATCHES_TO_GIVE_UP:
-            articles, fault, has_replied = Batch({}, failures[-1].worded(str(failures[-1])), False)
-        else:
-            articles, fault, has_replied = efetch(self._client, pmids)
-            self._failures = [*self._failures, fault] if fault and not has_replied else []
-            smaller = next((size for size in _BATCH_SIZES if size < len(pmids)), None)
-            # Not after a doubt, as the last few records would be too few to doubt.
-            is_too_large = fault and fault.try_smaller and not isinstance(fault, DoubtfulReply)
-            if is_too_large and not has_replied and smaller:
-                for batch in _batches(pmids, smaller):
-                    self._download(batch)
-                return
-        # A record that could not be read may be sound next time.
-        sound = {pmid: article for pmid, article in articles.items() if article.text is not None}
-        self._cache.write({self._key(p): CacheEntry(a, started, HOUR) for p, a in sound.items()})
-        self._hand_on(articles)
-        missing = (pmid for pmid in pmids if pmid not in articles)
-        self._missing.update(dict.fromkeys(missing, Batch({}, fault, has_replied)))
-
-    def _hand_on(self, articles: Mapping[str, Article]) -> None:
-        if articles:
-            self._use(articles)
-            self._done += len(articles)
-            self._client.progress(self._done, self._total)
+def _may_be_too_large(error: UpstreamError) -> bool:
+    # A doubted batch is not split, as its last few records would be too few to doubt.
+    return error.try_smaller and not isinstance(error, DoubtfulReply)
 
 
-def _batches(pmids: Sequence[str], size: int) -> list[Sequence[str]]:
-    return [pmids[start : start + size] for start in range(0, len(pmids), size)]
+def _chunks(pmids: Sequence[str]) -> list[Sequence[str]]:
+    return [pmids[start : start + _BATCH_SIZE] for start in range(0, len(pmids), _BATCH_SIZE)]

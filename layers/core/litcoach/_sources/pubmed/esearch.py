@@ -11,82 +11,96 @@ from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.request import Options
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.eutils import ADDRESS, post
-from litcoach._sources.search import CEILING, Listing, Search, SearchSyntax
+from litcoach._sources.search import Listing, Search, SearchSyntax
+from litcoach._sources.search_parts import CEILING
 from litcoach._text.plain import excerpt
 
 # Not [edat], which is set back for a late record: https://github.com/wcmc-its/ReCiter/issues/450
 _DATE_TAGS = {"added": "crdt", "published": "dp"}
 _ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
+_MAX_IGNORED_NAMED = 5
+_TOO_FEW_IDS = "the search listed fewer ids than it counted"
 
 
-class Hits(NamedTuple):
-    """One reply."""
+class IdList(NamedTuple):
+    """One reply of esearch."""
 
     total: int
     pmids: list[str]
     ignored: list[str]  # parts of the query that PubMed left out, which changes its meaning
 
-    def is_short(self, most: int = CEILING) -> bool:
-        return len(self.pmids) < min(self.total, most)
+    def is_short(self, max_ids: int = CEILING) -> bool:
+        """Say whether it has fewer PMIDs than it should, when `max_ids` were asked for."""
+        return len(self.pmids) < min(self.total, max_ids)
 
 
 class PubmedSyntax(SearchSyntax):
-    """PubMed documents no limit on a query's length. One that it refuses is split."""
+    """Writes PubMed's searches. No limit on their length is documented; a refused one is split."""
 
     room = 20_000
 
     def __init__(self, options: Options) -> None:
-        self._tag = _DATE_TAGS[options.pubmed_date]
+        self._date_tag = _DATE_TAGS[options.pubmed_date]
 
     def text(self, clauses: str, days: Sequence[date]) -> str:
-        return f"{clauses} AND {f'{days[0]}:{days[-1]}'.replace('-', '/')}[{self._tag}]"
+        """Return the search for some clauses, among the records of the days."""
+        span = f"{days[0]}:{days[-1]}".replace("-", "/")
+        return f"{clauses} AND {span}[{self._date_tag}]"
 
 
-class PubmedSearch(PubmedSyntax, Search[list[str]]):
-    """A listing is one page of PMIDs."""
+class PubmedSearch(PubmedSyntax, Search[str]):
+    """PubMed's search, which lists all its PMIDs in one page."""
 
     def __init__(self, options: Options, client: Client) -> None:
         super().__init__(options)
-        self._client, self._cache = client, client.cache(Hits)
+        self._client = client
+        self._cache = client.cache(IdList)
 
-    def open(self, text: str, days: Sequence[date]) -> Listing[list[str]]:
-        def download() -> CacheEntry[Hits]:
-            started, hits = self._client.clock.now(), esearch(self._client, text, CEILING)
-            return CacheEntry(hits, started, life=0 if hits.is_short() else HOUR)
+    def open(self, text: str, days: Sequence[date]) -> Listing[str]:
+        """Return the PMIDs that a search finds, from the cache if it has them."""
+
+        def download() -> CacheEntry[IdList]:
+            started = self._client.clock.now()
+            ids = esearch(self._client, text, CEILING)
+            return CacheEntry(ids, started, life=0 if ids.is_short() else HOUR)
 
         entry = self._cache.through(cache_key("pubmed", self._client.url(ADDRESS), text), download)
-        hits = entry.value
-        notes = [f"it ignored part of the query: {', '.join(hits.ignored)}"] if hits.ignored else []
-        return Listing(hits.total, _one_page(hits), entry.fetched_at, notes)
+        ids = entry.value
+        notes = []
+        if ids.ignored:
+            notes.append(f"it ignored part of the query: {', '.join(ids.ignored)}")
+        return Listing(ids.total, _one_page(ids), entry.fetched_at, notes)
 
 
-def _one_page(hits: Hits) -> Iterator[list[str]]:
-    yield hits.pmids
-    if hits.is_short():
-        raise DoubtfulReply("the search listed fewer ids than it counted")
+def _one_page(ids: IdList) -> Iterator[list[str]]:
+    yield ids.pmids
+    if ids.is_short():
+        raise DoubtfulReply(_TOO_FEW_IDS)
 
 
-def esearch(client: Client, term: str, most: int) -> Hits:
-    """An id list shorter than the count is asked for again, and returned as it is in the end."""
-    replies: list[Hits] = []
+def esearch(client: Client, term: str, max_ids: int) -> IdList:
+    """Send a search. A list that is short is asked for again, and the longest is returned."""
+    replies: list[IdList] = []
 
-    def read(body: bytes) -> Hits:
-        replies.append(hits := _read_hits(body, most))
-        if hits.is_short(most):
-            raise DoubtfulReply("the search listed fewer ids than it counted")
-        return hits
+    def read(body: bytes) -> IdList:
+        ids = _read_ids(body, max_ids)
+        replies.append(ids)
+        if ids.is_short(max_ids):
+            raise DoubtfulReply(_TOO_FEW_IDS)
+        return ids
 
     try:
-        return post(client, "esearch", read, term=term, retmode="json", retmax=most)
+        return post(client, "esearch", read, term=term, retmode="json", retmax=max_ids)
     except UpstreamError:
         if not replies:
             raise
-        return max(replies, key=lambda hits: len(hits.pmids))
+        return max(replies, key=lambda ids: len(ids.pmids))
 
 
-def _read_hits(body: bytes, most: int) -> Hits:
+def _read_ids(body: bytes, max_ids: int) -> IdList:
     result = parse_json(body).get("esearchresult")
-    total, listed = whole_number(value_at(result, "count")), value_at(result, "idlist")
+    total = whole_number(value_at(result, "count"))
+    listed = value_at(result, "idlist")
     # It comes under HTTP 200: https://github.com/cyanheads/pubmed-mcp-server/issues/95
     if value_at(result, "ERROR") or total is None or not isinstance(listed, list):
         raise UpstreamError("the search backend reported an error (HTTP 200)", try_smaller=True)
@@ -94,11 +108,11 @@ def _read_hits(body: bytes, most: int) -> Hits:
         raise DoubtfulReply(f"it sent more ids than its count of {total:,}")
     # PubMed can drop a word that it does not know from an AND, which would leave only the dates.
     if _ONLY_DATES.fullmatch(text_at(result, "querytranslation")):
-        return Hits(0, [], ["every term, as it knows none of them"])
-    pmids = dict.fromkeys(str(pmid) for pmid in map(whole_number, listed[:most]) if pmid)
+        return IdList(0, [], ["every term, as it knows none of them"])
+
+    numbers = [whole_number(item) for item in listed[:max_ids]]
+    pmids = [str(number) for number in dict.fromkeys(numbers) if number]
     # "Not found" is harmless here: of a term's variants, most are expected not to occur.
-    ignored = (
-        *list_at(result, "warninglist", "phrasesignored")[:5],
-        *list_at(result, "errorlist", "fieldsnotfound")[:5],
-    )
-    return Hits(total, list(pmids), [excerpt(str(item)) for item in ignored])
+    ignored = list_at(result, "warninglist", "phrasesignored")[:_MAX_IGNORED_NAMED]
+    ignored += list_at(result, "errorlist", "fieldsnotfound")[:_MAX_IGNORED_NAMED]
+    return IdList(total, pmids, [excerpt(str(item)) for item in ignored])

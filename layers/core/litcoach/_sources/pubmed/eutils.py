@@ -15,34 +15,48 @@ T = TypeVar("T")
 
 ADDRESS = Address("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils")
 
+_REQUESTS_A_SECOND = 3
+_REQUESTS_A_SECOND_WITH_KEY = 10
 _PACE = 0.85  # of the published rate, as requests bunch up in transit
 
 
 def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str | int) -> T:
-    """POST, since long queries overflow a URL, and a key in a URL ends up in logs."""
-    url, key = client.url(ADDRESS), client.settings.ncbi_api_key
+    """Send a form to "esearch" or "efetch", and return what `read` makes of the reply.
+
+    It is a POST, since long queries overflow a URL, and a key in a URL ends up in logs.
+    """
+    url = client.url(ADDRESS)
+    key = client.settings.ncbi_api_key
+    rate = _REQUESTS_A_SECOND_WITH_KEY if key else _REQUESTS_A_SECOND
     service = Service(
         url,
         limit=cache_key("pubmed", url, key),  # the allowance is the key's, or else the address's
         accept="application/json, text/xml",
         max_bytes=24 * 2**20,
         timeout=60,
-        interval=1 / (_PACE * (10 if key else 3)),
+        interval=1 / (_PACE * rate),
         explain=_explain,
     )
-    # An empty key counts as a wrong one: https://github.com/inflexa-ai/inflexa/pull/364
-    identity = {"tool": "litcoach", "email": client.settings.contact_email, "api_key": key}
-    fields = {"db": "pubmed", **form, **{name: value for name, value in identity.items() if value}}
+    fields = {"db": "pubmed", **form, "tool": "litcoach"}
+    if client.settings.contact_email:
+        fields["email"] = client.settings.contact_email
+    if key:  # an empty one counts as wrong: https://github.com/inflexa-ai/inflexa/pull/364
+        fields["api_key"] = key
     return client.fetch(service, f"/{endpoint}.fcgi", read, urlencode(fields, errors="replace"))
 
 
 def _explain(reply: HttpReply) -> UpstreamError | None:
-    """efetch reports its backend's passing troubles as 400, just as it does our own mistakes:
-    https://github.com/cyanheads/pubmed-mcp-server/issues/155"""
+    """Return the error that the body of an HTTP 400 stands for, if it is one that we know.
+
+    efetch reports its backend's passing troubles as 400, just as it does our own mistakes:
+    https://github.com/cyanheads/pubmed-mcp-server/issues/155
+    """
+    if reply.status != 400:
+        return None
     body = reply.body[:2000].lower()
-    if reply.status == 400 and b"api key invalid" in body:
+    if b"api key invalid" in body:
         return UpstreamError("NCBI rejected NCBI_API_KEY (HTTP 400)", retryable=False)
     is_our_mistake = b"is empty" in body
-    if reply.status == 400 and b"<error>" in body and not is_our_mistake:
+    if b"<error>" in body and not is_our_mistake:
         return UpstreamError("PubMed's backend failed (HTTP 400)", try_smaller=True)
     return None

@@ -1,7 +1,7 @@
-"""PubMed: one search for all the queries, whose records are then matched here."""
+"""PubMed: one search lists the PMIDs of all the queries, whose records are then matched here."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from functools import partial
 
@@ -9,122 +9,104 @@ from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
-from litcoach._query.asking.clauses import Clause, all_of, any_of
 from litcoach._query.query import Query
-from litcoach._query.tree import JUDGED_BY_PUBMED, Term
 from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.hits import Candidate, Candidates, HitCollector
-from litcoach._sources.pubmed.articles import Article
+from litcoach._sources.coverage import Coverage
+from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import Batch, Fetcher, efetch
+from litcoach._sources.pubmed.efetch import Batch, efetch, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
+from litcoach._sources.pubmed.verdicts import ask_for_verdicts
 from litcoach._sources.result_cache import search_with_cache
-from litcoach._sources.search import run_search
+from litcoach._sources.search import SharedSearch
 from litcoach._sources.source import Source
 
-_MAX_NAMED = 200
+_MAX_PMIDS_NAMED = 200
+_PROBE_RECORDS = 10
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
 
 def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
     days = client.days(options)
-    scope = client.url(ADDRESS), days[0], days[-1], options.window_to, options.pubmed_date
-    return search_with_cache(
-        "pubmed", scope, queries, client, partial(_search, options, client, days)
-    )
+    scope = (client.url(ADDRESS), days[0], days[-1], options.window_to, options.pubmed_date)
+    search = partial(_search, options, client, days)
+    return search_with_cache("pubmed", scope, queries, client, search)
 
 
 def _search(
     options: Options, client: Client, days: Sequence[date], queries: Sequence[Query]
 ) -> list[SourceResult]:
+    """List the queries' PMIDs, fetch each record once, and match it against every query."""
     search = PubmedSearch(options, client)
-    wanted = {query: DIALECT.widened(query.tree) for query in queries}
-    askers: dict[str, frozenset[Query]] = {}  # by PMID
+    clauses = {query: DIALECT.widened(query.tree) for query in queries}
+    shared = SharedSearch(search, clauses, days)
+    all_pmids: list[str] = []
+    pmids_by_query: dict[Query, set[str]] = {query: set() for query in queries}
+    for pmids, askers in shared.pages():
+        all_pmids += pmids
+        for query in askers:
+            pmids_by_query[query].update(pmids)
 
-    def take(pmids: list[str], these: frozenset[Query]) -> None:
-        askers.update({pmid: askers[pmid] | these if pmid in askers else these for pmid in pmids})
+    with_candidates = {query: clauses[query] for query in queries if pmids_by_query[query]}
+    verdicts = ask_for_verdicts(search, with_candidates, days)
 
-    listed = run_search(search, wanted, days, take)
-    verdicts = _Verdicts(search, {q: wanted[q] for q in queries if listed[q].fetched}, days)
-    sieve = HitCollector(queries)
+    collector = HitCollector(queries)
+    short_batches = []
+    for batch in fetch_articles(client, list(dict.fromkeys(all_pmids))):
+        if batch.articles:
+            collector.add(_page_of(batch, options), verdicts.among(list(batch.articles)))
+        if batch.fault:
+            short_batches.append(batch)
 
-    def use(articles: Mapping[str, Article]) -> None:
-        dated = (Candidate(article.dated(options), article.text) for article in articles.values())
-        sieve.add(Candidates.of(dated), verdicts.among(list(articles)))
-
-    missing = Fetcher(client, use).fetch(list(askers))
     results = []
     for query in queries:
-        result = sieve.filled(listed[query], query)
-        own = sum(query in these for these in askers.values())
-        lost = {pmid: batch for pmid, batch in missing.items() if query in askers[pmid]}
-        if lost and len(lost) == own and not any(batch.has_replied for batch in lost.values()):
-            fault = next(iter(lost.values())).fault or UpstreamError("no reply")
-            result = SourceResult.failure(fault)._replace(
-                sent=result.sent, expected=result.expected
-            )
-        else:
-            more = (*verdicts.shortfalls[query], *_naming(lost, own))
-            result = result._replace(
-                fetched=own - len(lost), shortfalls=[*result.shortfalls, *more]
-            )
-        results.append(result._replace(notes=[*result.notes, *_unsearchable(query)]))
+        coverage = shared.coverage[query]
+        coverage.shortfalls += verdicts.shortfalls[query]
+        coverage.notes += _notes_on_scripts(query)
+        _account_for_records(coverage, pmids_by_query[query], short_batches)
+        results.append(coverage.result(collector.hits_of(query)))
     return results
 
 
-class _Verdicts:
-    """Which candidates are in a journal, of a type or under a heading. Only PubMed knows that
-    "Clinical Trial" covers its kinds, so each such term is asked for in a search of its own."""
-
-    def __init__(
-        self, search: PubmedSearch, wanted: Mapping[Query, Clause], days: Sequence[date]
-    ) -> None:
-        users: defaultdict[Term, list[Query]] = defaultdict(list)
-        for query in wanted:
-            for term in query.terms:
-                if term.field in JUDGED_BY_PUBMED:
-                    users[term].append(query)
-        self._holders: dict[Term, set[str]] = {term: set() for term in users}
-        self.shortfalls: defaultdict[Query, list[Shortfall]] = defaultdict(list)
-        for term, queries in users.items():
-            clause = all_of([DIALECT.other_field(term), any_of(wanted[query] for query in queries)])
-            result = run_search(search, {term: clause}, days, self._take)[term]
-            for query in queries:
-                self.shortfalls[query] += [
-                    short._replace(
-                        cause=f"the {term.field} {term.text!r} was not judged: {short.cause}"
-                    )
-                    for short in result.shortfalls
-                ]
-
-    def _take(self, pmids: list[str], terms: frozenset[Term]) -> None:
-        for term in terms:
-            self._holders[term].update(pmids)
-
-    def among(self, pmids: Sequence[str]) -> dict[Term, set[int]]:
-        return {
-            term: {place for place, pmid in enumerate(pmids) if pmid in holders}
-            for term, holders in self._holders.items()
-        }
+def _page_of(batch: Batch, options: Options) -> CandidatePage:
+    articles = batch.articles.values()
+    return CandidatePage.of(Candidate(article.dated(options), article.text) for article in articles)
 
 
-def _naming(lost: Mapping[str, Batch], expected: int) -> Iterator[Shortfall]:
-    by_cause: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
-    for pmid, batch in lost.items():
-        by_cause[str(batch.fault), not batch.fault or batch.fault.retryable].append(f"PMID:{pmid}")
-    for (fault, retryable), names in by_cause.items():
-        listed = ", ".join(names[:_MAX_NAMED]) + (" and more" if len(names) > _MAX_NAMED else "")
-        cause = f"{len(names):,} of {expected:,} records missing ({fault}): {listed}"
-        yield Shortfall(cause, retryable)
+def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[Batch]) -> None:
+    """Count which of a query's PMIDs came, and name those that did not, grouped by their fault."""
+    lost_by_fault: defaultdict[Shortfall, list[str]] = defaultdict(list)
+    unanswered = 0
+    for batch in short:
+        lost = [pmid for pmid in batch.pmids if pmid in pmids and pmid not in batch.articles]
+        if lost and batch.fault:
+            lost_by_fault[Shortfall(str(batch.fault), batch.fault.retryable)] += lost
+        if not batch.has_replied:
+            unanswered += len(lost)
+
+    coverage.fetched = len(pmids) - sum(len(lost) for lost in lost_by_fault.values())
+    if pmids and unanswered == len(pmids):
+        coverage.has_failed = True
+        coverage.shortfalls = list(lost_by_fault)[:1]
+        return
+    for fault, lost in lost_by_fault.items():
+        names = ", ".join(f"PMID:{pmid}" for pmid in lost[:_MAX_PMIDS_NAMED])
+        if len(lost) > _MAX_PMIDS_NAMED:
+            names += " and more"
+        cause = f"{len(lost):,} of {len(pmids):,} records missing ({fault.cause}): {names}"
+        coverage.shortfalls.append(Shortfall(cause, fault.retryable))
 
 
-def _unsearchable(query: Query) -> Iterator[str]:
+def _notes_on_scripts(query: Query) -> list[str]:
+    """Return a note for each term that has no Latin letter or digit, as PubMed may not find it."""
+    notes = []
     for term in query.terms:
         if not any(piece.typed.isascii() for piece in term.pieces):
-            yield f"it may not index the script of {term.text!r}, so papers may be missing"
+            notes.append(f"it may not index the script of {term.text!r}, so papers may be missing")
+    return notes
 
 
 def _settled_at(options: Options, day: date) -> datetime:
@@ -137,15 +119,18 @@ def _explain(query: Query, options: Options) -> Mapping[str, str]:
 
 
 def _probe(client: Client) -> str:
+    """Check that a search and a fetch still answer as expected, and say what they gave."""
     options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
     clause = DIALECT.widened(Query(f"{PROBE_WORD} OR T cell").tree)
-    hits = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), 10)
-    batch = efetch(client, hits.pmids) if hits.pmids else Batch({})
-    if batch.fault or hits.ignored:
-        raise batch.fault or UpstreamError(f"it ignored {', '.join(hits.ignored)}")
+    ids = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), _PROBE_RECORDS)
+    batch = efetch(client, ids.pmids) if ids.pmids else Batch([], {})
+    if batch.fault:
+        raise batch.fault
+    if ids.ignored:
+        raise UpstreamError(f"it ignored {', '.join(ids.ignored)}")
     check_probe([article.dated(options) for article in batch.articles.values()])
     key = "key accepted" if client.settings.ncbi_api_key else "no key"
-    return f"{len(batch.articles)} of {hits.total} hits read; {key}"
+    return f"{len(batch.articles)} of {ids.total} hits read; {key}"
 
 
 PUBMED = Source(

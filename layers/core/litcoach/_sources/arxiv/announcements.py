@@ -1,0 +1,97 @@
+"""Reading the feed of arXiv's announcements, and telling a holiday from an outage."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from itertools import groupby
+
+from litcoach._model.days import at_hour
+from litcoach._model.errors import UpstreamError
+from litcoach._sources.arxiv import datacite
+from litcoach._sources.arxiv.schedule import is_weekday, next_weekday
+from litcoach._sources.client import Client
+from litcoach._sources.coverage import Coverage
+from litcoach._sources.feed import DayOutcome, coverage_of, read_days
+from litcoach._sources.hits import HitCollector
+
+_FIRST_DAY = date(2022, 3, 1)  # all older papers were registered together, early in 2022
+_TOO_EARLY = "DataCite's feed begins in March 2022"
+_SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
+_EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
+_OUTAGE = "DataCite lists no paper on three weekdays in a row"
+
+
+def settled_at(day: date) -> datetime:
+    """Return the moment by which DataCite has all of a day's announcements."""
+    return at_hour(day, _SETTLED_BY_HOUR)
+
+
+def read_announcements(days: Sequence[date], client: Client, collector: HitCollector) -> Coverage:
+    """Match the papers that were announced on some days, and return how completely they came."""
+    if days[-1] < _FIRST_DAY:
+        raise UpstreamError(_TOO_EARLY, retryable=False)
+
+    outcomes = {}
+    for day in days:
+        if day < _FIRST_DAY:
+            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
+    days_in_feed = [day for day in days if day >= _FIRST_DAY]
+    for page, outcome in read_days(datacite.feed(client), days_in_feed, client):
+        collector.add(page)
+        outcomes[outcome.day] = outcome
+
+    outage, unconfirmed = judge_empty_weekdays(_weekdays_to_judge(outcomes, client))
+    for day in outage:
+        if day in outcomes:
+            outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
+
+    sent = f"DataCite registered:[{days[0]} TO {days[-1]}], by day, matched locally"
+    coverage = coverage_of(outcomes.values(), sent)
+    # An empty weekend is no sign that the service works.
+    coverage.has_failed = bool(coverage.shortfalls) and not coverage.fetched
+    if unconfirmed and unconfirmed[0] in outcomes:
+        coverage.provisional_from = str(unconfirmed[0])
+    return coverage
+
+
+def judge_empty_weekdays(weekdays: Sequence[DayOutcome]) -> tuple[list[date], list[date]]:
+    """Return the empty weekdays that are an outage, and those that may still get papers.
+
+    Any others were arXiv's holidays, since a later day has papers.
+    """
+    outage: list[date] = []
+    unconfirmed: list[date] = []
+    last_with_papers = max((day.day for day in weekdays if day.count_read), default=date.min)
+    for are_empty, group in groupby(weekdays, key=_is_empty):
+        run = [outcome.day for outcome in group]
+        if not are_empty:
+            continue
+        if len(run) >= _EMPTY_WEEKDAYS_IN_AN_OUTAGE:
+            outage += run
+        elif run[-1] > last_with_papers:
+            unconfirmed += run
+    return outage, unconfirmed
+
+
+def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> list[DayOutcome]:
+    """Return the weekdays that should have papers by now, in order.
+
+    If the last is empty, the days after the window are read too, as only they can explain it.
+    """
+
+    def is_due(day: date) -> bool:
+        return is_weekday(day) and settled_at(day).timestamp() <= client.clock.now()
+
+    weekdays = [outcomes[day] for day in sorted(outcomes) if is_due(day)]
+    for _ in range(_EMPTY_WEEKDAYS_IN_AN_OUTAGE - 1):
+        if not weekdays or not _is_empty(weekdays[-1]):
+            break
+        following = next_weekday(weekdays[-1].day)
+        if not is_due(following):
+            break
+        for _page, outcome in read_days(datacite.feed(client), [following], client):
+            weekdays.append(outcome)
+    return weekdays
+
+
+def _is_empty(outcome: DayOutcome) -> bool:
+    return not outcome.count_read and not outcome.fault
