@@ -1,0 +1,10 @@
+import pytest
+
+from litcoach._sources.client import Client
+
+
+@pytest.fixture
+def client(scanner):
+    """What a source is given, on the fast clock and with an empty cache."""
+    with scanner.session() as session:
+        yield Client(session)
