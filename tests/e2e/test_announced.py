@@ -17,9 +17,12 @@ def test_held_paper_comes_on_the_day_it_is_announced(scan, upstream):
     upstream.add(held, Invented("arxiv", day=date(2026, 6, 5)), *arxiv_filler())
     response = scan(**ANNOUNCED)
     assert [(r["id"], r["date"]) for r in response["records"]] == [(held.id, "2026-06-03")]
-    assert (response["status"], response["warnings"], upstream.calls_to("arxiv")) == ("ok", [], [])
+    assert response["status"] == "ok"
+    assert response["warnings"] == []
+    assert upstream.calls_to("arxiv") == []
     upstream.reset()
-    assert (scan("gut", **ANNOUNCED)["status"], upstream.calls) == ("ok", [])
+    assert scan("gut", **ANNOUNCED)["status"] == "ok"
+    assert upstream.calls == []
 
 
 def test_records_are_arxivs_own_but_for_the_date(scan, upstream):
@@ -64,7 +67,8 @@ def test_page_that_is_too_large_is_asked_for_in_smaller_ones(scan, upstream, tar
     upstream.add(*(papers := many("arxiv", 260)), *arxiv_filler())
     upstream.fail(target, bomb, when=lambda call: int(call.params[size]) > 250)
     response = scan(**more)
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 def test_feed_stands_in_for_the_search(scan, upstream):
@@ -75,7 +79,8 @@ def test_feed_stands_in_for_the_search(scan, upstream):
     assert [(r["id"], r["date"]) for r in response["records"]] == [
         (p.id, str(p.day)) for p in papers[::-1]
     ]
-    assert (response["status"], response["sources"]["arxiv"]["retryable"]) == ("partial", True)
+    assert response["status"] == "partial"
+    assert response["sources"]["arxiv"]["retryable"]
     assert warned(response, "HTTP 406", "taken from DataCite")
 
 
@@ -119,14 +124,13 @@ def test_empty_weekdays(scan, upstream, clock, empty, today, status, is_provisio
     clock.set(f"2026-06-{today:02}T01:00")
     upstream.add(*(paper for paper in arxiv_filler() if paper.announced.day not in empty))
     report = scan(**ANNOUNCED)["sources"]["arxiv"]
-    assert (report["status"], "provisional" in report) == (status, is_provisional)
+    assert report["status"] == status
+    assert ("provisional" in report) == (is_provisional)
 
 
 def test_days_before_the_feed_began_come_from_the_search(scan, upstream):
     paper = upstream.add(Invented("arxiv", day=date(2021, 6, 1)))
     response = scan(**ANNOUNCED | {"window_from": "2021-06-01", "window_to": "2021-06-07"})
-    assert (ids(response), warned(response, "March 2022"), upstream.calls_to("datacite")) == (
-        {paper.id},
-        True,
-        [],
-    )
+    assert ids(response) == {paper.id}
+    assert warned(response, "March 2022")
+    assert upstream.calls_to("datacite") == []

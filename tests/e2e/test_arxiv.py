@@ -14,7 +14,8 @@ def test_window_holds_its_last_minute_and_not_the_next_midnight(scan, upstream):
     upstream.add(*inside, Invented("arxiv", day=date(2026, 6, 2), time="00:00:00"))
     upstream.add(Invented("arxiv", "Gut", day=date(2026, 5, 31)))
     response = scan("gut OR organoid")
-    assert (ids(response), response["sources"]["arxiv"]["fetched"]) == (ids_of(inside), 3)
+    assert ids(response) == ids_of(inside)
+    assert response["sources"]["arxiv"]["fetched"] == 3
 
 
 def test_stemmed_hits_are_matched_again(scan, upstream):
@@ -69,7 +70,8 @@ def test_long_query_is_split_under_the_request_line_limit(scan, upstream):
         )
     )
     response = scan(" OR ".join(terms))
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
     assert len(upstream.calls_to("arxiv")) > 1
 
 
@@ -77,7 +79,8 @@ def test_one_term_on_one_day_is_read_up_to_the_ceiling(scan, upstream, clock):
     clock.run_at(10)
     upstream.add(*many("arxiv", 10_010))
     response = scan()
-    assert (len(response["records"]), response["sources"]["arxiv"]["retryable"]) == (9999, False)
+    assert len(response["records"]) == 9999
+    assert not (response["sources"]["arxiv"]["retryable"])
     assert {call.params["max_results"] for call in upstream.calls_to("arxiv")} == {"500", "499"}
     assert warned(response, "arxiv", "10,010 hits", "narrow the window")
 
@@ -87,7 +90,8 @@ def test_page_that_stays_short_is_reported(scan, upstream):
     upstream.fail("arxiv", "short")
     upstream.fail("datacite", 403)
     response = scan()
-    assert (len(response["records"]), warned(response, "arxiv", "2 of 3 hits")) == (2, True)
+    assert len(response["records"]) == 2
+    assert warned(response, "arxiv", "2 of 3 hits")
 
 
 def test_refusal_under_status_200_is_a_rate_limit(scan, upstream):
@@ -100,13 +104,12 @@ def test_group_authors_and_several_dois(scan, upstream):
     entry = "<arxiv:doi>10.5555/one,</arxiv:doi><arxiv:doi>10.5555/two</arxiv:doi>"
     upstream.add(Invented("arxiv", authors=authors, wire={"entry": entry}))
     [record] = scan()["records"]
-    assert (record["authors"], record["doi"]) == (
-        ["Invented Sky Survey", "de Reiger PHN"],
-        "10.5555/one",
-    )
+    assert record["authors"] == ["Invented Sky Survey", "de Reiger PHN"]
+    assert record["doi"] == "10.5555/one"
 
 
 def test_common_word_can_be_searched_for(scan, upstream):
     paper = upstream.add(Invented("arxiv", abstract="On NO synthase."))
     response = scan("NO")
-    assert (ids(response), response["warnings"]) == ({paper.id}, [])
+    assert ids(response) == {paper.id}
+    assert response["warnings"] == []

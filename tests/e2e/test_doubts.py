@@ -23,7 +23,8 @@ def test_doubted_day_is_taken_from_the_other_host(scan, upstream, fault):
     upstream.add(*(papers := many("biorxiv", 250)))
     upstream.fail("medrxiv-host", fault, when=lambda call: call.source == "biorxiv")
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 @pytest.mark.parametrize(("target", "fault"), ROUTES)
@@ -36,14 +37,16 @@ def test_lasting_doubt_is_told_and_never_cached(scan, upstream, clock, target, f
     upstream.reset()
     clock.skip(1)
     response = scan(**more)
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 def test_row_that_both_hosts_repeat_is_believed(scan, upstream):
     paper = Invented("biorxiv")
     upstream.add(paper, paper, other := Invented("biorxiv"))
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of([paper, other]))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of([paper, other])
     assert scan()["sources"]["biorxiv"]["requests"] == 0
 
 
@@ -58,7 +61,8 @@ def test_nothing_where_there_was_something_keeps_the_good_copy(scan, upstream, c
     for _ in range(2):
         clock.skip(3700)
         response = scan(**more)
-        assert (response["status"], ids(response)) == ("partial", ids_of(papers))
+        assert response["status"] == "partial"
+        assert ids(response) == ids_of(papers)
         assert warned(response, f"source {source}", "stale cache of 2026-06-03")
 
 
@@ -67,7 +71,8 @@ def test_one_empty_feed_is_not_believed(scan, upstream, target, more):
     paper = upstream.add(Invented("arxiv"))
     upstream.fail(target, "none", times=1)
     response = scan(**more)
-    assert (response["status"], ids(response)) == ("ok", {paper.id})
+    assert response["status"] == "ok"
+    assert ids(response) == {paper.id}
 
 
 def test_entry_that_slips_between_arxivs_pages_is_fetched_again(scan, upstream):
@@ -75,7 +80,8 @@ def test_entry_that_slips_between_arxivs_pages_is_fetched_again(scan, upstream):
     slip = lambda body: body.replace(papers[500].key, papers[499].key)  # noqa: E731
     upstream.fail("arxiv", slip, times=1, when=lambda call: call.params["start"] == "500")
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 @pytest.mark.parametrize(("source", "target"), [("pubmed", "efetch"), ("arxiv", "arxiv")])
@@ -83,7 +89,8 @@ def test_ill_formed_record_costs_at_most_itself(scan, upstream, source, target):
     upstream.add(*(papers := many(source, 150)))
     upstream.fail(target, "ampersand")
     response = scan()
-    assert (ids(response), response["records"][0]["abstract"][:8]) == (ids_of(papers), "An R & D")
+    assert ids(response) == ids_of(papers)
+    assert response["records"][0]["abstract"][:8] == "An R & D"
 
     upstream.reset()
     upstream.add(*(papers := many(source, 150, title="Gut")))
@@ -102,11 +109,9 @@ def test_withdrawal_notice_without_the_term_still_gives_the_paper(scan, upstream
     )
     response = scan(**WEEK)
     [record] = response["records"]
-    assert (record["url"][-2:], record["date"], record["matched_keywords"]) == (
-        "v2",
-        "2026-06-04",
-        ["organoid"],
-    )
+    assert record["url"][-2:] == "v2"
+    assert record["date"] == "2026-06-04"
+    assert record["matched_keywords"] == ["organoid"]
     assert warned(response, first.id, "is withdrawn")
 
 
@@ -144,17 +149,16 @@ def test_english_other_abstract_stands_in_and_any_is_searched(scan, upstream):
 def test_heading_stuck_in_pubmeds_text_is_parted(scan, upstream):
     upstream.add(Invented("pubmed", abstract="BackgroundNewts swim."))
     [record] = scan("organoid AND NOT frog OR newt")["records"]
-    assert (record["abstract"], record["matched_keywords"]) == (
-        "Background: Newts swim.",
-        ["organoid", "newt"],
-    )
+    assert record["abstract"] == "Background: Newts swim."
+    assert record["matched_keywords"] == ["organoid", "newt"]
 
 
 def test_identifiers_hold_nothing_invisible(scan, upstream):
     upstream.add(Invented("biorxiv", key="10.1101/1\u200e\u200d\x07", doi="10.5555/a\u202eb"))
     upstream.add(Invented("pubmed", doi="10.5555/\u2066ab"))
     [record] = scan()["records"]
-    assert (record["doi"], record["also_versions"][0]["url"][-11:]) == ("10.5555/ab", "10.1101/1v1")
+    assert record["doi"] == "10.5555/ab"
+    assert record["also_versions"][0]["url"][-11:] == "10.1101/1v1"
 
 
 def test_cut_author_list_ends_in_a_whole_name_and_says_so(scan, upstream):

@@ -25,7 +25,9 @@ def test_every_page_is_read_from_the_first_host(scan, upstream, clock):
     assert ids(response) == ids_of(papers)
     assert [call.endpoint for call in upstream.calls_to("biorxiv")] == ["medrxiv-host"] * 8
     report = response["sources"]["biorxiv"]
-    assert (report["expected"], report["fetched"], report["requests"]) == (730, 730, 8)
+    assert report["expected"] == 730
+    assert report["fetched"] == 730
+    assert report["requests"] == 8
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,8 @@ def test_a_day_that_fails_is_taken_whole_from_the_other_host(scan, upstream, fau
     upstream.add(*(papers := many("biorxiv", 130)))
     upstream.fail("medrxiv-host", fault, when=when)
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 def test_hanging_host_leaves_time_for_the_other(scan, upstream, clock, monkeypatch):
@@ -63,14 +66,16 @@ def test_page_size_that_shrinks_midway_skips_no_row(scan, upstream):
     upstream.fail("medrxiv-host", edit_json(shrink), when=later_page)
     upstream.fail("biorxiv-host", 500, when=lambda call: call.source == "biorxiv")
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 def test_inflated_total_keeps_the_rows_and_reports_the_shortfall(scan, upstream):
     upstream.add(*(papers := many("biorxiv", 35, version=2)))
     upstream.fail("biorxiv", set_message(total=1_000_000))
     response = scan()
-    assert (response["status"], ids(response)) == ("partial", ids_of(papers))
+    assert response["status"] == "partial"
+    assert ids(response) == ids_of(papers)
     assert warned(response, "biorxiv", "35 of 1000000 rows")
     assert len(upstream.calls_to("biorxiv")) < 60
 
@@ -97,11 +102,9 @@ def test_only_the_newest_version_in_the_window_counts(scan, upstream):
         *versions("10.1101/2", (1, 1, "Organoid"), (2, 4, "Spheroid")),
     )
     [record] = scan(**WEEK)["records"]
-    assert (record["url"][-12:], record["date"], record["also_versions"]) == (
-        "10.1101/1v13",
-        "2026-06-02",
-        [],
-    )
+    assert record["url"][-12:] == "10.1101/1v13"
+    assert record["date"] == "2026-06-02"
+    assert record["also_versions"] == []
 
 
 def test_unpadded_date_and_both_author_styles(scan, upstream):
@@ -115,7 +118,8 @@ def test_unpadded_date_and_both_author_styles(scan, upstream):
         Invented("biorxiv", key="10.1101/2", authors=[("", "Bee Consortium"), *cut]),
     )
     old, long = scan()["records"]
-    assert (old["date"], old["authors"]) == ("2026-06-01", ["Heron AB", "de Grebe C"])
+    assert old["date"] == "2026-06-01"
+    assert old["authors"] == ["Heron AB", "de Grebe C"]
     assert long["authors"] == ["Bee Consortium", *(f"Heronsbill{n:03} A" for n in range(30))]
 
 
@@ -125,10 +129,8 @@ def test_europe_pmc_stands_in_for_the_missing_days_only(scan, upstream):
     upstream.fail("biorxiv", "empty", when=lambda call: "06-02" in call.target)
     upstream.fail("europepmc", "error", times=1)
     response = scan(**WEEK)
-    assert (response["sources"]["biorxiv"]["status"], ids(response)) == (
-        "partial",
-        ids_of([served, missing]),
-    )
+    assert response["sources"]["biorxiv"]["status"] == "partial"
+    assert ids(response) == ids_of([served, missing])
     assert warned(response, "2026-06-02 taken from Europe PMC", "may lack revisions")
     assert response["records"][0]["abstract"] == f"Background: {missing.abstract}"
 
@@ -149,7 +151,8 @@ def test_europe_pmc_is_asked_in_time_when_the_hosts_hang(scan, upstream, clock, 
     paper = upstream.add(Invented("biorxiv"))
     upstream.fail("biorxiv", "hang")
     response = scan(**WEEK)
-    assert (ids(response), warned(response, "Europe PMC")) == ({paper.id}, True)
+    assert ids(response) == {paper.id}
+    assert warned(response, "Europe PMC")
 
 
 def test_stale_cache_comes_before_europe_pmc(scan, upstream, clock):
@@ -158,7 +161,8 @@ def test_stale_cache_comes_before_europe_pmc(scan, upstream, clock):
     clock.skip(8 * 86_400)
     upstream.fail("biorxiv", 503)
     response = scan()
-    assert (response["status"], ids(response)) == ("partial", {paper.id})
+    assert response["status"] == "partial"
+    assert ids(response) == {paper.id}
     assert warned(response, "biorxiv", "stale cache of 2026-09-01")
     assert upstream.calls_to("europepmc") == []
 
@@ -170,7 +174,8 @@ def test_cached_days_are_not_lost_behind_days_that_hang(scan, upstream, clock, m
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "8")
     upstream.fail("biorxiv", "hang")
     response = scan(**WEEK)
-    assert (ids(response), warned(response, "2026-06-01/2026-06-06")) == ({paper.id}, True)
+    assert ids(response) == {paper.id}
+    assert warned(response, "2026-06-01/2026-06-06")
 
 
 def test_long_window_gives_up_on_dead_hosts(scan, upstream):

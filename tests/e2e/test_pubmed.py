@@ -131,7 +131,8 @@ def test_every_pmid_is_accounted_for(scan, upstream):
     pattern = rf'<PubmedArticle><MedlineCitation><PMID Version="1">{gone.key}<.*?</PubmedArticle>'
     upstream.fail("efetch", lambda body: re.sub(pattern, "", body))
     response = scan()
-    assert (response["status"], ids(response)) == ("partial", ids_of(papers) - {gone.id})
+    assert response["status"] == "partial"
+    assert ids(response) == ids_of(papers) - {gone.id}
     assert warned(response, "1 of 450", gone.id)
 
     upstream.reset()
@@ -147,7 +148,8 @@ def test_search_over_the_ceiling_is_split_by_days_and_then_by_terms(
     papers = [*many("pubmed", 5010, abstract="gut"), *many("pubmed", 5010, abstract="bee")]
     upstream.add(*papers, later := Invented("pubmed", "Gut", day=date(2026, 6, 2)))
     response = scan("gut OR bee", window_to="2026-06-02")
-    assert (response["status"], ids(response)) == ("ok", ids_of([*papers, later]))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of([*papers, later])
     assert max(call.params["id"].count(",") + 1 for call in upstream.calls_to("efetch")) == 500
 
 
@@ -164,7 +166,8 @@ def test_search_widened_to_the_whole_window_is_not_taken_for_hits(scan, upstream
     widened = {"querytranslation": "2026/06/01:2026/06/01[Date - Create]"}
     upstream.fail("esearch", edit_json(lambda reply: reply["esearchresult"].update(widened)))
     response = scan()
-    assert (response["records"], warned(response, "pubmed", "every term")) == ([], True)
+    assert response["records"] == []
+    assert warned(response, "pubmed", "every term")
 
 
 def test_identifies_itself_and_leaves_a_blank_key_out(scan, upstream, monkeypatch):
@@ -172,7 +175,8 @@ def test_identifies_itself_and_leaves_a_blank_key_out(scan, upstream, monkeypatc
     monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "lab@example.org")
     scan()
     [call] = upstream.calls_to("pubmed")
-    assert (call.params["tool"], call.params["email"]) == ("litcoach", "lab@example.org")
+    assert call.params["tool"] == "litcoach"
+    assert call.params["email"] == "lab@example.org"
     assert "api_key" not in call.params
 
 

@@ -27,7 +27,8 @@ def test_repeated_scan_costs_nothing_for_an_hour(scan, upstream, clock):
     first = scan()
     upstream.reset()
     again = scan()
-    assert (again["records"], upstream.calls) == (first["records"], [])
+    assert again["records"] == first["records"]
+    assert upstream.calls == []
     assert all(report["cache_hits"] for report in again["sources"].values())
     clock.skip(3601)
     scan()
@@ -91,7 +92,8 @@ def test_workers_share_one_download_and_stay_within_the_in_flight_limits(scan, u
         responses = list(pool.map(lambda n: scan(f"organoid OR word{n}", **WEEK), range(6)))
     assert [len(response["records"]) for response in responses] == [770] * 6
     assert len(upstream.calls_to("biorxiv")) == 14
-    assert (upstream.most_in_flight["biorxiv"] <= 4, upstream.most_in_flight["arxiv"]) == (True, 1)
+    assert upstream.most_in_flight["biorxiv"] <= 4
+    assert upstream.most_in_flight["arxiv"] == 1
 
 
 def test_waiting_workers_share_an_outage_instead_of_repeating_it(scan, upstream, clock):
@@ -110,7 +112,8 @@ def test_separate_processes_break_no_rate_limit(upstream, clock, spawn, event):
     upstream.add(*one_of_each())
     workers = [spawn(event(f"organoid OR word{number}")) for number in range(3)]
     assert [len(json.load(worker.stdout)["records"]) for worker in workers] == [4] * 3
-    assert (dict(upstream.refused), len(upstream.calls_to("biorxiv"))) == ({}, 1)
+    assert dict(upstream.refused) == {}
+    assert len(upstream.calls_to("biorxiv")) == 1
 
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
@@ -125,7 +128,8 @@ def test_killed_or_frozen_holder_does_not_block_the_others(
     holder.send_signal(fate)
     clock.skip(time.time() - clock.now())
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(papers))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
 
 
 def damage_blobs(database):
@@ -172,7 +176,8 @@ def test_damaged_store_costs_no_paper(scan, upstream, database, damage):
     sound = scan()
     damage(database)
     response = scan()
-    assert (response["status"], response["records"]) == ("ok", sound["records"])
+    assert response["status"] == "ok"
+    assert response["records"] == sound["records"]
 
 
 def test_corrupt_file_is_logged_and_replaced(scan, upstream, database, caplog):

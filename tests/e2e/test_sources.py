@@ -28,10 +28,8 @@ def pond(upstream, monkeypatch):
 def test_one_registration_is_enough(pond, upstream, scan, cli):
     upstream.add(twin := Invented("arxiv", pond.title))
     [record] = scan()["records"]
-    assert (record["id"], record["also_versions"][0]["url"]) == (
-        pond.id,
-        f"https://arxiv.org/abs/{twin.key}",
-    )
+    assert record["id"] == pond.id
+    assert record["also_versions"][0]["url"] == f"https://arxiv.org/abs/{twin.key}"
     assert list(scan(sources=["pondrxiv"])["sources"]) == ["pondrxiv"]
     assert (
         "howpublished = {pondRxiv}" in cli("scan", "organoid", *DAY_FLAGS, "--format", "bibtex")[1]
@@ -90,7 +88,8 @@ def test_cached_query_is_served_when_the_others_fail(batch, scan, upstream, sour
         upstream.fail(target, 503)
     *failed, cached = batch("gut", "bee", "newt", "organoid")
     assert {response["sources"][source]["status"] for response in failed} == {"failed"}
-    assert (cached["status"], ids(cached)) == ("ok", {paper.id})
+    assert cached["status"] == "ok"
+    assert ids(cached) == {paper.id}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it counts /proc/self/fd")
