@@ -122,4 +122,6 @@ def test_given_first(sent, read):
     ],
 )  # fmt: skip
 def test_standing(title, abstract, note, verdict):
-    assert standing(title, abstract, note) == (verdict == "withdrawn", verdict == "retracted")
+    found = standing(title, abstract, note)
+    assert found.withdrawn == (verdict == "withdrawn")
+    assert found.retracted == (verdict == "retracted")

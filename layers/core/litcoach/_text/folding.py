@@ -11,7 +11,7 @@ SET from "set". All that is left between the words is:
 import re
 import unicodedata
 
-DANGLING = "@"  # a minus sign, or all that is left of a lost α
+DANGLING = "@"  # This stands for a minus sign, or all that is left of a lost α.
 SEPARATORS = f" .()+#{DANGLING}-"
 APOSTROPHES = "'’‘ʼ`´′"
 
@@ -21,11 +21,17 @@ _GREEK_NAMES = (
 )
 GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπρστυφχψω", strict=True))
 
-# Letters that Unicode does not decompose into a base and an accent.
-_SPELLED = {letter: name for name, letter in GREEK.items()} | {
+# Unicode does not decompose these letters into a base and an accent.
+_SPELLED_OUT = {letter: name for name, letter in GREEK.items()} | {
     "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th",
 }  # fmt: skip
-_KEPT = dict(zip(".()[]+#⁺＋\0⁻", f".()()+#++{DANGLING}{DANGLING}", strict=True)) | {"∆": "delta"}
+# A dangling hyphen is marked with this until the last step, as an @ in the text is only a break.
+_DANGLING_MARK = "\0"
+_FOLDED_SIGNS = {
+    ".": ".", "(": "(", ")": ")", "[": "(", "]": ")", "#": "#", "+": "+", "⁺": "+", "＋": "+",
+    "⁻": DANGLING, _DANGLING_MARK: DANGLING, "∆": "delta",
+}  # fmt: skip
+_MINUS_AND_TEX_GLUE = "−${}^_"
 
 _TEX_ACCENT = re.compile(r"""\\(?:["'`^~=.]|[cvuH](?=\{))""")  # Schr\"odinger, Erd\H{o}s
 _TEX_COMMAND = re.compile(
@@ -39,7 +45,7 @@ _PRIME = re.compile(rf"[{APOSTROPHES}](?<=\d.)")  # 3'UTR is two words
 _POSSESSIVE_OF_S = re.compile(rf"[{APOSTROPHES}](?<=[sS].)[sS]\b")  # Graves's is Graves'
 _MINUS = re.compile(r"[-–−](?<=[\w^{(].)(?![\w$\\{(\[–-])")  # CD4- cells, CD4(-), CD4$^-$
 _RAISED_OR_LOWERED = re.compile("[²³¹\u2070-\u209f]+")
-_LONG_GAP = re.compile(f"[{SEPARATORS}]{{20,}}")  # would make matching slow
+_LONG_GAP = re.compile(f"[{SEPARATORS}]{{20,}}")  # This would make matching slow.
 _SEPARATORS_TO_SPACES = str.maketrans(dict.fromkeys(SEPARATORS, " "))
 
 # bioRxiv and medRxiv delete every α from an abstract.
@@ -51,55 +57,67 @@ _LOST_ALPHA = re.compile(
 )
 
 
-class _Alphabet(dict[int, str | None]):
+class _FoldingTable(dict[int, str | None]):
     """A table for `str.translate` that works each character out on first sight."""
 
     def __missing__(self, code: int) -> str | None:
-        self[code] = folded = _fold_character(chr(code)) or None
+        folded = _fold_character(chr(code)) or None  # None deletes the character.
+        self[code] = folded
         return folded
 
 
 def _fold_character(character: str) -> str:
+    """Return what one character folds to, which may be nothing or several letters."""
+    if character in _FOLDED_SIGNS:
+        return _FOLDED_SIGNS[character]
     category = unicodedata.category(character)
-    if character in _KEPT:
-        return _KEPT[character]
-    if character in APOSTROPHES or category in ("Mn", "Cf"):
+    is_accent_or_invisible = category in ("Mn", "Cf")
+    if character in APOSTROPHES or is_accent_or_invisible:
         return ""
-    if category == "Pd" or character in "−${}^_":
+    is_dash = category == "Pd"
+    if is_dash or character in _MINUS_AND_TEX_GLUE:
         return "-"
     if not character.isalnum():
         return " "
     parts = unicodedata.normalize("NFKD", character)
-    parts = parts if parts[0].isascii() else parts.casefold()
-    return "".join(_SPELLED.get(part, part) for part in parts if part.isalnum())
+    if not parts[0].isascii():
+        parts = parts.casefold()  # Only the letters A to Z keep their case.
+    return "".join(_SPELLED_OUT.get(part, part) for part in parts if part.isalnum())
 
 
-_ALPHABET = _Alphabet()
+_FOLDING_TABLE = _FoldingTable()
 
 
 def fold(text: str) -> str:
+    """Return the text in the form that this module's docstring describes, with its capitals."""
     if "\\" in text:
-        text = _TEX_COMMAND.sub("-", _TEX_ACCENT.sub("", text))
-    text = _MINUS.sub("\0", text.replace("^-$", "⁻").replace("{-}", "⁻"))
+        text = _TEX_ACCENT.sub("", text)
+        text = _TEX_COMMAND.sub("-", text)
+    text = text.replace("^-$", "⁻").replace("{-}", "⁻")  # These are TeX's raised minus.
+    text = _MINUS.sub(_DANGLING_MARK, text)
     if not text.isascii():
         text = _RAISED_OR_LOWERED.sub(r"-\g<0>-", text)
-    text = _POSSESSIVE_OF_S.sub("", _PRIME.sub(" ", text))
-    return _LONG_GAP.sub(" ", text.translate(_ALPHABET))
+    text = _PRIME.sub(" ", text)
+    text = _POSSESSIVE_OF_S.sub("", text)
+    text = text.translate(_FOLDING_TABLE)
+    return _LONG_GAP.sub(" ", text)
 
 
 def folded_words(text: str) -> list[str]:
+    """Return the words of a text, folded and in lower case."""
     return fold(text).lower().translate(_SEPARATORS_TO_SPACES).split()
 
 
 def mark_lost_alphas(text: str) -> str:
-    """Each hyphen that an α may have hung on becomes a character that folds to DANGLING."""
-    return _LOST_ALPHA.sub("\0", text)
+    """Replace each hyphen that an α may have hung on with a character that folds to DANGLING."""
+    return _LOST_ALPHA.sub(_DANGLING_MARK, text)
 
 
 def searchable(title: str, abstract: str, *others: str, alphas_lost: bool = False) -> str:
-    """What the matcher reads: one field a line, so that no phrase spans two."""
+    """Return what the matcher reads: one folded field a line, so that no phrase spans two."""
     # Cleaning may have taken "DesignFlow" for a heading. As "Design-Flow" it still matches.
     abstract = abstract.replace(": ", "^")
     if alphas_lost:
-        title, abstract = mark_lost_alphas(title), mark_lost_alphas(abstract)
-    return "\n".join(map(fold, (title, abstract, *others)))
+        title = mark_lost_alphas(title)
+        abstract = mark_lost_alphas(abstract)
+    return "\n".join([fold(field) for field in (title, abstract, *others)])

@@ -5,6 +5,7 @@ https://github.com/cyanheads/biorxiv-mcp-server/issues/47
 
 import re
 
+# A heading is known by its last word, which is one of these.
 _USUAL = (
     "abstract|aims?|background|conclusions?|discussion|findings|importance|interpretations?"
     "|introduction|methods?|motivation|objectives?|purpose|results?|significance|statement|summary"
@@ -36,30 +37,48 @@ _STUCK_HEADING = re.compile(
                | [α-ω] ) \w* ) )""",
     re.VERBOSE,
 )
-_MAX_HEADINGS = 100  # each one costs a pass over the text
+_MAX_HEADINGS = 100  # Each one costs a pass over the text.
+_MAX_GENE_LETTERS = 3
 _CAPITAL_IN_A_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")  # the "We" of "plansWe"
 _SENTENCE_OPENERS = ("We", "The", "This", "These", "Our", "Here", "To")
 _UNMISTAKABLE = (" Background", " Methods", " Results", " Conclusion", " Conclusions", " Summary")
 
 
 def part_headings(text: str) -> str:
-    text = _STUCK_HEADING.sub(_after_known_heading, f"\n{text}", _MAX_HEADINGS)
-    return _CAPITAL_IN_A_WORD.sub(_after_other_heading, text)[1:]
+    """Put a colon and a space after each heading that is stuck to the next word."""
+    text = f"\n{text}"  # The line break lets a heading at the very start be found like any other.
+    text = _STUCK_HEADING.sub(_part_listed_heading, text, count=_MAX_HEADINGS)
+    text = _CAPITAL_IN_A_WORD.sub(_part_other_heading, text)
+    return text[1:]
 
 
-def _after_known_heading(match: re.Match[str]) -> str:
-    last, stuck = match["last"], match["stuck"]
-    if len(last) <= 3 and not stuck[0].isupper():  # the gene AIM2
-        is_heading = False
-    elif stuck[0].islower():  # "ResultsmRNA", but not "Contactin1"
-        is_heading = last[0].isupper() and bool(re.fullmatch(_USUAL, last.lower()))
-    else:  # a name such as "DesignFlow" recurs, and a heading does not
-        is_heading = stuck in _SENTENCE_OPENERS or match.string.count(last + stuck) == 1
-    return f"{match[0]}: " if is_heading else match[0]
+def _part_listed_heading(match: re.Match[str]) -> str:
+    """Return what _STUCK_HEADING matched, with a colon after it if it is truly a heading."""
+    if _is_heading(match["last"], match["stuck"], match.string):
+        return f"{match[0]}: "
+    return match[0]
 
 
-def _after_other_heading(word: re.Match[str]) -> str:
-    """A heading that is not in the lists shows by the sentence that starts right after it.
-    One that follows no full stop shows by being among the most usual."""
-    follows_heading = word.string.endswith(_UNMISTAKABLE, 0, word.start())
-    return f": {word[0]}" if follows_heading or word[0] in _SENTENCE_OPENERS else word[0]
+def _is_heading(last_word: str, stuck: str, text: str) -> bool:
+    """Return whether a listed word ends a heading, or is only the start of a name."""
+    if len(last_word) <= _MAX_GENE_LETTERS and not stuck[0].isupper():
+        return False  # AIM2 is a gene.
+    if stuck[0].islower():
+        # "ResultsmRNA" has a heading, but "Contactin1" has none.
+        is_usual = re.fullmatch(_USUAL, last_word.lower()) is not None
+        return is_usual and last_word[0].isupper()
+    # A name such as "DesignFlow" recurs, and a heading does not.
+    return stuck in _SENTENCE_OPENERS or text.count(last_word + stuck) == 1
+
+
+def _part_other_heading(match: re.Match[str]) -> str:
+    """Return a capitalised word that is stuck to another, with a colon first if that is a heading.
+
+    A heading that is not in the lists shows by the sentence that starts right after it. One that
+    follows no full stop shows by being among the most usual.
+    """
+    word = match[0]
+    follows_heading = match.string.endswith(_UNMISTAKABLE, 0, match.start())
+    if follows_heading or word in _SENTENCE_OPENERS:
+        return f": {word}"
+    return word

@@ -24,63 +24,117 @@ _BRACES_AND_FOOTNOTE_MARKS = re.compile(
     r"[{}*∗†‡§¶#⋆★✉¹²³⁰⁴-⁹]|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*(?=,|$)"
 )
 _INITIAL = re.compile(r"[^\W\d_]\.?")
+_GIVEN_NAME = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
+_MAX_INITIALS = 5
 
 
 def is_group(name: str) -> bool:
+    """Return whether a name seems to be that of a group, such as a consortium."""
     return bool(_GROUP.search(name) or _THE_GROUP.match(name))
 
 
 def tidied(name: str) -> str:
-    """Without TeX's braces, and the marks that point to footnotes: "Th{é}o Moro*"."""
+    """Remove TeX's braces, and the marks that point to footnotes, as in "Th{é}o Moro*"."""
     return plain(_BRACES_AND_FOOTNOTE_MARKS.sub("", name))
 
 
 def initials(given: str) -> str:
-    return "".join(word[0].upper() for word in re.findall(r"[^\W\d_]+(?:['’][^\W\d_]+)?", given))
+    """Return the first letter of each given name, in capitals: "JP" for "Jean-Paul"."""
+    return "".join(word[0].upper() for word in _GIVEN_NAME.findall(given))
 
 
 def from_surname_first(name: str) -> str:
-    """Read "Surname, A. B.". A group ends in a comma, with no initials after it."""
+    """Put a name such as "Heron, A. B." into PubMed's form.
+
+    A group ends in a comma, with no initials after it. Punctuation alone is no name, and gives "".
+    """
     name = tidied(name)
-    parts = [part for part in map(str.strip, name.split(",")) if any(map(str.isalnum, part))]
-    if len(parts) < 2 or name.endswith(",") or _GROUP.search(parts[-1]):
-        return name.strip(", ") if parts else ""
+    parts = [part.strip() for part in name.split(",") if _has_letter_or_digit(part)]
+    if not parts:
+        return ""
+    if len(parts) == 1 or name.endswith(",") or _GROUP.search(parts[-1]):
+        return name.strip(", ")
+
     surname, *between, given = parts
-    if _SUFFIX.fullmatch(f" {given}") and between:  # "Smith, J., Jr."
+    if between and _is_suffix(given):  # The suffix came last: "Smith, J., Jr."
         given, between[-1] = between[-1], given
-    suffixes = [part.rstrip(".") for part in between if _SUFFIX.fullmatch(f" {part}")]
-    particles = [part for part in between if not _SUFFIX.fullmatch(f" {part}")]  # "Noort, van, M."
-    return " ".join(filter(None, (*particles, surname, initials(given), *suffixes)))
+    particles = []
+    suffixes = []
+    for part in between:
+        if _is_suffix(part):
+            suffixes.append(part.rstrip("."))
+        else:
+            particles.append(part)  # It is like the "van" of "Noort, van, M."
+    return _join_parts([*particles, surname, initials(given), *suffixes])
 
 
 def from_given_first(name: str) -> str:
-    """Read "Peter H. N. de With". Punctuation alone is no name."""
+    """Put a name such as "Peter H. N. de With" into PubMed's form.
+
+    Punctuation alone is no name, and gives "".
+    """
     name = tidied(name)
-    if not any(map(str.isalnum, name)):
+    if not _has_letter_or_digit(name):
         return ""
-    suffix = _SUFFIX.search(name) if name.count(" ") > 1 else None  # Ana Neto has no suffix
-    words = name[: suffix.start() if suffix else None].split()
+
+    words = name.split()
+    suffix = ""
+    match = _SUFFIX.search(name)
+    if match and len(words) > 2:  # In Ana Neto, the last word is the surname.
+        words = name[: match.start()].split()
+        suffix = "Jr" if match[1].startswith("J") else match[1]
     if len(words) < 2 or is_group(name):
         return name
+
+    start, end = _find_surname(words)
+    given = " ".join(words[:start] + words[end:])
+    return _join_parts([*words[start:end], initials(given), suffix])
+
+
+def _find_surname(words: list[str]) -> tuple[int, int]:
+    """Return where the surname starts and ends, among the words of a name with given names first.
+
+    It is the last word that is not an initial, with all before it from the first particle on.
+    """
     end = len(words)
-    while end > 1 and _INITIAL.fullmatch(words[end - 1]):  # "Keerthi Vasan G. C."
+    while end > 1 and _INITIAL.fullmatch(words[end - 1]):  # Some follow it: "Keerthi Vasan G. C."
         end -= 1
-    start = next((i for i in range(1, end - 1) if words[i].lower() in PARTICLES), end - 1)
-    given = initials(" ".join(words[:start] + words[end:]))
-    return " ".join(filter(None, (*words[start:end], given, suffix and _short(suffix[1]))))
-
-
-def _short(suffix: str) -> str:
-    return "Jr" if suffix.startswith("J") else suffix
+    for start in range(1, end - 1):
+        if words[start].lower() in PARTICLES:
+            return start, end
+    return end - 1, end
 
 
 def split_name(name: str, *, is_person: bool = False) -> tuple[str, str, str]:
-    """Surname, initials and suffix of a name in our form. What looks like a group is kept whole."""
+    """Return the surname, initials and suffix of a name in PubMed's form.
+
+    What looks like a group is kept whole, as the surname, unless `is_person` says otherwise.
+    """
     if not is_person and _GROUP.search(name):
         return name, "", ""
-    suffix = _SUFFIX.search(name)
-    for bare, tail in ((_SUFFIX.sub("", name), suffix[1] if suffix else ""), (name, "")):
-        surname, _, last = bare.rpartition(" ")
-        if surname and last.isalpha() and last.isupper() and len(last) <= 5:
-            return surname, last, tail
+    if suffix := _SUFFIX.search(name):
+        surname, _, last_word = _SUFFIX.sub("", name).rpartition(" ")
+        if surname and _is_initials(last_word):
+            return surname, last_word, suffix[1]
+    # What looked like a suffix may be the initials, as in "Heron IV".
+    surname, _, last_word = name.rpartition(" ")
+    if surname and _is_initials(last_word):
+        return surname, last_word, ""
     return name, "", ""
+
+
+def _is_initials(word: str) -> bool:
+    return word.isalpha() and word.isupper() and len(word) <= _MAX_INITIALS
+
+
+def _is_suffix(part: str) -> bool:
+    return _SUFFIX.fullmatch(f" {part}") is not None
+
+
+def _has_letter_or_digit(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def _join_parts(parts: list[str]) -> str:
+    """Join the parts of a name with spaces, leaving out the empty ones."""
+    return " ".join([part for part in parts if part])

@@ -23,32 +23,45 @@ _BLOCK_TAG = re.compile(rf"</?(?:br|div|h\d|li|ol|p|sec|title|ul){_ATTRIBUTES}>"
 _HEADING_TAG = re.compile(r"<(h\d|title)>([^<]{1,200})</\1>", re.IGNORECASE)
 _SUPERSCRIPT_TAG = re.compile(r"<sup>([^<]{1,200})</sup>", re.IGNORECASE)
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
+_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+# Cleaning shortens a text, so an excerpt is cut from this many times its length.
+_EXCERPT_MARGIN = 4
 
 
 def plain(text: str) -> str:
-    """One printable line. What is not a character becomes U+FFFD, which earns a warning."""
+    """Return the text as one printable line.
+
+    What is not a character becomes U+FFFD, which earns a warning.
+    """
     if not text.isprintable():
-        text = _NOT_A_CHARACTER.sub(UNDECODABLE, _INVISIBLE.sub("", text))
+        text = _INVISIBLE.sub("", text)
+        text = _NOT_A_CHARACTER.sub(UNDECODABLE, text)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def identifier(text: str) -> str:
-    """An id, a DOI or a code, with nothing in it that cannot be seen."""
-    return "".join(filter(str.isprintable, plain(text))).replace(" ", "")
+    """Return an id, a DOI or a code, with nothing in it that cannot be seen."""
+    unspaced = plain(text).replace(" ", "")
+    if unspaced.isprintable():
+        return unspaced
+    return "".join(character for character in unspaced if character.isprintable())
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """Someone else's text, made safe to quote in a message."""
-    line = plain(text[: length * 4])
-    return line if len(line) <= length else f"{line[: length - 1]}…"
+    """Return the start of someone else's text, made safe to quote in a message."""
+    line = plain(text[: length * _EXCERPT_MARGIN])
+    if len(line) <= length:
+        return line
+    return f"{line[: length - 1]}…"
 
 
 def superscript(text: str) -> str:
-    """Keep an exponent apart from its base: 10 to the 5th must not read 105."""
+    """Write raised text so that it stays apart from its base: 10 to the 5th must not read 105."""
     bare = text.strip()
     if re.fullmatch(r"[0-9+\-−–]*", bare):
         return text.translate(_RAISED)
-    if bare in ("st", "nd", "rd", "th") or not any(map(str.isalnum, bare)):
+    is_only_marks = not any(character.isalnum() for character in bare)
+    if bare in _ORDINAL_ENDINGS or is_only_marks:
         return text
     return text.replace(bare, f"^({bare})")
 
@@ -58,13 +71,19 @@ def without_markup(text: str) -> str:
     if "<" in text:
         text = _HEADING_TAG.sub(lambda tag: f" {tag[2].strip(' :')}: ", text)
         text = _SUPERSCRIPT_TAG.sub(lambda tag: superscript(tag[1]), text)
-        text = _BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", text))
+        text = _INLINE_TAG.sub("", text)
+        text = _BLOCK_TAG.sub(" ", text)
     return without_entities(text)
 
 
 def without_entities(text: str) -> str:
-    return plain(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    """Return the text as one printable line, with HTML entities such as &amp; decoded."""
+    decoded = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return plain(decoded)
 
 
 def count_noun(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Return a number with its noun, as in "1 paper" and "1,200 papers"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"

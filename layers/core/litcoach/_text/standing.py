@@ -25,24 +25,27 @@ _NOTE = re.compile(
          ) \b (?! [ ]from[ ] (?!\w*rxiv) )       # withdrawn from a workshop is not withdrawn""",
     re.IGNORECASE | re.VERBOSE,
 )
-_NOTICE_CHARACTERS = 250  # an abstract that says so later on is about something else
+# Every note has one of these, and they are far quicker to look for.
+_HINT_OF_A_NOTE = re.compile("ithdr|etract|emoved|ITHDR|ETRACT")
+_NOTICE_CHARACTERS = 250  # An abstract that says so later on is about something else.
+_TITLE_ENDING_CHARACTERS = 30
 
 
 class Standing(NamedTuple):
-    """A removed paper counts as withdrawn."""
+    """Whether a paper was withdrawn, and whether retracted. A removed paper counts as withdrawn."""
 
     withdrawn: bool
     retracted: bool
 
 
 def standing(title: str, abstract: str, note: str = "") -> Standing:
-    labels = (TITLE_LABEL.match(title), _TITLE_ENDING.search(title[-30:]))
-    texts = (abstract[:_NOTICE_CHARACTERS], note)
-    notes = (
-        _NOTE.search(text) for text in texts if re.search("ithdr|etract|emoved|ITHDR|ETRACT", text)
-    )
-    said = [match[0].lower() for match in (*labels, *notes) if match]
+    """Return what a paper's title, the start of its abstract and its note say of its standing."""
+    matches = [TITLE_LABEL.match(title), _TITLE_ENDING.search(title[-_TITLE_ENDING_CHARACTERS:])]
+    for text in (abstract[:_NOTICE_CHARACTERS], note):
+        if _HINT_OF_A_NOTE.search(text):
+            matches.append(_NOTE.search(text))
+    statements = [match[0].lower() for match in matches if match]
     return Standing(
-        withdrawn=any("retract" not in words for words in said),
-        retracted=any("retract" in words for words in said),
+        withdrawn=any("retract" not in statement for statement in statements),
+        retracted=any("retract" in statement for statement in statements),
     )
