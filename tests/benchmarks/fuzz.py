@@ -29,6 +29,7 @@ TOKENS = (
 
 
 def check_query(text):
+    """Check that a text is refused with a printable error, or is a query that works throughout."""
     try:
         query = read_query(text)
     except QueryError as error:
@@ -40,12 +41,13 @@ def check_query(text):
                 f"{term.text!a} must find itself"
             )
     assert list(outline(query.tree))
-    assert all(reading.warning_for(1) for reading in query.other_readings)
+    assert all(alternative.warning_for(1) for alternative in query.other_readings)
     for dialect in (PUBMED, ARXIV):
         dialect.widened(query.tree)
 
 
 def check_line(read, text):
+    """Check that a cleaner gives one trimmed, printable line, which later steps can take."""
     line = read(text)
     assert line == " ".join(line.split())
     assert not re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", line)
@@ -54,6 +56,7 @@ def check_line(read, text):
 
 
 def test_one_input(data):
+    """Run every check on one input. A byte that is not UTF-8 stands for one of the TOKENS."""
     text = re.sub(
         "[\udc80-\udcff]",
         lambda stray: TOKENS[ord(stray[0]) % len(TOKENS)],

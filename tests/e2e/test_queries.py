@@ -31,18 +31,24 @@ MEANINGS = {
 
 @pytest.fixture(params=["first choice", "announced", "Europe PMC"])
 def route(request, upstream):
+    """Steer a scan down one route to the papers, and return the request's other fields."""
     upstream.add(*arxiv_filler())
-    for server in SOURCES[:2] if request.param == "Europe PMC" else ():
-        upstream.fail(server, 403)
-    return WEEK | ({"arxiv_date": "announced"} if request.param == "announced" else {})
+    if request.param == "Europe PMC":
+        upstream.fail("biorxiv", 403)
+        upstream.fail("medrxiv", 403)
+    if request.param == "announced":
+        return WEEK | {"arxiv_date": "announced"}
+    return WEEK
 
 
 def keys_in(response):
-    return {
-        version["url"].rstrip("/").removesuffix("v1").rpartition("/")[2]
-        for r in response["records"]
-        for version in (r, *r["also_versions"])
-    }
+    """Return the last part of the URL of every version in a response, as `keys_of` gives it."""
+    keys = set()
+    for record in response["records"]:
+        for version in (record, *record["also_versions"]):
+            url = version["url"].rstrip("/").removesuffix("v1")
+            keys.add(url.rpartition("/")[2])
+    return keys
 
 
 def keys_of(papers):
@@ -50,55 +56,44 @@ def keys_of(papers):
 
 
 def test_every_source_finds_each_spelling(batch, upstream, route):
-    papers = {
-        q: [Invented(s, f"A {s} paper", f"On {text} here.") for s in SOURCES]
-        for q, text in SPELLINGS.items()
-    }
-    upstream.add(*(paper for own in papers.values() for paper in own))
+    papers = {}
+    for query, text in SPELLINGS.items():
+        papers[query] = [Invented(s, f"A {s} paper", f"On {text} here.") for s in SOURCES]
+        upstream.add(*papers[query])
     for query, own in papers.items():
         [response] = batch(query, **route)  # alone, so that no other query's search brings it
         assert keys_of(own) <= keys_in(response), query
 
 
 def test_operators_and_fields(batch, upstream, route):
-    papers = {
-        letter: [
-            Invented(
-                s,
-                f"{title} {s}",
-                abstract,
-                authors=[("A", f"Wren{letter}")],
-                judged=(f"{title.lower()}[mh]",),
-            )
-            for s in SOURCES
-        ]
-        for letter, (title, abstract) in TEXTS.items()
-    }
-    upstream.add(*(paper for own in papers.values() for paper in own))
-    for (query, letters), response in zip(MEANINGS.items(), batch(*MEANINGS, **route), strict=True):
-        assert keys_in(response) == keys_of(
-            paper for letter in letters for paper in papers[letter]
-        ), query
+    keys = {}
+    for letter, (title, abstract) in TEXTS.items():
+        details = {"authors": [("A", f"Wren{letter}")], "judged": (f"{title.lower()}[mh]",)}
+        papers = [Invented(s, f"{title} {s}", abstract, **details) for s in SOURCES]
+        upstream.add(*papers)
+        keys[letter] = keys_of(papers)
+    responses = batch(*MEANINGS, **route)
+    for (query, letters), response in zip(MEANINGS.items(), responses, strict=True):
+        expected = set()
+        for letter in letters:
+            expected |= keys[letter]
+        assert keys_in(response) == expected, query
 
 
 def test_pubmed_judges_journals_types_and_headings(batch, upstream):
     review = Invented("pubmed", judged=("review[pt]", "nature[ta]", "stem cells[mh]"))
-    other, preprint = (
-        Invented("pubmed", abstract="On stem cells."),
-        Invented("biorxiv", abstract="A review of stem cells."),
-    )
+    other = Invented("pubmed", abstract="On stem cells.")
+    preprint = Invented("biorxiv", abstract="A review of stem cells.")
     upstream.add(review, other, preprint)
-    responses = batch(
+    of_type, not_of_type, in_journal, under_heading = batch(
         "organoid AND Review[pt]", "organoid NOT Review[pt]", '"Nature"[Journal]', "stem cells[mh]"
     )
-    assert list(map(ids, responses)) == [
-        {review.id},
-        ids_of([other, preprint]),
-        {review.id},
-        ids_of([review, preprint]),
-    ]
-    assert responses[0]["records"][0]["matched_keywords"] == ["organoid", "Review"]
-    assert warned(responses[3], "no MeSH headings yet")
+    assert ids(of_type) == {review.id}
+    assert ids(not_of_type) == ids_of([other, preprint])
+    assert ids(in_journal) == {review.id}
+    assert ids(under_heading) == ids_of([review, preprint])
+    assert of_type["records"][0]["matched_keywords"] == ["organoid", "Review"]
+    assert warned(under_heading, "no MeSH headings yet")
 
 
 def test_verdict_that_cannot_be_had_is_a_shortfall(scan, upstream):
@@ -123,31 +118,32 @@ def test_query_too_long_for_a_url_still_finds_its_paper(scan, upstream):
         Invented("arxiv", "Gut59x tissue", "And bee0x tissue."), Invented("arxiv", "Gut3x tissue")
     )
     response = scan(f"({groups[0]}) AND ({groups[1]})", sources=["arxiv"])
-    assert (response["status"], ids(response)) == ("ok", {paper.id})
+    assert response["status"] == "ok"
+    assert ids(response) == {paper.id}
 
 
 def test_pubmed_search_that_fails_for_its_size_is_split(batch, upstream):
     words = [f"topic{letter}" for letter in "bcdfghjk"]
-    upstream.add(*(papers := [Invented("pubmed", word) for word in words]))
+    papers = [Invented("pubmed", word) for word in words]
+    upstream.add(*papers)
     upstream.fail("esearch", 414, when=lambda call: call.params["term"].count("[tiab]") > 4)
-    assert [(r["status"], ids(r)) for r in batch(*words)] == [
-        ("ok", {paper.id}) for paper in papers
-    ]
+    for response, paper in zip(batch(*words), papers, strict=True):
+        assert response["status"] == "ok"
+        assert ids(response) == {paper.id}
 
 
 def test_missing_record_is_told_to_every_query_that_it_might_match(batch, upstream):
     lost = upstream.add(Invented("pubmed", "Gut"), Invented("pubmed", "Bee"))
     upstream.fail("efetch", lambda body: body.replace(lost.key, "1"))
     gut, bee = batch("gut", "bee")
-    assert (
-        warned(gut, "missing", lost.id),
-        warned(bee, "missing", lost.id),
-        len(bee["records"]),
-    ) == (True, True, 1)
+    assert warned(gut, "missing", lost.id)
+    assert warned(bee, "missing", lost.id)
+    assert len(bee["records"]) == 1
 
 
 def test_record_is_fetched_once_for_separate_scans(scan, upstream):
-    upstream.add(*many("pubmed", 3, abstract="Gut."), extra := Invented("pubmed", "Gut"))
+    extra = Invented("pubmed", "Gut")
+    upstream.add(*many("pubmed", 3, abstract="Gut."), extra)
     scan()
     upstream.reset()
     assert len(scan("gut")["records"]) == 4
@@ -179,9 +175,11 @@ def test_explain_fetches_nothing_and_shows_what_would_be_sent(cli, scan, upstrea
     status, out, _ = cli(
         "explain", "tumor[ti] NOT SET", "--from", "2026-06-01", "--to", "2026-06-01"
     )
-    assert (status, upstream.calls) == (0, [])
-    assert all(
-        part in out for part in ('"tumor" as a phrase in the title', "tumour", "not in lower case")
-    )
+    assert status == 0
+    assert upstream.calls == []
+    assert '"tumor" as a phrase in the title' in out
+    assert "tumour" in out
+    assert "not in lower case" in out
     reports = scan("tumor[ti] NOT SET")["sources"]
-    assert all(reports[source]["query"] in out for source in ("pubmed", "arxiv"))
+    assert reports["pubmed"]["query"] in out
+    assert reports["arxiv"]["query"] in out

@@ -12,11 +12,15 @@ def terms(query):
 
 
 def shape(node):
+    """Return a tree in brief, as in "(a@title & -b)"."""
     if isinstance(node, Term):
-        return node.text + ("" if node.field is Field.TEXT else f"@{node.field.name.lower()}")
+        if node.field is Field.TEXT:
+            return node.text
+        return f"{node.text}@{node.field.name.lower()}"
     if isinstance(node, Not):
         return f"-{shape(node.part)}"
-    return f"({(' & ' if isinstance(node, And) else ' | ').join(map(shape, node.parts))})"
+    operator = " & " if isinstance(node, And) else " | "
+    return f"({operator.join(shape(part) for part in node.parts)})"
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,9 @@ def finds(query, text, *, preprint=False):
 
 
 def pairs(table):
-    return [
-        tuple(pair.strip().split(" / "))
-        for line in table.splitlines()
-        for pair in line.split(";")
-        if pair.strip()
-    ]
+    """Return the pairs of a table such as "mouse / mice; larva / larvae"."""
+    entries = re.split("[;\n]", table)
+    return [tuple(entry.strip().split(" / ")) for entry in entries if entry.strip()]
 
 
 BOTH_WAYS = """
@@ -142,9 +139,8 @@ def test_authors(query, is_hit):
 
 @pytest.mark.parametrize("dialect", [PUBMED, ARXIV])
 def test_exclusion_is_never_sent(dialect):
-    assert dialect.widened(read_query("gut NOT (mouse OR SET)").tree) == dialect.widened(
-        read_query("gut").tree
-    )
+    with_exclusion = dialect.widened(read_query("gut NOT (mouse OR SET)").tree)
+    assert with_exclusion == dialect.widened(read_query("gut").tree)
 
 
 def test_pubmed_never_gets_a_wildcard_beside_proximity():
@@ -164,6 +160,11 @@ def test_arxivs_wildcard_is_short_enough_for_porters_stem(prefix, stem):
     assert stem.startswith(sent)
 
 
-def test_acronym_that_ends_in_s_has_a_plural():
-    assert all(matches(term, "Title", text) for term in ("TSS", "TSSs") for text in ("TSS", "TSSs"))
+@pytest.mark.parametrize("term", ["TSS", "TSSs"])
+@pytest.mark.parametrize("text", ["TSS", "TSSs"])
+def test_acronym_that_ends_in_s_has_a_plural(term, text):
+    assert matches(term, "Title", text)
+
+
+def test_acronym_has_no_plural_that_is_another_word():
     assert not matches("LOS", "Title", "weight loss")

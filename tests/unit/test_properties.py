@@ -1,4 +1,4 @@
-"""Seeded: see the Hypothesis profile in conftest.py."""
+"""Properties that hold for any input. They are seeded by the Hypothesis profile in conftest.py."""
 
 import json
 import re
@@ -74,11 +74,11 @@ values = st.recursive(
 
 @st.composite
 def queries(draw):
+    """Draw a query that parses: any text as it is, or failing that, in quotes."""
     text = draw(texts)
-    for query in (
-        text,
-        '"x' + re.sub('["“”]', "", text) + '"' + draw(st.sampled_from(["", "[au]", "[mh]"])),
-    ):
+    unquoted = re.sub('["“”]', "", text)
+    tag = draw(st.sampled_from(["", "[au]", "[mh]"]))
+    for query in (text, f'"x{unquoted}"{tag}'):
         with suppress(QueryError):
             return read_query(query)
     return assume(False)
@@ -87,20 +87,16 @@ def queries(draw):
 @settings(max_examples=3000)
 @given(st.lists(st.sampled_from([*SYNTAX, "a", "b", " ", " ", "1"]), max_size=9).map("".join))
 def test_a_query_that_0_1_accepted_splits_into_the_same_terms(query):
-    before = released_grammar.terms(query)
-    try:
-        now = read_query(query)
-    except QueryError as error:
-        assert before is None, error  # noqa: PT017
-    else:
-        assert before is None or [(term.text, term.field) for term in now.terms] == [
-            (text, Field.TEXT) for text in before
-        ]
-        assert (
-            before is None
-            or isinstance(now.tree, Term)
-            or (isinstance(now.tree, Or) and all(isinstance(part, Term) for part in now.tree.parts))
-        )
+    released_terms = released_grammar.terms(query)
+    if released_terms is None:
+        with suppress(QueryError):  # It may be refused, but in no other way than this.
+            read_query(query)
+        return
+    parsed = read_query(query)
+    assert [term.text for term in parsed.terms] == released_terms
+    assert all(term.field is Field.TEXT for term in parsed.terms)
+    parts = parsed.tree.parts if isinstance(parsed.tree, Or) else [parsed.tree]
+    assert all(isinstance(part, Term) for part in parts)
 
 
 WORDS = r"(?:[^\W_]|[ .,'_])+"
@@ -111,16 +107,24 @@ LEAVES = {
 }
 
 
+def collapsed(sent, dialect):
+    """Replace each leaf with an x, and then each well-formed group of them, from the inside out."""
+    outline = re.sub(LEAVES[dialect], "x", sent)
+    group = re.compile(r"\(x(?:(?: OR x)+|(?: AND x)+)\)")
+    while group.search(outline):
+        outline = group.sub("x", outline)
+    return outline
+
+
 @settings(max_examples=600)
 @given(queries(), st.sampled_from(list(LEAVES)))
 def test_no_query_text_changes_the_structure_of_an_upstream_query(query, dialect):
-    if (clause := dialect.widened(query.tree)) != NOTHING:
-        for sent in alternatives(clause, 1500, len):
-            assert len(sent) <= 1500
-            outline = re.sub(LEAVES[dialect], "x", sent)
-            while outline != (outline := re.sub(r"\(x(?:(?: OR x)+|(?: AND x)+)\)", "x", outline)):
-                pass
-            assert outline == "x", sent
+    clause = dialect.widened(query.tree)
+    if clause == NOTHING:
+        return
+    for sent in alternatives(clause, 1500, len):
+        assert len(sent) <= 1500
+        assert collapsed(sent, dialect) == "x", sent
 
 
 @settings(max_examples=600)
@@ -151,24 +155,25 @@ documents = st.lists(phrases, min_size=1, max_size=6).map("".join)
 
 
 def typed(node):
+    """Return a query that parses into this tree."""
     if isinstance(node, Term):
         return f'"{node.text}"' + {Field.TITLE: "[ti]", Field.ABSTRACT: "[ab]"}.get(node.field, "")
     if isinstance(node, Not):
         return f"NOT {typed(node.part)}"
-    return f"({(' OR ' if isinstance(node, Or) else ' AND ').join(map(typed, node.parts))})"
+    operator = " OR " if isinstance(node, Or) else " AND "
+    return f"({operator.join(typed(part) for part in node.parts)})"
 
 
 def naively(node, title, abstract, alphas_lost):
-    """One paper at a time, with no index and no sets."""
+    """Return whether one paper matches, with no index and no sets."""
     if isinstance(node, Term):
         lines = searchable(title, abstract, alphas_lost=alphas_lost).split("\n")
         lines = {Field.TITLE: lines[:1], Field.ABSTRACT: lines[1:]}.get(node.field, lines)
         return any(map(pattern_for(node, alphas_lost).is_in, lines))
     if isinstance(node, Not):
         return not naively(node.part, title, abstract, alphas_lost)
-    return (any if isinstance(node, Or) else all)(
-        naively(part, title, abstract, alphas_lost) for part in node.parts
-    )
+    outcomes = [naively(part, title, abstract, alphas_lost) for part in node.parts]
+    return any(outcomes) if isinstance(node, Or) else all(outcomes)
 
 
 @settings(max_examples=600)
@@ -227,9 +232,8 @@ def test_damaged_replies_parse_or_fail_as_upstream_errors(data):
 def test_any_name_reads_as_one_trimmed_line(name):
     for read in (from_given_first(name), from_surname_first(name)):
         assert read == " ".join(read.split())
-        assert " ".join(filter(None, split_name(read))).replace(",", "").rstrip(
-            "."
-        ) == read.replace(",", "").rstrip(".")
+        rejoined = " ".join(part for part in split_name(read) if part)
+        assert rejoined.replace(",", "").rstrip(".") == read.replace(",", "").rstrip(".")
 
 
 BASE = "Seasonal changes in the foraging range of wild honey bees across northern meadows"

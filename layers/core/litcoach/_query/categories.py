@@ -8,6 +8,7 @@ from difflib import get_close_matches
 
 from litcoach._text.plain import excerpt
 
+# Each archive has its subjects: cs.AI, cs.AR and so on.
 _ARCHIVES = {
     "astro-ph": "CO EP GA HE IM SR",
     "cond-mat": "dis-nn mes-hall mtrl-sci other quant-gas soft stat-mech str-el supr-con",
@@ -49,34 +50,69 @@ _ALIASES = {
     "q-fin.EC": "econ.GN",
     "stat.TH": "math.ST",
 }
-_CODES = {
-    code.lower(): code
-    for archive, subjects in _ARCHIVES.items()
-    for code in (archive, *(f"{archive}.{subject}" for subject in subjects.split()))
-} | {f"{archive}{wildcard}": archive for archive in _ARCHIVES for wildcard in (".*", "*")}
+_MAX_SHOWN_CHARACTERS = 30
+_SAME_SUBJECT_CUTOFF = 0.4  # A code with the right subject need not be very similar otherwise.
+
+
+def _codes_by_spelling() -> dict[str, str]:
+    """Return each code, by the ways to type it in lower case. "cs.*" and "cs*" both mean "cs"."""
+    codes = {}
+    for archive, subjects in _ARCHIVES.items():
+        for spelling in (archive, f"{archive}.*", f"{archive}*"):
+            codes[spelling] = archive
+        for subject in subjects.split():
+            code = f"{archive}.{subject}"
+            codes[code.lower()] = code
+    return codes
+
+
+_CODES = _codes_by_spelling()
 
 
 def canonical_categories(codes: Iterable[str]) -> list[str]:
-    typed = {code.strip().lower(): code for code in codes}
-    if unknown := [_unknown(code) for key, code in typed.items() if key not in _CODES]:
-        raise ValueError(", ".join(unknown))
-    return sorted({_ALIASES.get(_CODES[key], _CODES[key]) for key in typed})
+    """Return the codes as arXiv files papers under them, sorted and each once.
+
+    Raise ValueError, naming every code that is unknown.
+    """
+    typed_by_spelling = {code.strip().lower(): code for code in codes}
+    canonical = set()
+    faults = []
+    for spelling, typed in typed_by_spelling.items():
+        if spelling in _CODES:
+            code = _CODES[spelling]
+            canonical.add(_ALIASES.get(code, code))
+        else:
+            faults.append(_describe_unknown(typed))
+    if faults:
+        raise ValueError(", ".join(faults))
+    return sorted(canonical)
 
 
-def _unknown(code: str) -> str:
-    shown = excerpt(code, 30)
-    key = shown.lower()
-    same_subject = [known for known in _CODES if known.endswith(f".{key.rpartition('.')[2]}")]
-    close = get_close_matches(key, same_subject, 1, 0.4) or get_close_matches(key, _CODES, 1)
-    return f"unknown code {shown!r}" + (f" (did you mean {_CODES[close[0]]}?)" if close else "")
+def _describe_unknown(code: str) -> str:
+    """Say that a code is unknown, and suggest a close one. One with the same subject is best."""
+    shown = excerpt(code, _MAX_SHOWN_CHARACTERS)
+    spelling = shown.lower()
+    _, _, subject = spelling.rpartition(".")
+    same_subject = [known for known in _CODES if known.endswith(f".{subject}")]
+    close = get_close_matches(spelling, same_subject, n=1, cutoff=_SAME_SUBJECT_CUTOFF)
+    if not close:
+        close = get_close_matches(spelling, _CODES, n=1)
+    if not close:
+        return f"unknown code {shown!r}"
+    return f"unknown code {shown!r} (did you mean {_CODES[close[0]]}?)"
 
 
 def category_patterns(codes: Iterable[str]) -> list[str]:
-    """What to search for. "cs" alone finds nothing, and "cs.*" leaves out its aliases."""
+    """Return what to search for, to find the papers under some canonical codes.
+
+    A whole archive needs several patterns: "cs" alone finds nothing, and "cs.*" leaves out its
+    aliases.
+    """
     patterns = []
     for code in codes:
         patterns.append(code)
-        if _ARCHIVES.get(code):
+        has_subjects = bool(_ARCHIVES.get(code))
+        if has_subjects:
             patterns.append(f"{code}.*")
             patterns += [real for alias, real in _ALIASES.items() if alias.startswith(f"{code}.")]
     return list(dict.fromkeys(patterns))

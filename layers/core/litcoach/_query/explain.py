@@ -8,45 +8,70 @@ from litcoach._query.variants import capitals
 from litcoach._query.variants.authors import names_for
 from litcoach._query.variants.pieces import Piece
 
-_CHECKS: dict[capitals.Check, str] = {
+_CHECK_IN_WORDS: dict[capitals.Check, str] = {
     capitals.is_not_lower_case: "not in lower case",
     capitals.has_no_capital_s: "not with a capital S",
     capitals.is_initial_or_genus: "alone, or as the start of a genus",
 }
-_SIGNS = {"+": "not with a minus", "-": "not with a plus", "++": "with ++", "#": "with #"}
+_SIGN_IN_WORDS = {"+": "not with a minus", "-": "not with a plus", "++": "with ++", "#": "with #"}
 
 
 def outline(node: Node) -> Iterator[str]:
+    """Yield the lines that describe a tree, with each part indented under its operator."""
     if isinstance(node, Term):
-        yield f'"{node.text}" as {_where(node)}'
-        yield from (f"    {line}" for line in _spellings(node))
+        yield f'"{node.text}" as {_describe_field(node.field)}'
+        for line in _describe_variants(node):
+            yield f"    {line}"
         return
-    yield "not" if isinstance(node, Not) else "all of" if isinstance(node, And) else "any of"
-    for part in (node.part,) if isinstance(node, Not) else node.parts:
-        yield from (f"  {line}" for line in outline(part))
+
+    parts: tuple[Node, ...]
+    if isinstance(node, Not):
+        yield "not"
+        parts = (node.part,)
+    else:
+        yield "all of" if isinstance(node, And) else "any of"
+        parts = node.parts
+    for part in parts:
+        for line in outline(part):
+            yield f"  {line}"
 
 
-def _where(term: Term) -> str:
-    if term.field in JUDGED_BY_PUBMED:
-        elsewhere = "a phrase elsewhere" if term.field in IN_THE_TEXT else "only PubMed has them"
-        return f"a {term.field}, which PubMed judges ({elsewhere})"
-    return f"a phrase in the {term.field}" if term.field in IN_THE_TEXT else f"an {term.field}"
+def _describe_field(field: Field) -> str:
+    if field in JUDGED_BY_PUBMED:
+        elsewhere = "a phrase elsewhere" if field in IN_THE_TEXT else "only PubMed has them"
+        return f"a {field}, which PubMed judges ({elsewhere})"
+    if field in IN_THE_TEXT:
+        return f"a phrase in the {field}"
+    return f"an {field}"
 
 
-def _spellings(term: Term) -> Iterator[str]:
+def _describe_variants(term: Term) -> Iterator[str]:
+    """Yield lines that list what a term finds: names, category patterns, or each piece's forms."""
     if term.field is Field.AUTHOR:
         for surname, initials in names_for(term.text):
-            start = f", initials that start with {initials.upper()}" if initials else ""
-            yield f"surname {surname}{start}"
+            if initials:
+                yield f"surname {surname}, initials that start with {initials.upper()}"
+            else:
+                yield f"surname {surname}"
     elif term.field is Field.CATEGORY:
         yield ", ".join(category_patterns(canonical_categories([term.text])))
     elif term.field in IN_THE_TEXT:
-        for place, piece in enumerate(term.pieces):
-            joint = "" if not place else "then, apart or joined: " if piece.may_close else "then: "
-            yield joint + _forms(piece)
+        for index, piece in enumerate(term.pieces):
+            if index == 0:
+                yield _describe_piece(piece)
+            elif piece.may_close:
+                yield f"then, apart or joined: {_describe_piece(piece)}"
+            else:
+                yield f"then: {_describe_piece(piece)}"
 
 
-def _forms(piece: Piece) -> str:
-    forms = " | ".join(form.strip() + "…" * piece.is_prefix for form in piece.forms)
-    conditions = filter(None, (*map(_CHECKS.get, piece.checks), _SIGNS.get(piece.sign)))
-    return " ".join((forms, *(f"({condition})" for condition in conditions)))
+def _describe_piece(piece: Piece) -> str:
+    """Return a piece's forms, and then in brackets each condition on its case or its sign."""
+    ending = "…" if piece.is_prefix else ""
+    line = " | ".join(form.strip() + ending for form in piece.forms)
+    for check in piece.checks:
+        if check in _CHECK_IN_WORDS:
+            line += f" ({_CHECK_IN_WORDS[check]})"
+    if piece.sign:
+        line += f" ({_SIGN_IN_WORDS[piece.sign]})"
+    return line

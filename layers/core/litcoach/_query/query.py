@@ -1,8 +1,6 @@
 """A query as it was read, and what else its writer may have meant."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -14,39 +12,48 @@ from litcoach._query.variants.capitals import is_not_lower_case
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
 from litcoach._text.plain import count_noun, excerpt
 
-_MAX_KEYWORDS = 20
-# Each leaves what is in double quotes alone.
-_LOWER_CASE_OPERATOR = re.compile(r'"[^"]*"|(?<= )((?i:and|or|not))(?= )')
-_MINUS = re.compile(r'"[^"]*"|(?<= )(-)(?=[^\W\d])')
+_MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
+_MAX_SHOWN_ACRONYM_CHARACTERS = 100
+_MAX_SHOWN_QUERY_CHARACTERS = 300
+
+# These two match what is in double quotes first, so that it can be left alone.
+_LOWER_CASE_OPERATOR = re.compile(r'(?P<quoted>"[^"]*")|(?<= )(?i:and|or|not)(?= )')
+_MINUS = re.compile(r'(?P<quoted>"[^"]*")|(?<= )-(?=[^\W\d])')
+_OPERATOR_BETWEEN_SINGLE_QUOTES = re.compile(r"' (?:AND|NOT) '")
+_SINGLE_QUOTE_AT_WORD_EDGE = re.compile(r"(?<!\w)'|'(?!\w)")
 
 
 class AlternativeReading(NamedTuple):
     """Another way to read a query. The papers that only it finds are counted, for a warning."""
 
     tree: Node
-    warning: str  # with a {} for the count
+    warning: str  # It has a {} where the count goes.
     only_if_nothing_found: bool = True
 
     def warning_for(self, count: int) -> str:
+        """Return the warning that this many papers were found only by the alternative."""
         return self.warning.replace("{}", count_noun(count, "paper"), 1)
 
 
 @dataclass(frozen=True)
 class Query:
-    """Two are equal if they were typed the same."""
+    """A query's text, and what it was parsed into. Two are equal if they were typed the same."""
 
     text: str
 
     @cached_property
     def tree(self) -> Node:
+        """Return the parsed query. Raise QueryError if it cannot be read."""
         return parse(self.text)
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
+        """Return each term once, in the order typed, with the excluded ones among them."""
         return terms_of(self.tree)
 
     @property
     def notes(self) -> list[str]:
+        """Return the warnings that the query earns whatever it finds."""
         if not any(term.field in MESH_FIELDS for term in self.terms):
             return []
         return [
@@ -56,53 +63,78 @@ class Query:
 
     @cached_property
     def other_readings(self) -> tuple[AlternativeReading, ...]:
-        return (*self._in_lower_case(), *self._with_operators())
+        """Return what else the query's writer may have meant."""
+        alternatives = [self._with_acronyms_in_any_case(), self._with_operators()]
+        return tuple(alternative for alternative in alternatives if alternative is not None)
 
-    def _in_lower_case(self) -> Iterator[AlternativeReading]:
-        acronyms = [
-            term
-            for term in terms_of(self.tree, excluded_too=False)
-            if term.field in IN_THE_TEXT
-            and any(is_not_lower_case in piece.checks for piece in term.pieces)
-        ]
-        if acronyms:
-            names = excerpt(", ".join(term.text for term in acronyms), 100)
-            warning = (
-                f"{{}} left out for having {names} only in lower case; "
-                "write the term in lower case to have them"
-            )
-            yield AlternativeReading(
-                _ignoring_case(self.tree, acronyms), warning, only_if_nothing_found=False
-            )
+    def _with_acronyms_in_any_case(self) -> AlternativeReading | None:
+        """Return the alternative in which SET finds "set" too, if there is such an acronym."""
+        wanted = terms_of(self.tree, excluded_too=False)
+        acronyms = [term for term in wanted if _refuses_lower_case(term)]
+        if not acronyms:
+            return None
+        names = ", ".join(term.text for term in acronyms)
+        shown = excerpt(names, _MAX_SHOWN_ACRONYM_CHARACTERS)
+        warning = (
+            f"{{}} left out for having {shown} only in lower case; "
+            "write the term in lower case to have them"
+        )
+        tree = _ignoring_case(self.tree, acronyms)
+        return AlternativeReading(tree, warning, only_if_nothing_found=False)
 
-    def _with_operators(self) -> Iterator[AlternativeReading]:
+    def _with_operators(self) -> AlternativeReading | None:
+        """Return the alternative in which what was read as a phrase is several terms, if any."""
         text = " ".join(self.text.split())
-        meant = _LOWER_CASE_OPERATOR.sub(lambda m: m[0].upper() if m[1] else m[0], text)
-        meant = _MINUS.sub(lambda m: "NOT " if m[1] else m[0], meant)
-        reason = "operators are AND, OR and NOT, in capitals"
-        if re.search(r"' (?:AND|NOT) '", text):
-            meant, reason = re.sub(r"(?<!\w)'|'(?!\w)", '"', text), "quotes are double"
-        elif meant == text and isinstance(self.tree, Term) and self.tree.text == text:
-            words = [word for word in text.split() if word.lower() not in FUNCTION_WORDS]
-            if 2 <= len(words) <= _MAX_KEYWORDS:
-                meant, reason = " AND ".join(words), "words side by side are one phrase"
+        meant, reason = self._guess_operators(text)
+        if meant == text:
+            return None
+        try:
+            tree = parse(meant)
+        except QueryError:
+            return None
+        shown = excerpt(meant, _MAX_SHOWN_QUERY_CHARACTERS)
+        return AlternativeReading(tree, f"{reason}; {{}} at hand would match: {shown}")
+
+    def _guess_operators(self, text: str) -> tuple[str, str]:
+        """Return the text as it may have been meant, and why it was not read so.
+
+        With no guess, the text comes back unchanged.
+        """
+        if _OPERATOR_BETWEEN_SINGLE_QUOTES.search(text):
+            return _SINGLE_QUOTE_AT_WORD_EDGE.sub('"', text), "quotes are double"
+
+        meant = _LOWER_CASE_OPERATOR.sub(lambda match: match["quoted"] or match[0].upper(), text)
+        meant = _MINUS.sub(lambda match: match["quoted"] or "NOT ", meant)
         if meant != text:
-            with suppress(QueryError):
-                warning = f"{reason}; {{}} at hand would match: {excerpt(meant, 300)}"
-                yield AlternativeReading(parse(meant), warning)
+            return meant, "operators are AND, OR and NOT, in capitals"
+
+        is_one_bare_phrase = isinstance(self.tree, Term) and self.tree.text == text
+        keywords = [word for word in text.split() if word.lower() not in FUNCTION_WORDS]
+        if is_one_bare_phrase and 2 <= len(keywords) <= _MAX_KEYWORDS:
+            return " AND ".join(keywords), "words side by side are one phrase"
+        return text, ""
 
 
 @lru_cache(maxsize=256)
 def read_query(text: str) -> Query:
-    """Raises QueryError."""
+    """Parse a query. Raise QueryError if it cannot be read."""
     query = Query(text)
-    _ = query.tree
+    _ = query.tree  # Parsing here raises any error at once, and not on first use.
     return query
 
 
+def _refuses_lower_case(term: Term) -> bool:
+    """Return whether a term has an acronym that is also a word, as SET is."""
+    if term.field not in IN_THE_TEXT:
+        return False
+    return any(is_not_lower_case in piece.checks for piece in term.pieces)
+
+
 def _ignoring_case(node: Node, terms: list[Term]) -> Node:
+    """Return a copy of the tree in which these terms match in lower case too, unless excluded."""
     if isinstance(node, Term):
         return replace(node, respects_capitals=False) if node in terms else node
     if isinstance(node, Not):
         return node
-    return type(node)(tuple(_ignoring_case(part, terms) for part in node.parts))
+    parts = tuple(_ignoring_case(part, terms) for part in node.parts)
+    return replace(node, parts=parts)

@@ -33,25 +33,26 @@ IN_THE_TEXT = MESH_FIELDS | {Field.TEXT, Field.TITLE, Field.ABSTRACT}
 class Term:
     """Words that must stand side by side and in order, or a name or a code."""
 
-    text: str  # as the caller spelled it
+    text: str  # This is as the caller spelled it.
     field: Field = Field.TEXT
-    respects_capitals: bool = True
+    respects_capitals: bool = True  # If so, SET does not find "set".
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
+        """Return the term's words and numbers, each with the forms that it may take."""
         return read_pieces(self.text, respects_capitals=self.respects_capitals)
 
 
 @dataclass(frozen=True)
 class And:
-    """All of its parts."""
+    """A group that a paper matches if it matches all of the parts."""
 
     parts: tuple["Node", ...]
 
 
 @dataclass(frozen=True)
 class Or:
-    """Any of its parts."""
+    """A group that a paper matches if it matches any of the parts."""
 
     parts: tuple["Node", ...]
 
@@ -67,22 +68,28 @@ Node = Term | And | Or | Not
 
 
 def terms_of(node: Node, *, excluded_too: bool = True) -> tuple[Term, ...]:
-    """Each once, in the order typed."""
+    """Return a tree's terms, each once, in the order typed.
+
+    Those under a NOT are left out unless `excluded_too` is true.
+    """
 
     def walk(node: Node) -> Iterator[Term]:
         if isinstance(node, Term):
             yield node
-        elif not isinstance(node, Not):
+        elif isinstance(node, Not):
+            if excluded_too:
+                yield from walk(node.part)
+        else:
             for part in node.parts:
                 yield from walk(part)
-        elif excluded_too:
-            yield from walk(node.part)
 
     return tuple(dict.fromkeys(walk(node)))
 
 
 def wants_something(node: Node) -> bool:
-    """False for exclusions alone, which would match nearly every paper."""
-    if isinstance(node, And | Or):
-        return (any if isinstance(node, And) else all)(map(wants_something, node.parts))
+    """Return whether every hit must hold some term. Exclusions alone would match nearly all."""
+    if isinstance(node, And):
+        return any(wants_something(part) for part in node.parts)
+    if isinstance(node, Or):
+        return all(wants_something(part) for part in node.parts)
     return isinstance(node, Term)

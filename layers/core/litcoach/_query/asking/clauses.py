@@ -12,61 +12,91 @@ class Joined:
     parts: tuple["Clause", ...]
 
     def __str__(self) -> str:
-        """PubMed reads operators from left to right, and arXiv nests them to the right. Brackets
-        around every group make the two agree."""
-        return f"({f' {self.operator} '.join(map(str, self.parts))})"
+        """Write the group as a service takes it, always in brackets.
+
+        PubMed reads operators from left to right, and arXiv nests them to the right. Brackets
+        around every group make the two agree.
+        """
+        inside = f" {self.operator} ".join([str(part) for part in self.parts])
+        return f"({inside})"
 
 
 Clause = str | Joined
 
-ANYTHING = Joined("AND", ())
-NOTHING = Joined("OR", ())
+ANYTHING = Joined("AND", ())  # It requires nothing, so every paper satisfies it.
+NOTHING = Joined("OR", ())  # It offers no choice, so no paper satisfies it.
 
 
 def all_of(parts: Iterable[Clause]) -> Clause:
-    return _joined("AND", parts, decided_by=NOTHING)
+    """Join clauses with AND. With no parts, the result is ANYTHING."""
+    return _join("AND", parts, decided_by=NOTHING)
 
 
 def any_of(parts: Iterable[Clause]) -> Clause:
-    return _joined("OR", parts, decided_by=ANYTHING)
+    """Join clauses with OR. With no parts, the result is NOTHING."""
+    return _join("OR", parts, decided_by=ANYTHING)
 
 
-def _joined(operator: str, parts: Iterable[Clause], decided_by: Joined) -> Clause:
-    flat = tuple(dict.fromkeys(inner for part in parts for inner in _parts(part, operator)))
-    if decided_by in flat:
+def _join(operator: str, parts: Iterable[Clause], decided_by: Joined) -> Clause:
+    """Join clauses without repeats or needless brackets.
+
+    `decided_by` is the part that makes all the others irrelevant, as NOTHING does in an AND.
+    """
+    flat: list[Clause] = []
+    for part in parts:
+        flat += _operands(part, operator)
+    unique = tuple(dict.fromkeys(flat))
+    if decided_by in unique:
         return decided_by
-    return flat[0] if len(flat) == 1 else Joined(operator, flat)
+    if len(unique) == 1:
+        return unique[0]
+    return Joined(operator, unique)
 
 
-def _parts(clause: Clause, operator: str) -> tuple[Clause, ...]:
-    return clause.parts if isinstance(clause, Joined) and clause.operator == operator else (clause,)
+def _operands(clause: Clause, operator: str) -> tuple[Clause, ...]:
+    """Return the clause's parts if this operator joins them, and otherwise the clause alone."""
+    if isinstance(clause, Joined) and clause.operator == operator:
+        return clause.parts
+    return (clause,)
 
 
 def alternatives(clause: Clause, room: int, size: Callable[[str], int]) -> Iterator[str]:
-    """Clauses that each fit the room, and that between them find all that this one does."""
-    for part in _parts(clause, "OR"):
+    """Yield clauses that each fit the room, and that between them find all that this one does.
+
+    `size` measures a clause in the unit of `room`, such as characters of a URL.
+    """
+    for part in _operands(clause, "OR"):
         if isinstance(part, str) or size(str(part)) <= room:
             yield str(part)
-            continue
-        # Leaving out part of an AND only widens it. The longest part is likely the rarest, so it
-        # is cut up, and each cut keeps as many of the others as fit in half the room.
-        *others, longest = sorted(part.parts, key=lambda inner: size(str(inner)))
-        while others and size(str(all_of(others))) > room / 2:
-            others.pop()
-        left = room - size(f"(() AND {all_of(others)})")
-        for group in packed(alternatives(longest, left, size), left, size):
-            yield str(all_of([any_of(group), *others]))
+        else:
+            yield from _cut_up(part, room, size)
+
+
+def _cut_up(and_group: Joined, room: int, size: Callable[[str], int]) -> Iterator[str]:
+    """Yield alternatives for an AND that is too long for the room.
+
+    Leaving out part of an AND only widens it. The longest part is likely the rarest, so it is cut
+    up, and each cut keeps as many of the others as fit in half the room.
+    """
+    *others, longest = sorted(and_group.parts, key=lambda part: size(str(part)))
+    while others and size(str(all_of(others))) > room / 2:
+        others.pop()
+    room_left = room - size(f"(() AND {all_of(others)})")
+    cuts = alternatives(longest, room_left, size)
+    for group in packed(cuts, room_left, size):
+        yield str(all_of([any_of(group), *others]))
 
 
 def packed(clauses: Iterable[str], room: int, size: Callable[[str], int]) -> Iterator[list[str]]:
-    """The clauses, each once, in as few OR groups as the room allows."""
+    """Yield the clauses, each once, in as few OR groups as the room allows."""
     group: list[str] = []
     used = 0
     for clause in dict.fromkeys(clauses):
         needed = size(f"{clause} OR ")
         if group and used + needed > room:
             yield group
-            group, used = [], 0
+            group = []
+            used = 0
         group.append(clause)
         used += needed
     if group:

@@ -3,17 +3,20 @@
 An exclusion is never sent, as the service's stemming or case folding would exclude more than the
 matcher does. A phrase is sent as its words, all of which must occur: only so can a service be
 asked for "enzyme (ACE) inhibitor". The matcher then throws out what is not a hit.
+
+A "word" here is a run of pieces that no bracket can come between, such as H5N1 or "T cell".
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from functools import partial
 
 from litcoach._query.asking.clauses import ANYTHING, NOTHING, Clause, all_of, any_of
 from litcoach._query.asking.writings import indexed_forms, writings
-from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Term
+from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Or, Term
 from litcoach._query.variants import lexicon
-from litcoach._query.variants.pieces import MIN_PREFIX_LENGTH, Piece
+from litcoach._query.variants.pieces import Piece
+from litcoach._query.variants.runs import MIN_PREFIX_LENGTH
 from litcoach._text.folding import GREEK
 
 LUCENE_STOP_WORDS = frozenset(
@@ -21,139 +24,196 @@ LUCENE_STOP_WORDS = frozenset(
     "then there these they this to was will with".split()
 )
 
-_MAX_PIECES = 12  # a long phrase's start will do
-_MAX_STARTS = 4
-_LONGEST_WRITING = 60
+_MAX_PIECES = 12  # The start of a long phrase is enough to ask for.
+_MAX_COMPOUND_STARTS = 4
+_MAX_WRITING_CHARACTERS = 60
+
+_Word = Sequence[Piece]
 
 
 class Dialect(ABC):
-    """One service's query language."""
+    """One service's query language.
 
-    stop_words: Set[str] = frozenset()  # which its index may leave out
+    Callers use `widened`. The other public members are hooks, which a service's subclass sets.
+    """
+
+    stop_words: Set[str] = frozenset()  # The service's index may leave these out.
     # Lucene's usual index keeps accents, Greek letters and decimals such as 2.5 as they are.
     indexes_as_written = False
 
     @abstractmethod
     def phrase(self, writing: str, field: Field) -> Clause:
-        """Words side by side."""
+        """Return a clause that finds these words side by side."""
 
     @abstractmethod
     def prefix(self, letters: str, field: Field) -> Clause:
-        """A word that starts so."""
+        """Return a clause that finds any word that starts with these letters."""
 
     @abstractmethod
     def author(self, term: Term) -> Clause:
-        """At least every paper by this author."""
+        """Return a clause that finds at least every paper by this author."""
 
     def other_field(self, term: Term) -> Clause:
+        """Return a clause for a term that is neither text nor an author, such as a journal."""
         return NOTHING
 
     def is_in_the_text(self, term: Term) -> bool:
+        """Return whether the service is to look for this term in titles or abstracts."""
         return term.field in IN_THE_TEXT
 
     def respelled(self, writings: list[str]) -> list[str]:
-        """The writings to send, where the index needs more or fewer."""
+        """Return the writings to send, for a service whose index needs more or fewer."""
         return writings
 
     def widened(self, node: Node) -> Clause:
-        """A clause that finds all that the matcher would accept."""
+        """Return a clause that finds all that the matcher would accept for this tree."""
         if isinstance(node, Not):
             return ANYTHING
-        if not isinstance(node, Term):
-            return (all_of if isinstance(node, And) else any_of)(map(self.widened, node.parts))
+        if isinstance(node, And):
+            return all_of(self.widened(part) for part in node.parts)
+        if isinstance(node, Or):
+            return any_of(self.widened(part) for part in node.parts)
         if self.is_in_the_text(node):
-            return self._text(node)
-        return self.author(node) if node.field is Field.AUTHOR else self.other_field(node)
+            return self._text_clause(node)
+        if node.field is Field.AUTHOR:
+            return self.author(node)
+        return self.other_field(node)
 
-    def _text(self, term: Term) -> Clause:
-        words = _words(term.pieces[:_MAX_PIECES])
-        if len(term.pieces) > _MAX_PIECES and words[1:]:
-            words.pop()  # it may have been cut, or be joined to what was
-        written = [self._writings(term, word) for word in words]
-        alone = [
-            self._any_of(own, word, term.field) for own, word in zip(written, words, strict=True)
-        ]
-        # A text may join a word to either neighbour, as in "healthcare".
-        joined = [
-            self._any_of(_closed_up(before, own), word, term.field)
-            if word[0].may_close
-            else NOTHING
-            for before, own, word in zip(written, written[1:], words[1:], strict=False)
-        ]
-        needed = [
-            any_of([clause, *joined[max(n - 1, 0) : n + 1]]) for n, clause in enumerate(alone)
-        ]
-        strong = [
-            clause for clause, own in zip(needed, written, strict=True) if not self._is_weak(own)
-        ]
-        first_piece = self.phrase(term.pieces[0].forms[0][:_LONGEST_WRITING], term.field)
-        # The last is for a term such as "IL-1*", of which nothing else can be asked.
-        apart = next(c for c in (all_of(strong), all_of(needed), first_piece) if c != ANYTHING)
-        if len(words) < 3 or any(" " in piece.gap or piece.is_prefix for piece in term.pieces):
-            return apart
-        whole = "".join(piece.forms[0] for piece in term.pieces)  # "sarscov2"
-        return any_of([apart, self._any_of([whole], words[-1], term.field)])
+    def _text_clause(self, term: Term) -> Clause:
+        """Return a clause that finds every text holding the phrase, by requiring each word.
 
-    def _writings(self, term: Term, word: Sequence[Piece]) -> list[str]:
-        def forms(piece: Piece, greek: Mapping[str, str]) -> Iterable[str]:
-            for form in indexed_forms(term, piece):
-                yield greek.get(form, form)
-                yield from lexicon.accented(form) if self.indexes_as_written else ()
+        "health care" becomes roughly (health OR healthcare) AND (care OR healthcare).
+        """
+        words = _group_into_words(term.pieces[:_MAX_PIECES])
+        if len(term.pieces) > _MAX_PIECES and len(words) > 1:
+            words.pop()  # It may have been cut short, or be joined to what was cut off.
+        clause = self._require_every_word(term, words)
 
-        alphabets = ({}, GREEK) if self.indexes_as_written else ({},)
-        found = (
-            text for greek in alphabets for text in writings(word, partial(forms, greek=greek))
-        )
+        # Three or more words with no space between them may be written as one: "sarscov2".
+        has_space = any(" " in piece.gap for piece in term.pieces)
+        has_prefix = any(piece.is_prefix for piece in term.pieces)
+        if len(words) >= 3 and not has_space and not has_prefix:
+            as_one_word = "".join(piece.forms[0] for piece in term.pieces)
+            return any_of([clause, self._any_writing([as_one_word], words[-1], term.field)])
+        return clause
+
+    def _require_every_word(self, term: Term, words: Sequence[_Word]) -> Clause:
+        """Require each word: alone, joined to the one before, or joined to the one after."""
+        written = [self._writings_of(term, word) for word in words]
+
+        # joined[n] finds word n closed up with the word before it, as in "healthcare".
+        joined: list[Clause] = [NOTHING] * (len(words) + 1)
+        for n in range(1, len(words)):
+            if words[n][0].may_close:
+                compounds = _compounds(written[n - 1], written[n])
+                joined[n] = self._any_writing(compounds, words[n], term.field)
+
+        every = []
+        reliable = []
+        for n, word in enumerate(words):
+            alone = self._any_writing(written[n], word, term.field)
+            clause = any_of([alone, joined[n], joined[n + 1]])
+            every.append(clause)
+            if not self._is_unreliable(written[n]):
+                reliable.append(clause)
+
+        # Leave out stop words and numbers, unless nothing else is left to ask for.
+        for clauses in (reliable, every):
+            required = all_of(clauses)
+            if required != ANYTHING:
+                return required
+        # Of a term such as "IL-1*", only the first piece can be asked for.
+        first_piece = term.pieces[0].forms[0]
+        return self.phrase(first_piece[:_MAX_WRITING_CHARACTERS], term.field)
+
+    def _writings_of(self, term: Term, word: _Word) -> list[str]:
+        """Return each way that the service's index may have the word, as typed first."""
+        found = writings(word, partial(self._forms_of, term, in_greek=False))
+        if self.indexes_as_written:
+            found += writings(word, partial(self._forms_of, term, in_greek=True))
         return list(dict.fromkeys(found))
 
-    def _is_weak(self, written: Sequence[str]) -> bool:
-        """Whether requiring this word could lose papers. GPT-4 must find "GPT-4.1" too."""
-        is_number = self.indexes_as_written and written[0][0].isdigit() and written[0][-1].isdigit()
-        return is_number or not self.stop_words.isdisjoint(written)
+    def _forms_of(self, term: Term, piece: Piece, *, in_greek: bool) -> Iterator[str]:
+        """Yield each form that the index may have of a piece. `in_greek` gives α for "alpha"."""
+        for form in indexed_forms(term, piece):
+            yield GREEK.get(form, form) if in_greek else form
+            if self.indexes_as_written:
+                yield from lexicon.accented(form)
 
-    def _any_of(self, written: list[str], word: Sequence[Piece], field: Field) -> Clause:
+    def _is_unreliable(self, written: Sequence[str]) -> bool:
+        """Return whether requiring a word with these writings could lose papers.
+
+        A stop word may not be in the index, and a number may be there only as part of a decimal:
+        GPT-4 must find "GPT-4.1" too.
+        """
+        as_typed = written[0]
+        if self.indexes_as_written and as_typed[0].isdigit() and as_typed[-1].isdigit():
+            return True
+        return not self.stop_words.isdisjoint(written)
+
+    def _any_writing(self, written: list[str], word: _Word, field: Field) -> Clause:
+        """Return a clause that finds any of these writings of the word."""
         if word[-1].is_prefix:
-            return any_of(self._starting(writing, field) for writing in written)
-        if any(piece.is_prefix for piece in word):  # "E. coli" needs only its last piece
-            return self._any_of(writings(word[-1:], lambda piece: piece.forms), word[-1:], field)
-        return any_of(
-            self.phrase(writing, field)
-            if len(writing) <= _LONGEST_WRITING
-            else self._starting(writing[:_LONGEST_WRITING], field)
-            for writing in self.respelled(written)
-        )
+            return any_of(self._starting_with(writing, field) for writing in written)
+        if any(piece.is_prefix for piece in word):
+            # Of "E. coli", the last piece is enough.
+            last = word[-1:]
+            return self._any_writing(writings(last, lambda piece: piece.forms), last, field)
 
-    def _starting(self, writing: str, field: Field) -> Clause:
-        """Word by word, as PubMed ignores proximity beside a wildcard."""
-        *whole, last = writing.split()
-        clauses = [self.phrase(word, field) for word in whole if word not in self.stop_words]
+        clauses = []
+        for writing in self.respelled(written):
+            if len(writing) <= _MAX_WRITING_CHARACTERS:
+                clauses.append(self.phrase(writing, field))
+            else:
+                clauses.append(self._starting_with(writing[:_MAX_WRITING_CHARACTERS], field))
+        return any_of(clauses)
+
+    def _starting_with(self, writing: str, field: Field) -> Clause:
+        """Return a clause that finds the writing with any ending.
+
+        Its parts are required one by one, as PubMed ignores proximity beside a wildcard.
+        """
+        *whole_parts, last = writing.split()
+        clauses = [self.phrase(part, field) for part in whole_parts if part not in self.stop_words]
         if len(last) >= MIN_PREFIX_LENGTH and last.isalnum():
-            clauses.append(self.prefix(last[:_LONGEST_WRITING], field))
+            clauses.append(self.prefix(last[:_MAX_WRITING_CHARACTERS], field))
         return all_of(clauses)
 
 
-def _closed_up(before: Sequence[str], written: Sequence[str]) -> list[str]:
-    """The first part of a compound is seldom a plural, or itself in two."""
-    starts = [text for text in before if text == before[0] or not text.endswith("s")]
-    starts = [text for text in starts if text.count(" ") <= before[0].count(" ")][:_MAX_STARTS]
-    return [
-        start + text
-        for start in starts
-        for text in written
-        if text == written[0] or " " not in text
-    ]
+def _compounds(first_writings: Sequence[str], second_writings: Sequence[str]) -> list[str]:
+    """Return the likely ways to write two words as one. Each list starts with the word as typed.
+
+    The first part of a compound is seldom a plural, and neither part is often itself in two.
+    """
+    first_typed = first_writings[0]
+    starts = []
+    for writing in first_writings:
+        is_plural = writing != first_typed and writing.endswith("s")
+        is_split = writing.count(" ") > first_typed.count(" ")
+        if not is_plural and not is_split:
+            starts.append(writing)
+
+    second_typed = second_writings[0]
+    ends = [writing for writing in second_writings if writing == second_typed or " " not in writing]
+
+    compounds = []
+    for start in starts[:_MAX_COMPOUND_STARTS]:
+        for end in ends:
+            compounds.append(start + end)
+    return compounds
 
 
-def _words(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    """Pieces in groups that no bracket can come between, such as H5N1 or "T cell"."""
+def _group_into_words(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """Return the pieces in groups that no bracket can come between."""
     words: list[list[Piece]] = []
-    for before, piece in zip((None, *pieces), pieces, strict=False):
-        if (
-            before is None
-            or before.is_prefix
-            or piece.may_follow_bracket
-            or (" " in piece.gap and before.forms[0] in lexicon.FUNCTION_WORDS)
-        ):
+    for index, piece in enumerate(pieces):
+        if index == 0 or _starts_a_word(pieces[index - 1], piece):
             words.append([])
         words[-1].append(piece)
     return words
+
+
+def _starts_a_word(before: Piece, piece: Piece) -> bool:
+    """Return whether a piece must be asked for apart from the one before it."""
+    follows_function_word = " " in piece.gap and before.forms[0] in lexicon.FUNCTION_WORDS
+    return before.is_prefix or piece.may_follow_bracket or follows_function_word

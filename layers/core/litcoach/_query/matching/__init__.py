@@ -1,1 +1,10 @@
-"""Matching: deciding which papers are hits."""
+"""Matching: deciding which papers are hits.
+
+Read in this order:
+
+    matcher.py      Works through a query's tree, with a set of papers for each term.
+    word_index.py   Narrows a term down to the few papers that have its words.
+    patterns.py     Builds the regular expression that has the last word on each of those papers.
+
+All three work on text that `_text/folding.py` has folded.
+"""

@@ -1,103 +1,130 @@
 """The one matcher. It decides what is a hit, whichever source a paper came from."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from fnmatch import fnmatchcase
 from typing import Protocol
 
 from litcoach._query.categories import canonical_categories, category_patterns
 from litcoach._query.matching.patterns import may_lose_alpha, pattern_for
 from litcoach._query.matching.word_index import WordIndex
-from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Term, terms_of
+from litcoach._query.tree import IN_THE_TEXT, Field, Node, Not, Or, Term, terms_of
 from litcoach._query.variants.authors import names_for
 
-_LINES = {Field.TITLE: 0, Field.ABSTRACT: 1}
+_LINE_OF_FIELD = {Field.TITLE: 0, Field.ABSTRACT: 1}  # As `folding.searchable` lays them out.
 
 
-class Described(Protocol):
+class PaperMetadata(Protocol):
     """What the matcher reads of a paper, besides its text."""
 
     @property
-    def known_authors(self) -> Sequence[str]: ...
+    def known_authors(self) -> Sequence[str]:
+        """Return the names that an author term is compared with, as in "Heron AB"."""
+
     @property
-    def categories(self) -> Sequence[str]: ...
+    def categories(self) -> Sequence[str]:
+        """Return the codes of the categories that the paper is filed under."""
 
 
 class Matcher:
-    """Matches any number of queries against some papers, each known by its place in the list.
+    """Matches any number of queries against some papers, each known by its position in the list.
 
     `texts` come from `folding.searchable`, and `index` covers them and the authors' names.
+    `alphas_lost` says that the source deletes every α, as bioRxiv does.
     `verdicts` has the papers that hold each term that their service judges for itself.
     """
 
     def __init__(
         self,
-        papers: Sequence[Described],
+        papers: Sequence[PaperMetadata],
         texts: Sequence[str],
         index: WordIndex,
         *,
         alphas_lost: bool = False,
         verdicts: Mapping[Term, Set[int]] | None = None,
     ) -> None:
-        self._papers, self._texts, self._index = papers, texts, index
+        self._papers = papers
+        self._texts = texts
+        self._index = index
         self._alphas_lost = alphas_lost
-        self._holders: dict[Term, Set[int]] = dict(verdicts or {})
+        # A term is looked for once, however many queries have it.
+        self._positions_by_term: dict[Term, Set[int]] = dict(verdicts or {})
 
     def hits(self, tree: Node) -> dict[int, list[str]]:
-        """Each hit, with the wanted terms that it holds, as the caller spelled them."""
-        found: dict[int, list[str]] = {place: [] for place in sorted(self.places(tree))}
-        for term in terms_of(tree, excluded_too=False) if found else ():
-            for place in self.places(term):
-                if place in found:
-                    found[place].append(term.text)
-        return found
+        """Return the position of each hit, with the wanted terms it holds, as they were typed."""
+        positions = sorted(self.places(tree))
+        if not positions:
+            return {}
+        terms_held: dict[int, list[str]] = {position: [] for position in positions}
+        for term in terms_of(tree, excluded_too=False):
+            for position in self.places(term):
+                if position in terms_held:
+                    terms_held[position].append(term.text)
+        return terms_held
 
     def places(self, node: Node) -> Set[int]:
+        """Return the positions of the papers that match a tree, or any part of one."""
         if isinstance(node, Term):
-            if node not in self._holders:
-                self._holders[node] = self._find(node)
-            return self._holders[node]
+            if node not in self._positions_by_term:
+                self._positions_by_term[node] = self._find(node)
+            return self._positions_by_term[node]
         if isinstance(node, Not):
             return set(range(len(self._papers))) - self.places(node.part)
         found = set(self.places(node.parts[0]))
         for part in node.parts[1:]:
-            if not isinstance(node, And):
+            if isinstance(node, Or):
                 found |= self.places(part)
-            elif found:
+            elif found:  # Once an AND has no papers left, its other terms need no search.
                 found &= self.places(part)
         return found
 
     def _find(self, term: Term) -> set[int]:
+        """Return the positions of the papers that hold a term in its field."""
         if term.field in IN_THE_TEXT:
-            return self._in_text(term)
+            return self._find_in_text(term)
         if term.field is Field.AUTHOR:
-            return self._by_author(term)
+            return self._find_by_author(term)
         if term.field is Field.CATEGORY:
             patterns = category_patterns(canonical_categories([term.text]))
             return {n for n, paper in enumerate(self._papers) if is_filed_under(paper, patterns)}
-        return set()  # a journal or a publication type, which only PubMed's papers have
+        return set()  # Only PubMed's papers have a journal or a type, and those come as verdicts.
 
-    def _in_text(self, term: Term) -> set[int]:
+    def _find_in_text(self, term: Term) -> set[int]:
+        positions = self._worth_reading(term)
+        if not positions:
+            return set()  # This saves compiling the pattern.
+        is_in = pattern_for(term, self._alphas_lost).is_in
+        texts = self._texts
+        line = _LINE_OF_FIELD.get(term.field)
+        if line is None:
+            return {n for n in positions if is_in(texts[n])}
+        return {n for n in positions if is_in(texts[n].split("\n", 2)[line])}
+
+    def _worth_reading(self, term: Term) -> Collection[int]:
+        """Return the positions of the papers that the index cannot rule out for a term."""
         likely = self._index.may_hold(term.pieces)
-        if likely is not None and self._alphas_lost and may_lose_alpha(term.pieces):
-            rest = [piece for piece in term.pieces if piece.forms[0] != "alpha"]
-            likely = likely | (self._index.may_hold(rest) or set())
-        if likely == set():
-            return set()
-        is_in, texts = pattern_for(term, self._alphas_lost).is_in, self._texts
-        places = range(len(texts)) if likely is None else likely
-        if (line := _LINES.get(term.field)) is None:
-            return {place for place in places if is_in(texts[place])}
-        return {place for place in places if is_in(texts[place].split("\n", 2)[line])}
+        if likely is None:
+            return range(len(self._texts))
+        if self._alphas_lost and may_lose_alpha(term.pieces):
+            other_pieces = [piece for piece in term.pieces if piece.forms[0] != "alpha"]
+            likely_without_alpha = self._index.may_hold(other_pieces) or set()
+            return likely | likely_without_alpha
+        return likely
 
-    def _by_author(self, term: Term) -> set[int]:
-        return {
-            place
-            for name in names_for(term.text)
-            for word in {name.words[-1], "".join(name.words)}
-            for place in self._index.holding(word)
-            if name.is_among(self._papers[place].known_authors)
-        }
+    def _find_by_author(self, term: Term) -> set[int]:
+        found = set()
+        for name in names_for(term.text):
+            # A surname of several words may be in the index word by word, or closed up.
+            for word in {name.words[-1], "".join(name.words)}:
+                for position in self._index.holding(word):
+                    if name.is_among(self._papers[position].known_authors):
+                        found.add(position)
+        return found
 
 
-def is_filed_under(paper: Described, patterns: Sequence[str]) -> bool:
-    return any(fnmatchcase(code, pattern) for code in paper.categories for pattern in patterns)
+def is_filed_under(paper: PaperMetadata, patterns: Sequence[str]) -> bool:
+    """Return whether any of the paper's categories fits any pattern, such as "cs.*"."""
+    for code in paper.categories:
+        for pattern in patterns:
+            if fnmatchcase(code, pattern):
+                return True
+    return False

@@ -1,4 +1,7 @@
-"""Finding one term in folded text."""
+"""Finding one term in folded text, with a regular expression that is built piece by piece.
+
+For "T cell", the expression is roughly: t, perhaps a gap, cell or cells, and the end of a word.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,13 +12,25 @@ from litcoach._query.tree import Term
 from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 
+_MAX_BRACKETS = 6  # Each is a choice that the search may have to try both ways.
+_MAX_LOST_ALPHAS = 2
+_MIN_HYPHENATED_LETTERS = 4
+
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
 _GAP = f"[{SEPARATORS}]++"
-_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\)[{SEPARATORS}]*+)?"
-_MAX_BRACKETS = 6  # each is a choice that the search may have to try both ways
+_ANY_HYPHENS = "-*+"
+_REST_OF_WORD = r"\w*+"
+_END_OF_WORD = r"(?!\w)"
+_FULL_STOP_FOLLOWS = r"(?=\.)"
 _NO_GREEK_FOLLOWS = rf"(?![{SEPARATORS}]*+(?:{'|'.join(GREEK)})\b)"
-_MAX_LOST_ALPHAS = 2
-_SIGNS = {
+_NUMBER_STARTS = r"(?<!\w)(?=\d)"
+# This is the "CAR) " of "receptor (CAR) T cell". The gap before it takes the opening bracket.
+_OPTIONAL_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\)[{SEPARATORS}]*+)?"
+# This goes after a word's first letter. Looking back only after a literal lets the regex engine
+# skip ahead to that literal.
+_WAS_START_OF_WORD = r"(?<!\w.)"
+# What may follow a piece with each sign. CD4+ finds a bare CD4, but not CD4-.
+_AFTER_SIGN = {
     "": "",
     "+": f"(?![-(]*+{DANGLING})",
     "-": r"(?![-(]*+\+)",
@@ -28,72 +43,129 @@ class Pattern:
     """A regular expression over the text in lower case, and checks on the case of what it finds."""
 
     def __init__(self, pieces: Sequence[Piece], alphas_lost: bool) -> None:
-        self._regex = re.compile(_expression(pieces, alphas_lost and may_lose_alpha(pieces)))
-        self._checks = [piece.checks for piece in pieces if piece.checks]  # one for each group
+        alphas_optional = alphas_lost and may_lose_alpha(pieces)
+        self._regex = re.compile(_term_regex(pieces, alphas_optional))
+        # Only a piece with checks is a group of the expression, so these are in the groups' order.
+        self._checks = [piece.checks for piece in pieces if piece.checks]
 
     def is_in(self, text: str) -> bool:
-        return any(self.spans(text)) if self._checks else bool(self._regex.search(text.lower()))
+        """Return whether the term occurs in a folded text."""
+        if self._checks:
+            return any(self.spans(text))
+        return self._regex.search(text.lower()) is not None
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each occurrence of the term in a folded text."""
         for match in self._regex.finditer(text.lower()):
-            if all(
-                check(text[match.start(group) : match.end(group)])
-                for group, checks in enumerate(self._checks, 1)
-                for check in checks
-            ):
+            if self._has_right_case(match, text):
                 yield match.span()
+
+    def _has_right_case(self, match: re.Match[str], text: str) -> bool:
+        """Return whether each piece passes its checks, with the capitals that the text gives it."""
+        for group, checks in enumerate(self._checks, 1):
+            written = text[match.start(group) : match.end(group)]
+            for check in checks:
+                if not check(written):
+                    return False
+        return True
 
 
 @lru_cache(maxsize=4096)
 def pattern_for(term: Term, alphas_lost: bool) -> Pattern:
+    """Return a term's pattern. `alphas_lost` is for texts from which every α was deleted."""
     return Pattern(term.pieces, alphas_lost)
 
 
 def may_lose_alpha(pieces: Sequence[Piece]) -> bool:
-    """Whether the term could still be told from others without its α."""
+    """Return whether the term has an α, and could still be told from others without it."""
     words = [piece.forms[0] for piece in pieces]
     has_other_words = any(word != "alpha" and not word.isdecimal() for word in words)
     return has_other_words and 0 < words.count("alpha") <= _MAX_LOST_ALPHAS
 
 
-def _expression(pieces: Sequence[Piece], alphas_lost: bool) -> str:
-    expression = ""
-    places = [place for place, piece in enumerate(pieces) if piece.may_follow_bracket]
-    after_bracket = places[:_MAX_BRACKETS]
-    for place, piece in enumerate(pieces):
-        written = _alternatives(piece, is_first=not place) + r"\w*+" * piece.is_prefix
-        written = f"({written})" if piece.checks else written
-        if place:
-            gap = _GAP + _SHORT_BRACKET * (place in after_bracket)
-            written = f"(?:{gap})?{written}" if piece.may_close else gap + written
-        if alphas_lost and piece.forms[0] == "alpha" and not piece.checks:
-            written = f"(?:{written}|{_lost_alpha(pieces, place)})"
-        expression += written + _SIGNS[piece.sign]
-    return rf"{expression}(?!\w)"
+def _term_regex(pieces: Sequence[Piece], alphas_optional: bool) -> str:
+    """Return the expression for a whole term."""
+    may_follow_bracket = [index for index, piece in enumerate(pieces) if piece.may_follow_bracket]
+    bracket_allowed = may_follow_bracket[:_MAX_BRACKETS]
+    parts = []
+    for index, piece in enumerate(pieces):
+        regex = _piece_regex(piece, is_first=index == 0)
+        if index > 0:
+            regex = _gap_regex(piece, allows_bracket=index in bracket_allowed) + regex
+        if alphas_optional and piece.forms[0] == "alpha" and not piece.checks:
+            regex = f"(?:{regex}|{_lost_alpha_regex(pieces, index)})"
+        parts.append(regex + _AFTER_SIGN[piece.sign])
+    return "".join(parts) + _END_OF_WORD
 
 
-def _alternatives(piece: Piece, *, is_first: bool) -> str:
-    """A text may hyphenate a word anywhere ("pre-training"), but "A-D" is not "AD"."""
-    hyphens = "-*+" if len(piece.typed) > 3 and piece.typed.isalpha() else ""
-
-    def spelled(letters: str) -> str:
-        marks = {" ": _GAP, ".": r"(?=\.)"}
-        return "".join(marks.get(letter) or hyphens + re.escape(letter) for letter in letters)
-
-    def start(letters: str) -> str:
-        # Looking back only after a literal lets the regex engine skip ahead to it.
-        boundary = r"(?<!\w.)" if is_first else ""
-        return spelled(letters[0]).removeprefix(hyphens) + boundary + spelled(letters[1:])
-
-    if not (stem := commonprefix(piece.forms)):
-        return f"(?:{'|'.join(map(start, piece.forms))})"
-    endings = sorted((form.removeprefix(stem) for form in piece.forms), key=len, reverse=True)
-    return f"{start(stem)}(?:{'|'.join(map(spelled, endings))})"
+def _gap_regex(piece: Piece, *, allows_bracket: bool) -> str:
+    """Return the expression for what stands between a piece and the one before it."""
+    gap = _GAP
+    if allows_bracket:
+        gap += _OPTIONAL_SHORT_BRACKET
+    if piece.may_close:
+        return f"(?:{gap})?"
+    return gap
 
 
-def _lost_alpha(pieces: Sequence[Piece], place: int) -> str:
-    """Its hyphen is left dangling. Against a digit, as in HIF-1α, nothing at all is left."""
-    dangling = f"[ (-]*+{DANGLING}" if place else DANGLING
-    if not any(piece.typed.isdecimal() for piece in pieces[max(0, place - 1) : place + 2]):
-        return dangling
-    return rf"{dangling}|{_NO_GREEK_FOLLOWS}" if place else rf"{dangling}|(?<!\w)(?=\d)"
+def _piece_regex(piece: Piece, *, is_first: bool) -> str:
+    """Return the expression for one piece. It is a group if its case is to be checked."""
+    regex = _forms_regex(piece, is_first=is_first)
+    if piece.is_prefix:
+        regex += _REST_OF_WORD
+    if piece.checks:
+        return f"({regex})"
+    return regex
+
+
+def _forms_regex(piece: Piece, *, is_first: bool) -> str:
+    """Return the expression for any of a piece's forms, with their common start written once."""
+    # A text may hyphenate a word anywhere ("pre-training"), but "A-D" is not "AD".
+    may_be_hyphenated = len(piece.typed) >= _MIN_HYPHENATED_LETTERS and piece.typed.isalpha()
+    hyphens = _ANY_HYPHENS if may_be_hyphenated else ""
+    boundary = _WAS_START_OF_WORD if is_first else ""
+
+    def start_regex(letters: str) -> str:
+        first_letter = _letters_regex(letters[0], hyphens="")
+        return first_letter + boundary + _letters_regex(letters[1:], hyphens)
+
+    stem = commonprefix(piece.forms)
+    if not stem:
+        return _either([start_regex(form) for form in piece.forms])
+    endings = [form.removeprefix(stem) for form in piece.forms]
+    endings.sort(key=len, reverse=True)
+    return start_regex(stem) + _either([_letters_regex(ending, hyphens) for ending in endings])
+
+
+def _letters_regex(letters: str, hyphens: str) -> str:
+    """Return the expression for part of a form, with `hyphens` before each letter."""
+    regex = ""
+    for letter in letters:
+        if letter == " ":
+            regex += _GAP
+        elif letter == ".":
+            regex += _FULL_STOP_FOLLOWS
+        else:
+            regex += hyphens + re.escape(letter)
+    return regex
+
+
+def _either(regexes: Sequence[str]) -> str:
+    return f"(?:{'|'.join(regexes)})"
+
+
+def _lost_alpha_regex(pieces: Sequence[Piece], index: int) -> str:
+    """Return the expression for what is left where the α at this index was deleted.
+
+    Its hyphen is left dangling. Against a digit, as in HIF-1α, nothing at all is left.
+    """
+    if index == 0:
+        dangling_hyphen = DANGLING
+        nothing_left = _NUMBER_STARTS
+    else:
+        dangling_hyphen = f"[ (-]*+{DANGLING}"
+        nothing_left = _NO_GREEK_FOLLOWS  # IL-1α must not find IL-1β.
+    neighbours = pieces[max(0, index - 1) : index + 2]
+    if any(piece.typed.isdecimal() for piece in neighbours):
+        return f"{dangling_hyphen}|{nothing_left}"
+    return dangling_hyphen

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from litcoach._query.errors import QueryError, error_at
 from litcoach._query.parsing.fields import PREFIXES, UNSEARCHED_PREFIXES
+from litcoach._text.plain import UNDECODABLE
 
 
 class TokenKind(Enum):
-    """Each is a group of _TOKEN."""
+    """What a token is. Each kind is a named group of _TOKEN, which has examples."""
 
     QUOTED = auto()
-    LABEL = auto()
-    SQUARE = auto()
+    LABEL = auto()  # These are words in square brackets, which may be a tag or a term.
+    SQUARE = auto()  # This is anything else in square brackets, which is never a tag.
     OR = auto()
     AND = auto()
     NOT = auto()
@@ -25,7 +26,7 @@ class TokenKind(Enum):
 
 
 class Token(NamedTuple):
-    """A stretch of the query."""
+    """A stretch of the query, and the position of its first character."""
 
     kind: TokenKind
     text: str
@@ -33,6 +34,7 @@ class Token(NamedTuple):
 
     @property
     def end(self) -> int:
+        """Return the position just after the token."""
         return self.start + len(self.text)
 
 
@@ -64,45 +66,68 @@ _LOWER_CASE_OPERATORS = {
     "not": TokenKind.NOT,
     "andnot": TokenKind.NOT,
 }
+# A query's shape has one character a token, so that a regular expression can see a pattern in it:
+# "T" for a quoted term or a label, "o" for an operator in any case, and "-" for anything else.
+_SHAPES = {
+    TokenKind.QUOTED: "T",
+    TokenKind.LABEL: "T",
+    TokenKind.OPEN: "(",
+    TokenKind.CLOSE: ")",
+}
+_OPERATORS_BETWEEN_TERMS = re.compile(r"T\)*+(?P<operators>oo?)(?=\(*+T)")
 
 
 def normalised(query: str) -> str:
-    """One line, with one kind of quote."""
+    """Return the query on one line, with one kind of quote.
+
+    Raise QueryError if it has a character that cannot be shown, or an unclosed quote.
+    """
     text = " ".join(query.split())
-    if any(unicodedata.category(c) in ("Cc", "Cs") or c == "\ufffd" for c in text):
+    if any(_is_unreadable(character) for character in text):
         raise QueryError("holds a control or undecodable character", "retype it as UTF-8 text")
     text = _DOUBLE_QUOTES.sub('"', text)
     if '"' not in text:
         text = _SINGLE_QUOTED.sub(r'"\1"', text)
-    if text.count('"') % 2:
-        raise error_at(
-            text, text.rindex('"'), "an unclosed quote", "quotes come in pairs", f'{text}"'
-        )
+    if text.count('"') % 2 == 1:
+        last_quote = text.rindex('"')
+        raise error_at(text, last_quote, "an unclosed quote", "quotes come in pairs", f'{text}"')
     return text
 
 
+def _is_unreadable(character: str) -> bool:
+    """Return whether a character is a control, a lone surrogate or the mark of a bad byte."""
+    return unicodedata.category(character) in ("Cc", "Cs") or character == UNDECODABLE
+
+
 def tokenise(text: str) -> list[Token]:
-    tokens = [Token(TokenKind[m.lastgroup or ""], m[0], m.start()) for m in _TOKEN.finditer(text)]
-    for first, last in _lower_case_operators(tokens):
-        for place in range(first, last):
-            token = tokens[place]
-            tokens[place] = token._replace(
-                kind=_LOWER_CASE_OPERATORS.get(token.text.lower(), token.kind)
-            )
+    """Cut a normalised query into tokens. Spaces between them are dropped."""
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        kind = TokenKind[match.lastgroup or ""]
+        tokens.append(Token(kind, match[0], match.start()))
+    for index in _operators_in_any_case(tokens):
+        token = tokens[index]
+        tokens[index] = token._replace(kind=_LOWER_CASE_OPERATORS[token.text.lower()])
     return tokens
 
 
-def _lower_case_operators(tokens: list[Token]) -> list[tuple[int, int]]:
-    """`fight or flight` is a term, and `"fight" or "flight"` is two."""
-    # One letter a token, so that a regular expression can see the pattern.
-    shapes = {
-        TokenKind.QUOTED: "T",
-        TokenKind.LABEL: "T",
-        TokenKind.OPEN: "(",
-        TokenKind.CLOSE: ")",
-    }
-    outline = "".join(
-        "o" if token.text.lower() in _LOWER_CASE_OPERATORS else shapes.get(token.kind, "-")
-        for token in tokens
-    )
-    return [match.span(1) for match in re.finditer(r"T\)*+(oo?)(?=\(*+T)", outline)]
+def _operators_in_any_case(tokens: list[Token]) -> list[int]:
+    """Return the indexes of the words that can only be operators, even in lower case.
+
+    `fight or flight` is a term, and `"fight" or "flight"` is two.
+    """
+    shape = ""
+    for token in tokens:
+        if token.text.lower() in _LOWER_CASE_OPERATORS:
+            shape += "o"
+        else:
+            shape += _SHAPES.get(token.kind, "-")
+    indexes: list[int] = []
+    for match in _OPERATORS_BETWEEN_TERMS.finditer(shape):
+        indexes += range(match.start("operators"), match.end("operators"))
+    return indexes
+
+
+def replace_token(text: str, token: Token, replacement: str) -> str:
+    """Return the query's text with something else where the token stands."""
+    return text[: token.start] + replacement + text[token.end :]

@@ -9,88 +9,139 @@ from litcoach._query.variants import lexicon
 from litcoach._text.folding import folded_words
 from litcoach._text.names import PARTICLES, from_given_first, initials, split_name
 
-_LONGEST_NAME = 100
+_MAX_SURNAME_CHARACTERS = 100
+
+# These find `Smith JA`, `Smith J. A.` and `smith j`, and then `smith ja`.
+_SURNAME_AND_INITIALS = re.compile(r"(.*[^\W_]{2}.*?) ((?:[A-Z]\.? ?){1,4}|[a-z]\.?)")
+_SURNAME_AND_TWO_LETTERS = re.compile(r"(.+) ([a-z]{2})")
+_WORD_WITH_APOSTROPHE = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 
 
 class Name(NamedTuple):
     """One way to read an author term."""
 
-    surname: str  # as typed. A group's whole name counts as one
+    surname: str  # This is as typed. A group's whole name counts as one.
     initials: str = ""
 
     @property
     def words(self) -> list[str]:
+        """Return the words of the surname, folded and in lower case."""
         return folded_words(self.surname)
 
     def is_among(self, authors: Iterable[str]) -> bool:
-        wanted, start = _key(self.surname), "".join(folded_words(self.initials))
-        return any(
-            surname == wanted and given.startswith(start) for surname, given in map(_read, authors)
-        )
+        """Return whether any author has this surname, and initials that start with these."""
+        wanted_surname = _surname_key(self.surname)
+        wanted_initials = "".join(folded_words(self.initials))
+        for author in authors:
+            surname, given = _author_key(author)
+            if surname == wanted_surname and given.startswith(wanted_initials):
+                return True
+        return False
 
 
 @lru_cache(maxsize=1024)
 def names_for(text: str) -> tuple[Name, ...]:
-    """`Smith JA`, `Jane Smith`, `Smith, Jane`, `J. Smith`, `smith_j`, or a surname alone."""
-    text = text.replace("_", " ").replace("*", "")
-    if "," in text:
-        surname, _, given = text.partition(",")
-        names = [Name(surname, given if given.strip().isupper() else initials(given))]
-    elif typed := re.fullmatch(r"(.*[^\W_]{2}.*?) ((?:[A-Z]\.? ?){1,4}|[a-z]\.?)", text):
-        names = [Name(typed[1], typed[2])]
-        if text.isupper():  # JANE WU
-            names += _given_first(text)
-    else:
-        names = _given_first(text)
-        if text.islower() and (typed := re.fullmatch(r"(.+) ([a-z]{2})", text)):  # smith ja
-            names.append(Name(typed[1], typed[2]))
-    names += [moved for name in names if (moved := _with_last_word_only(name))]
+    """Return each name that an author term may mean.
+
+    It may be typed `Smith JA`, `Jane Smith`, `Smith, Jane`, `J. Smith` or `smith_j`, or be a
+    surname alone.
+    """
+    names = _names_as_typed(text.replace("_", " ").replace("*", ""))
+    for name in names.copy():
+        if shortened := _with_last_word_only(name):
+            names.append(shortened)
     return tuple(name for name in dict.fromkeys(names) if name.words)
 
 
 def spellings_of(name: Name) -> list[str]:
-    """A surname as a service's index may have it. Each is only words, so it is never syntax."""
-    typed = re.findall(r"[^\W_]+(?:'[^\W_]+)?", name.surname.lower().replace("’", "'"))
+    """Return the ways that a service's index may have a surname.
+
+    Each is only words, so it is never syntax.
+    """
     folded = " ".join(name.words)
-    found = folded, " ".join(typed), folded.replace(" ", ""), *lexicon.accented(folded)
-    return list(dict.fromkeys(spelling[:_LONGEST_NAME].strip() for spelling in found if spelling))
+    typed_words = _WORD_WITH_APOSTROPHE.findall(name.surname.lower().replace("’", "'"))
+    as_typed = " ".join(typed_words)
+    closed_up = folded.replace(" ", "")
+    spellings = []
+    for spelling in (folded, as_typed, closed_up, *lexicon.accented(folded)):
+        if spelling:
+            spellings.append(spelling[:_MAX_SURNAME_CHARACTERS].strip())
+    return list(dict.fromkeys(spellings))
 
 
 def surnames_to_ask(text: str) -> list[str]:
-    return [surname for name in names_for(text) for surname in spellings_of(name)]
+    """Return every spelling of every surname that an author term may mean."""
+    surnames = []
+    for name in names_for(text):
+        surnames += spellings_of(name)
+    return surnames
 
 
-def _given_first(text: str) -> list[Name]:
-    """It may also be a surname of several words, or a group."""
+def _names_as_typed(text: str) -> list[Name]:
+    """Return the ways to divide the text into a surname and initials."""
+    if "," in text:
+        surname, _, given = text.partition(",")
+        is_initials = given.strip().isupper()
+        return [Name(surname, given if is_initials else initials(given))]
+
+    if match := _SURNAME_AND_INITIALS.fullmatch(text):
+        names = [Name(match[1], match[2])]
+        if text.isupper():  # The WU of JANE WU only looks like initials.
+            names += _names_with_given_first(text)
+        return names
+
+    names = _names_with_given_first(text)
+    match = _SURNAME_AND_TWO_LETTERS.fullmatch(text)
+    if match and text.islower():
+        names.append(Name(match[1], match[2]))
+    return names
+
+
+def _names_with_given_first(text: str) -> list[Name]:
+    """Return what a text such as `Jane Smith` may mean.
+
+    It may also be a surname of several words, or a group.
+    """
     surname, given, _ = split_name(from_given_first(text))
     names = [Name(surname, given), Name(text)]
-    first, *others = text.split() or [""]
-    if others and first.lower() not in PARTICLES and len(first.rstrip(".")) > 1:
+    words = text.split()
+    if len(words) < 2:
+        return names
+    first, *others = words
+    if first.lower() not in PARTICLES and len(first.rstrip(".")) > 1:
         # PubMed takes a full name in either order.
         names.append(Name(first, others[0][0]))
-    if len(others) > 1:  # Ana Garcia Lopez
+    if len(others) > 1:
+        # All but the first word may be the surname, as in Ana Garcia Lopez.
         names.append(Name(" ".join(others), first[0]))
     return names
 
 
 def _with_last_word_only(name: Name) -> Name | None:
-    """arXiv does not say where a surname starts, so Ana Garcia Lopez is Lopez AG there."""
-    *others, last = name.surname.split() or [""]
-    others = [word for word in others if word.lower() not in PARTICLES]
-    return (
-        Name(last, name.initials + initials(" ".join(others))) if others and name.initials else None
-    )
+    """Return the name with all but the last word of its surname as initials, if that differs.
+
+    arXiv does not say where a surname starts, so Ana Garcia Lopez is Lopez AG there.
+    """
+    words = name.surname.split()
+    earlier_words = [word for word in words[:-1] if word.lower() not in PARTICLES]
+    if not earlier_words or not name.initials:
+        return None
+    return Name(words[-1], name.initials + initials(" ".join(earlier_words)))
 
 
 @lru_cache(maxsize=65_536)
-def _read(author: str) -> tuple[str, str]:
+def _author_key(author: str) -> tuple[str, str]:
+    """Return the surname and the initials of a paper's author, as they are compared."""
     surname, given, _ = split_name(author)
-    return _key(surname), "".join(folded_words(given))
+    return _surname_key(surname), "".join(folded_words(given))
 
 
-def _key(surname: str) -> str:
-    """Sources differ on particles and on the hyphen in a double name."""
-    *others, last = folded_words(surname) or [""]
-    while others and (others[0] in PARTICLES or others[0] == "the"):
-        others.pop(0)
-    return "".join((*others, last))
+def _surname_key(surname: str) -> str:
+    """Return a surname closed up, without the particles or the "the" that it starts with.
+
+    Sources differ on particles and on the hyphen in a double name.
+    """
+    words = folded_words(surname)
+    while len(words) > 1 and (words[0] in PARTICLES or words[0] == "the"):
+        words.pop(0)
+    return "".join(words)

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 
 from litcoach._query.variants import lexicon
 
-_SHORTEST_ENDING = 4
+_MIN_PLURAL_LETTERS = 4
+_MIN_LAST_PART_LETTERS = 4
 # Without their s, these would be other words.
 _NOT_PLURALS = frozenset(
     "alias atlas bias canvas caries chaos gas lens mers news sars series species".split()
@@ -23,50 +24,65 @@ _PLURAL_IN_ICS = re.compile(
 
 
 def singulars(word: str) -> Sequence[str]:
-    """Every singular it may have: spelling alone cannot tell "viruses" from "causes"."""
+    """Return every singular that a word may have.
+
+    There may be several, as spelling alone cannot tell "viruses" from "causes".
+    """
     if listed := lexicon.singulars_of(word):
         return listed
-    found = _by_ending(word, lexicon.singulars_of)
+    found = _by_last_part(word, lexicon.singulars_of)
     if not _is_regular_plural(word):
         return found
+    without_s = word[:-1]
     if re.search("..ies$", word):
-        found.append(f"{word[:-3]}y")
-    elif re.search("(?:s|x|z|ch|sh|...o)es$", word) and not lexicon.is_common(word[:-1]):
-        found.append(word[:-2])
-    if re.search("..[eoy]ses$", word) and not lexicon.is_word(word[:-1]):
-        found.append(f"{word[:-2]}is")
-    return [*found, word[:-1]]
+        found.append(f"{word[:-3]}y")  # antibodies
+    elif re.search("(?:s|x|z|ch|sh|...o)es$", word) and not lexicon.is_common(without_s):
+        found.append(word[:-2])  # patches
+    if re.search("..[eoy]ses$", word) and not lexicon.is_word(without_s):
+        found.append(f"{word[:-2]}is")  # mitoses
+    return [*found, without_s]
 
 
 def plurals(word: str) -> Sequence[str]:
-    found = list(lexicon.plurals_of(word) or _by_ending(word, lexicon.plurals_of))
+    """Return every plural that a word may have. One that is a plural already gets none by rule."""
+    found = list(lexicon.plurals_of(word))
+    if not found:
+        found = _by_last_part(word, lexicon.plurals_of)
     if word.endswith("ics") or _is_regular_plural(word):
         return found
     if re.search("[eoy]sis$", word):
-        return [*found, f"{word[:-2]}es"]
+        return [*found, f"{word[:-2]}es"]  # mitosis
     if word.endswith("s"):
-        return [*found, f"{word}es"]
+        return [*found, f"{word}es"]  # virus
     if re.search(".[^aeiou]y$", word):
-        found.append(f"{word[:-1]}ies")
+        found.append(f"{word[:-1]}ies")  # antibody
     elif re.search("(?:x|z|ch|sh|...o)$", word):
-        found.append(f"{word}es")
-    return [*found, f"{word}s"]  # the possessive too, once its apostrophe is folded away
+        found.append(f"{word}es")  # patch
+    # A plain s is always added, as it is also the possessive with its apostrophe folded away.
+    return [*found, f"{word}s"]
 
 
 def _is_regular_plural(word: str) -> bool:
-    if not word.endswith("s") or word.endswith("ss") or word in _NOT_PLURALS or len(word) < 4:
+    """Return whether the word's last s seems to be the s of a plural."""
+    if not word.endswith("s") or word.endswith("ss"):
+        return False
+    if word in _NOT_PLURALS or len(word) < _MIN_PLURAL_LETTERS:
         return False
     if word.endswith("ics"):
         return bool(_PLURAL_IN_ICS.fullmatch(word))
-    if word.endswith(("us", "is")):  # "menus", but not "virus"
+    if word.endswith(("us", "is")):  # "menus" is a plural, but "virus" is not.
         return lexicon.is_word(word[:-1]) and not lexicon.plurals_of(word)
     return True
 
 
-def _by_ending(word: str, look_up: Callable[[str], Sequence[str]]) -> list[str]:
-    """A compound follows its last part: mycobacterium, mycobacteria."""
-    if not lexicon.is_common(word):
-        for cut in range(max(2, len(word) - 20), len(word) - _SHORTEST_ENDING + 1):
-            if forms := look_up(word[cut:]):
-                return [word[:cut] + form for form in forms]
+def _by_last_part(word: str, look_up: Callable[[str], Sequence[str]]) -> list[str]:
+    """Return the forms of a compound, by the longest last part that `look_up` has forms for.
+
+    So "mycobacterium" follows "bacterium", and gives "mycobacteria".
+    """
+    if lexicon.is_common(word):
+        return []
+    for cut in lexicon.last_part_starts(word, _MIN_LAST_PART_LETTERS):
+        if forms := look_up(word[cut:]):
+            return [word[:cut] + form for form in forms]
     return []

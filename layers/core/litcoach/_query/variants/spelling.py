@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from litcoach._query.variants import lexicon
 
-_SHORTEST_ENDING = 5
+_MIN_LAST_PART_LETTERS = 5
 _MAX_SPELLINGS = 8
-# What comes before, the British form, the American form, and what comes after.
+# Each rule has what comes before, the British form, the American form, and what comes after.
 _RULES = (
     (r"\w{3}[a-z]i", "s", "z", "(?:e[ds]?|ers?|ing|ations?|ational|able)$"),  # ionising
     (r"\w{3}ly", "s", "z", "(?:ed?|ers?|ing)$"),  # hydrolysed
@@ -36,19 +36,26 @@ _RULES = (
 
 @lru_cache(maxsize=4096)
 def spellings(word: str) -> tuple[str, ...]:
-    """The word first, then its other spellings, mixed ones ("anaesthetized") included."""
-    found = [word, *_listed(word)]
+    """Return the word and then its other spellings, mixed ones ("anaesthetized") included."""
+    found = [word, *_listed_spellings(word)]
     for before, british, american, after in _RULES:
         for old, new in ((british, american), (american, british)):
             if old in word:
-                swap = re.compile(f"({before}){old}(?={after})")
-                found = list(dict.fromkeys([*found, *(swap.sub(rf"\1{new}", w) for w in found)]))
-    found += [other for form in found[1:] for other in _listed(form) if other not in found]
+                rule = re.compile(f"({before}){old}(?={after})")
+                respelled = [rule.sub(rf"\1{new}", form) for form in found]
+                found = list(dict.fromkeys(found + respelled))
+
+    # What a rule has made may have listed spellings of its own.
+    more = []
+    for form in found[1:]:
+        more += [other for other in _listed_spellings(form) if other not in found]
+    found += more
     return tuple(found[:_MAX_SPELLINGS])
 
 
-def _listed(word: str) -> Iterator[str]:
-    """A compound follows its last part: antitumor, antitumour."""
+def _listed_spellings(word: str) -> Iterator[str]:
+    """Yield the spellings that the list gives. A compound follows its last part: antitumour."""
     yield from lexicon.other_spellings(word)
-    for cut in range(max(2, len(word) - 20), len(word) - _SHORTEST_ENDING + 1):
-        yield from (word[:cut] + other for other in lexicon.other_spellings(word[cut:]))
+    for cut in lexicon.last_part_starts(word, _MIN_LAST_PART_LETTERS):
+        for last_part in lexicon.other_spellings(word[cut:]):
+            yield word[:cut] + last_part
