@@ -15,7 +15,8 @@ Tie = tuple[int, int, Rule]  # two places in the list of profiles, and what ties
 _MAX_COMPARED = 50
 # A version that an earlier dedupe absorbed is known only by its URL, which holds its id.
 _ID_IN_URL = (
-    (re.compile(r"/content/(10\..+?)(?:v\d+)?$"), ""),
+    # Without DOTALL, a line break would make each "/content/" fail late, in quadratic time.
+    (re.compile(r"/content/(10\..+?)(?:v\d+)?$", re.DOTALL), ""),
     (re.compile(r"//pubmed\.ncbi\.nlm\.nih\.gov/(\d+)"), "pmid:"),
     (re.compile(r"//arxiv\.org/abs/(.+)"), "arxiv:"),
 )

@@ -11,6 +11,9 @@ from litcoach._text.plain import excerpt
 
 MAX_REQUEST_BYTES = 2**20
 
+# The newline is optional, because failing at the end of a long run would take quadratic time.
+_CARRIAGE_RETURNS = re.compile(r"\r+\n?")
+
 
 def check_size(size: int) -> None:
     if size > MAX_REQUEST_BYTES:
@@ -27,10 +30,17 @@ def read_text(data: bytes) -> str:
     check_size(len(data))
     encoding = json.detect_encoding(data)
     try:
-        return re.sub(r"\r+\n|\r", "\n", data.decode(encoding))
+        return _CARRIAGE_RETURNS.sub(_as_newlines, data.decode(encoding))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidRequest(f"line {line} is not valid text; save the file as UTF-8") from None
+
+
+def _as_newlines(run: re.Match[str]) -> str:
+    """Carriage returns before a newline are part of it. Any others each end a line."""
+    if run[0].endswith("\n"):
+        return "\n"
+    return "\n" * len(run[0])
 
 
 def read_json(data: bytes) -> object:

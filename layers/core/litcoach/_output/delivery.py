@@ -10,7 +10,7 @@ from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
 from litcoach._model.response import DeliveredResponse, ScanResponse, Spilled, error_response
 
-_WARNINGS_TAG = re.compile(r"<(?=\s*/?\s*warnings)", re.IGNORECASE)
+_WARNINGS_TAG = re.compile(r"<(?=\s*(?:/\s*)?warnings)", re.IGNORECASE)
 
 
 def to_json(value: object, *, indent: int | None = None) -> str:

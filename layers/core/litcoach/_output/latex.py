@@ -56,7 +56,8 @@ _LAST_RESORT = dict(
 )
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "₀₁₂₃₄₅₆₇₈₉₊₋"
 _TO_REWRITE = re.compile(f"[{_RAISED}]+|[{_LOWERED}]+|[^A-Za-z0-9 ]")
-_MATH = re.compile(r"(?<!\\)\$\$?((?:\\.|[^$\\])+)\$\$?|\\\((.+?)\\\)")
+_FORMULA_OPENING = re.compile(r"(?<!\\)\$|\\\(")
+_FORMULA = re.compile(r"(?<!\\)\$\$?((?:\\.|[^$\\])+)\$\$?|\\\((.+?)\\\)")
 _TOKEN = re.compile(r"\\([A-Za-z]+)|\\.|.", re.DOTALL)
 _ACCENTS = "'`^\"~=."
 
@@ -69,14 +70,35 @@ def from_text(text: str, *, is_typeset: bool = True) -> str:
 def from_tex(text: str, *, is_typeset: bool = True) -> str:
     """arXiv's text is TeX already. It stays so, but for what would stop LaTeX."""
     text = plain(text)
-    # Between the formulas' groups: text, $formula$, \(formula\), text, and so on.
-    parts = _MATH.split(text)
-    formulas = [a or b for a, b in zip(parts[1::3], parts[2::3], strict=True)]
+    prose, formulas = _split_at_formulas(text)
     if not all(map(_is_balanced, (text, *formulas))):
         return from_text(text, is_typeset=is_typeset)
-    written = [_TOKEN.sub(lambda m: _in_text(m, is_typeset), part) for part in parts[::3]]
+    written = [_TOKEN.sub(lambda m: _in_text(m, is_typeset), part) for part in prose]
     formulas = [f"${_TOKEN.sub(lambda m: _in_formula(m, is_typeset), part)}$" for part in formulas]
     return "".join(a + b for a, b in zip(written, [*formulas, ""], strict=True))
+
+
+def _split_at_formulas(text: str) -> tuple[list[str], list[str]]:
+    """Return the prose around the formulas, and the formulas without their delimiters.
+
+    The two alternate in the text, and prose comes first and last, even if it is empty.
+    """
+    prose, formulas = [], []
+    prose_start = 0
+    last_closing = text.rfind(r"\)")
+    for opening in _FORMULA_OPENING.finditer(text):
+        start = opening.start()
+        # Looking ahead for the partner of every unclosed bracket would take quadratic time.
+        is_unclosed = opening[0] == r"\(" and start > last_closing
+        if start < prose_start or is_unclosed:
+            continue
+        formula = _FORMULA.match(text, start)
+        if formula:
+            prose.append(text[prose_start:start])
+            formulas.append(formula[1] or formula[2])
+            prose_start = formula.end()
+    prose.append(text[prose_start:])
+    return prose, formulas
 
 
 def _is_balanced(text: str) -> bool:
