@@ -88,10 +88,8 @@ def test_first_authors(a, b, agree):
     ],
 )
 def test_guards(a, b, same, mode):
-    assert (
-        merges(record("biorxiv", a.format(TITLE)), record("pubmed", b.format(TITLE)), mode=mode)
-        == same
-    )
+    pair = record("biorxiv", a.format(TITLE)), record("pubmed", b.format(TITLE))
+    assert merges(*pair, mode=mode) == same
 
 
 @pytest.mark.parametrize(
@@ -195,7 +193,8 @@ LONG = " ".join(Author().text(120).split())
 )  # fmt: skip
 def test_thorough_finds_a_changed_paper(preprint, journal):
     pair = record("biorxiv") | preprint, record("pubmed") | journal
-    assert (merges(*pair), merges(*pair, mode="thorough")) == (False, True)
+    assert not merges(*pair)
+    assert merges(*pair, mode="thorough")
 
 
 def test_record_that_absorbed_others_still_merges_with_a_later_version():

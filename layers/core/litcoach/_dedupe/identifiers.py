@@ -10,10 +10,12 @@ from litcoach._dedupe.rules import plainly_differ
 from litcoach._model.paper import Paper, find_dois
 from litcoach._model.response import Rule
 
-Tie = tuple[int, int, Rule]  # two places in the list of profiles, and what ties them
+Tie = tuple[int, int, Rule]  # two indexes into the list of profiles, and what ties them
+_Name = str | tuple[str, str]  # an identifier, or a source with one of its ids or URLs
 
-_MAX_COMPARED = 50
+_MAX_PAPERS_COMPARED_PER_DOI = 50
 # A version that an earlier dedupe absorbed is known only by its URL, which holds its id.
+# Each pattern comes with the prefix of the ids that it finds.
 _ID_IN_URL = (
     # Without DOTALL, a line break would make each "/content/" fail late, in quadratic time.
     (re.compile(r"/content/(10\..+?)(?:v\d+)?$", re.DOTALL), ""),
@@ -23,58 +25,80 @@ _ID_IN_URL = (
 
 
 def identifiers_of(paper: Paper) -> list[str]:
-    """All that another paper's link could call it by, in lower case."""
+    """Return all that another paper's link could call this one by, in lower case."""
     return [paper.id.lower(), *_dois(paper)]
 
 
 def ties(profiles: Sequence[Profile]) -> Iterator[Tie]:
+    """Yield the pairs of papers with the same id, then the same DOI, then a declared link."""
     papers = [profile.paper for profile in profiles]
-    owners: dict[object, int] = {}
-    holders: defaultdict[str, list[int]] = defaultdict(list)  # by DOI
-    for place, paper in enumerate(papers):
-        if (first := owners.setdefault((paper.source, paper.id), place)) != place:
-            yield first, place, "same_id"
+    first_with_name: dict[_Name, int] = {}
+    indexes_by_doi: defaultdict[str, list[int]] = defaultdict(list)
+    for index, paper in enumerate(papers):
+        first = first_with_name.setdefault((paper.source, paper.id), index)
+        if first != index:
+            yield first, index, "same_id"
+        first_with_name.setdefault((paper.source, paper.url), index)
+        for identifier in identifiers_of(paper):
+            first_with_name.setdefault(identifier, index)
         for doi in _dois(paper):
-            holders[doi].append(place)
-        for name in (*identifiers_of(paper), (paper.source, paper.url)):
-            owners.setdefault(name, place)
-    shared = {doi for doi, places in holders.items() if _is_a_books(profiles, places)}
-    for doi, places in holders.items():
-        if doi not in shared:
-            yield from ((places[0], place, "same_doi") for place in places[1:])
-    yield from _declared(papers, owners, shared)
+            indexes_by_doi[doi].append(index)
+
+    book_dois = set()
+    for doi, indexes in indexes_by_doi.items():
+        if _is_book_doi(profiles, indexes):
+            book_dois.add(doi)
+            continue
+        for index in indexes[1:]:
+            yield indexes[0], index, "same_doi"
+
+    yield from _declared_ties(papers, first_with_name, book_dois)
 
 
-def _declared(
-    papers: Sequence[Paper], owners: dict[object, int], shared: Set[str]
+def _declared_ties(
+    papers: Sequence[Paper], first_with_name: dict[_Name, int], book_dois: Set[str]
 ) -> Iterator[Tie]:
-    """Two papers that name the same third are tied, even if that one is not here."""
-    for place, paper in enumerate(papers):
-        for link in map(str.lower, paper.links):
-            if link not in shared:
-                yield owners.setdefault(link, place), place, "declared_link"
+    """Tie each paper to those that it names in its links and its `also_versions`.
+
+    Two papers that name the same third are tied even if that one is not here, because the first
+    to give an unknown name is entered under it in `first_with_name`.
+    """
+    for index, paper in enumerate(papers):
+        for link in paper.links:
+            identifier = link.lower()
+            if identifier not in book_dois:
+                first = first_with_name.setdefault(identifier, index)
+                yield first, index, "declared_link"
         for server, url in paper.also_versions:
-            for name in ((server, url), *_ids_in(url)):
-                yield owners.setdefault(name, place), place, "same_id"
+            names: list[_Name] = [(server, url), *_ids_in(url)]
+            for name in names:
+                first = first_with_name.setdefault(name, index)
+                yield first, index, "same_id"
 
 
 def _dois(paper: Paper) -> list[str]:
+    """Return a paper's DOIs in lower case, each once."""
     dois = find_dois(paper.doi) if paper.doi else []
     if paper.id.startswith("arxiv:"):  # it keeps arXiv's DOI even when it shows the journal's
         dois.append(f"10.48550/arxiv.{paper.id.removeprefix('arxiv:')}")
     return list(dict.fromkeys(doi.lower() for doi in dois))
 
 
-def _is_a_books(profiles: Sequence[Profile], holders: Sequence[int]) -> bool:
-    """Chapters may all carry their book's DOI, which then says nothing of any one of them."""
-    pairs = combinations((profiles[place] for place in holders[:_MAX_COMPARED]), 2)
-    return any(
-        a.paper.source == b.paper.source and a.paper.id != b.paper.id and plainly_differ(a, b)
-        for a, b in pairs
-    )
+def _is_book_doi(profiles: Sequence[Profile], indexes: Sequence[int]) -> bool:
+    """Tell whether one source gives the DOI that these papers carry to plainly different papers.
+
+    Chapters may all carry their book's DOI, which then says nothing of any one of them.
+    """
+    compared = [profiles[index] for index in indexes[:_MAX_PAPERS_COMPARED_PER_DOI]]
+    for a, b in combinations(compared, 2):
+        if a.paper.source == b.paper.source and a.paper.id != b.paper.id and plainly_differ(a, b):
+            return True
+    return False
 
 
 def _ids_in(url: str) -> Iterator[str]:
+    """Yield the id of the paper at a URL, in lower case, if the URL is of a form that we know."""
     for pattern, prefix in _ID_IN_URL:
-        if match := pattern.search(url):
+        match = pattern.search(url)
+        if match:
             yield prefix + match[1].lower()
