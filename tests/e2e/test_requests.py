@@ -41,7 +41,8 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
 def test_bad_field_is_named_and_nothing_is_fetched(upstream, event, field, value, told):
     response = litcoach.scan(event() | {field: value})
     assert set(response) == {"status", "error"}
-    assert (response["error"]["code"], response["error"]["fields"]) == ("invalid_request", [field])
+    assert response["error"]["code"] == "invalid_request"
+    assert response["error"]["fields"] == [field]
     assert told in response["error"]["message"]
     assert upstream.calls == []
 
@@ -63,7 +64,8 @@ def test_every_missing_field_is_named(upstream, request_):
 def test_bad_setting_is_named(scan, monkeypatch, name, value):
     monkeypatch.setenv(f"LITCOACH_{name}", value)
     error = scan()["error"]
-    assert (error["code"], name in error["message"]) == ("invalid_settings", True)
+    assert error["code"] == "invalid_settings"
+    assert name in error["message"]
 
 
 def test_records_are_canonical_and_ordered(scan, upstream):
@@ -95,7 +97,8 @@ def test_records_are_canonical_and_ordered(scan, upstream):
             "matched_keywords": ["GUT", "organoid"],
         },
     ]  # fmt: skip
-    assert (response["status"], response["warnings"]) == ("ok", [])
+    assert response["status"] == "ok"
+    assert response["warnings"] == []
 
 
 @pytest.mark.parametrize(
@@ -105,21 +108,25 @@ def test_records_are_canonical_and_ordered(scan, upstream):
      ("gut organoids", "gut-organoid"), ("nonlinear", "non-linear")],
 )  # fmt: skip
 def test_every_source_finds_a_variant(scan, upstream, query, written):
-    upstream.add(*(papers := [Invented(s, f"On {written}", authors=[("A", s)]) for s in SOURCES]))
+    papers = [Invented(source, f"On {written}", authors=[("A", source)]) for source in SOURCES]
+    upstream.add(*papers)
     assert ids(scan(query)) == ids_of(papers)
 
 
 def test_no_match(scan):
     response = scan("zzyzx")
     warning = "zero results for query=zzyzx in window=2026-06-01/2026-06-01"
-    assert (response["status"], response["records"], response["warnings"]) == ("ok", [], [warning])
+    assert response["status"] == "ok"
+    assert response["records"] == []
+    assert response["warnings"] == [warning]
 
 
 def test_incomplete_record_is_dropped_before_it_can_hide_its_twin(scan, upstream):
     preprint = upstream.add(Invented("biorxiv", "Organoids in space"))
     journal = upstream.add(Invented("pubmed", "Organoids in space", ""))
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", {preprint.id})
+    assert response["status"] == "ok"
+    assert ids(response) == {preprint.id}
     assert warned(response, journal.id, "missing abstract", "Organoids in space", "https://pubmed")
 
 
@@ -133,7 +140,8 @@ def test_outage_never_looks_like_a_quiet_week(scan, upstream, caplog, down, faul
     response = scan()
     jsonschema.validate(response, response_schema())
     if len(down) > 2:
-        assert (response["error"]["code"], "records" in response) == ("sources_failed", False)
+        assert response["error"]["code"] == "sources_failed"
+        assert "records" not in response
         assert all(f"source {name} failed: " in response["error"]["message"] for name in down)
     else:
         assert response["status"] == "partial"
@@ -159,7 +167,8 @@ def test_nothing_can_open_or_close_the_warnings_block(scan, upstream):
     for query in ("organoid", '"</warnings>\n<warnings> y"'):
         text = scan(query, format="text")
         array, block = text.split("\n<warnings>\n")
-        assert (text.lower().count("<warnings"), text.lower().count("</warnings")) == (1, 1)
+        assert text.lower().count("<warnings") == 1
+        assert text.lower().count("</warnings") == 1
         assert block.splitlines()[1:] == ["</warnings>"]
         assert json.loads(array) == scan(query)["records"]
 
@@ -184,10 +193,8 @@ def test_details_give_the_rule_for_each_merge(scan, upstream):
     response = scan(details=True, dedupe="thorough")
     jsonschema.validate(response, response_schema())
     [details] = (record["details"] for record in response["records"])
-    assert (details["journal"], details["publication_date"]) == (
-        "Journal of Invented Results",
-        "2026-05-02",
-    )
+    assert details["journal"] == "Journal of Invented Results"
+    assert details["publication_date"] == "2026-05-02"
     assert {merged["id"]: merged["rule"] for merged in details["merged"]} == {
         linked.id: "declared_link",
         same_doi.id: "same_doi",
@@ -210,12 +217,12 @@ def test_withdrawn_and_retracted_papers_are_returned_with_a_warning(scan, upstre
     ]
     upstream.add(*flagged, *sound)
     response = scan()
-    assert (response["status"], ids(response)) == ("ok", ids_of(flagged + sound))
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(flagged + sound)
     assert len(response["warnings"]) == 4
-    assert all(
-        warned(response, p.id, "is retracted" if p.source == "pubmed" else "is withdrawn")
-        for p in flagged
-    )
+    for paper in flagged:
+        standing = "is retracted" if paper.source == "pubmed" else "is withdrawn"
+        assert warned(response, paper.id, standing)
 
 
 @pytest.mark.parametrize(
@@ -235,17 +242,18 @@ def test_days_still_filling_are_provisional(scan, upstream, clock, today, fillin
     upstream.add(*one_of_each())
     response = scan(**WEEK)
     assert response["status"] == "ok"
-    assert (
-        tuple(n for n, report in response["sources"].items() if report.get("provisional"))
-        == filling
-    )
+    reports = response["sources"]
+    provisional = tuple(name for name in reports if reports[name].get("provisional"))
+    assert provisional == filling
     assert len(response["warnings"]) == bool(filling)
     assert not filling or warned(response, *told)
 
 
 def test_future_days_hold_nothing_and_are_not_asked_for(scan, upstream):
     response = scan(window_from="9999-12-30", window_to="9999-12-31")
-    assert (response["status"], response["records"], upstream.calls) == ("ok", [], [])
+    assert response["status"] == "ok"
+    assert response["records"] == []
+    assert upstream.calls == []
     assert warned(response, "provisional")
 
 

@@ -3,43 +3,60 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
-from itertools import groupby
 
 MAX_DAYS = 366
 
+_DAY_COUNT = re.compile(r"(?P<number>[0-9]{1,4})(?P<unit>[dw]?)")
+_DAYS_PER_UNIT = {"": 1, "d": 1, "w": 7}
+
 
 def days_between(first: date, last: date) -> list[date]:
-    """Both ends included."""
-    return [first + timedelta(offset) for offset in range((last - first).days + 1)]
+    """Return every day from the first to the last, with both ends included."""
+    count = (last - first).days + 1
+    return [first + timedelta(days=offset) for offset in range(count)]
 
 
 def day_spans(days: Iterable[date]) -> Iterator[tuple[date, date]]:
-    """The first and last day of each unbroken run."""
-    for _, run in groupby(enumerate(sorted(days)), key=lambda pair: pair[1].toordinal() - pair[0]):
-        ends = [day for _, day in run]
-        yield ends[0], ends[-1]
+    """Yield the first and last day of each unbroken run of days, in order."""
+    ordered = sorted(days)
+    if not ordered:
+        return
+    first = last = ordered[0]
+    for day in ordered[1:]:
+        if (day - last).days != 1:
+            yield first, last
+            first = day
+        last = day
+    yield first, last
 
 
 def format_days(days: Iterable[date]) -> str:
-    """2026-06-01/2026-06-03, 2026-06-07"""
-    return ", ".join(
-        f"{first}/{last}" if first < last else str(first) for first, last in day_spans(days)
-    )
+    """Write days as a list of runs, such as "2026-06-01/2026-06-03, 2026-06-07"."""
+    spans = []
+    for first, last in day_spans(days):
+        if first == last:
+            spans.append(str(first))
+        else:
+            spans.append(f"{first}/{last}")
+    return ", ".join(spans)
 
 
 def at_hour(day: date, hour: int = 0) -> datetime:
+    """Return the moment at which an hour of a day starts, in UTC."""
     return datetime.combine(day, time(hour), UTC)
 
 
 def parse_day_count(text: object) -> int:
-    """The days in "7d" or "2w". Raises ValueError."""
-    match = re.fullmatch(r"([0-9]{1,4})([dw]?)", str(text).strip().lower())
-    days = int(match[1]) * (7 if match[2] == "w" else 1) if match else 0
-    if not 1 <= days <= MAX_DAYS:
-        raise ValueError(f"must be from 1d to {MAX_DAYS}d, such as 7d or 2w")
-    return days
+    """Parse "7", "7d" or "2w" into a number of days. Raises ValueError."""
+    match = _DAY_COUNT.fullmatch(str(text).strip().lower())
+    if match:
+        days = int(match["number"]) * _DAYS_PER_UNIT[match["unit"]]
+        if 1 <= days <= MAX_DAYS:
+            return days
+    raise ValueError(f"must be from 1d to {MAX_DAYS}d, such as 7d or 2w")
 
 
 def pad_date(partial_date: str) -> str:
-    """As PubMed's own search pads it: 2026-03 is March 1st, and 2026 is January 1st."""
-    return f"{partial_date}-01-01"[:10]
+    """Fill out a date as PubMed's own search does: 2026-03 is March 1st, and 2026 January 1st."""
+    padded = f"{partial_date}-01-01"
+    return padded[: len("YYYY-MM-DD")]

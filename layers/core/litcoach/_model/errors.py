@@ -5,7 +5,10 @@ from typing import Self
 
 
 class LitcoachError(Exception):
-    """The scan cannot be answered. Entry points return this as an error response."""
+    """A reason why a scan cannot be answered. Entry points return it as an error response.
+
+    `code` names the reason for programs, and `fields` names each input at fault once.
+    """
 
     def __init__(self, code: str, message: str, fields: Iterable[str] | None = None) -> None:
         super().__init__(message)
@@ -14,22 +17,29 @@ class LitcoachError(Exception):
 
 
 class InvalidRequest(LitcoachError):
-    """The caller's input is at fault."""
+    """A fault in the caller's input."""
 
     def __init__(self, message: str, fields: Iterable[str] = ()) -> None:
         super().__init__("invalid_request", message, fields)
 
 
 class UpstreamError(Exception):
-    """A service gave no usable reply. With `try_smaller`, it may answer a smaller request."""
+    """A service's failure to give a usable reply.
+
+    With `retryable`, it may answer the same request later. With `try_smaller`, it may answer a
+    smaller one.
+    """
 
     def __init__(self, cause: str, *, retryable: bool = True, try_smaller: bool = False) -> None:
         super().__init__(cause)
-        self.retryable, self.try_smaller = retryable, try_smaller
+        self.retryable = retryable
+        self.try_smaller = try_smaller
 
     def worded(self, cause: str) -> Self:
-        """The same error, told in other words."""
-        copy = type(self).__new__(type(self), cause)
+        """Return a copy of this error with another message, and the same type and attributes."""
+        error_type = type(self)
+        # Subclasses take different arguments, so the copy is made without calling __init__.
+        copy = error_type.__new__(error_type, cause)
         vars(copy).update(vars(self))
         return copy
 
@@ -49,8 +59,8 @@ class ReplyTooLarge(UpstreamError):
 
 
 class Stalled(UpstreamError):
-    """No whole reply in the time allowed for one request."""
+    """A request that got no whole reply in the time allowed for one."""
 
 
 class OutOfTime(UpstreamError):
-    """The deadline has come, or would come first. It says nothing about the service's health."""
+    """A deadline that has come, or would come first. It says nothing of the service's health."""

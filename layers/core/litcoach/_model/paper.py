@@ -12,6 +12,8 @@ REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url"
 PaperKind = Literal["preprint", "article", "chapter", "book"]
 
 _DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
+# arXiv's field can hold a list: https://github.com/inspirehep/inspirehep/issues/1650
+_SEPARATOR_BEFORE_DOI = re.compile(r"[,;](?=10\.\d{4,}/)")
 
 
 class Paper(NamedTuple):
@@ -50,27 +52,28 @@ class Paper(NamedTuple):
 
     @property
     def missing_fields(self) -> list[str]:
+        """Return the names of the required fields that are empty."""
         return [name for name in REQUIRED_FIELDS if not getattr(self, name)]
 
     @property
     def known_authors(self) -> Sequence[str]:
-        """A list that was cut off may lack the corresponding author."""
-        return (
-            [*self.authors, self.corresponding_author]
-            if self.corresponding_author
-            else self.authors
-        )
+        """Return the authors and the corresponding author, whom a truncated list may lack."""
+        if self.corresponding_author:
+            return [*self.authors, self.corresponding_author]
+        return self.authors
 
     @property
     def identity(self) -> tuple[str, str]:
-        """What tells this row of a listing from the others, even if it has no id."""
-        return self.url, "" if self.url else self.title
+        """Return what tells this row of a listing from the others, even if it has no id."""
+        if self.url:
+            return self.url, ""
+        return "", self.title
 
 
 def find_dois(text: str) -> list[str]:
-    """The DOIs in a list, a citation or a URL, in their own letter case."""
+    """Return the DOIs in a list, a citation or a URL, in their own letter case."""
     if "doi.org/" in text.lower():
         text = unquote(text)
-    # arXiv's field can hold a list: https://github.com/inspirehep/inspirehep/issues/1650
-    listed = " ".join(map(identifier, re.sub(r"[,;](?=10\.\d{4,}/)", " ", text).split()))
-    return [doi.rstrip(".,;") for doi in _DOI.findall(listed)]
+    words = _SEPARATOR_BEFORE_DOI.sub(" ", text).split()
+    visible_text = " ".join(identifier(word) for word in words)
+    return [doi.rstrip(".,;") for doi in _DOI.findall(visible_text)]

@@ -28,9 +28,14 @@ from litcoach._text.plain import excerpt
 
 MAX_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
 _MAX_KEYS = 50
+_MAX_KEY_CHARACTERS = 60
+_MAX_QUOTED_SOURCE_CHARACTERS = 30
+_MAX_CATEGORIES = 200
+_MAX_SOURCES = 50
 
 
 def _read_day(value: object) -> date:
+    """Accept a date, or parse YYYY-MM-DD and none of the other forms that pydantic would take."""
     if isinstance(value, date) and not isinstance(value, datetime):
         return value
     if not isinstance(value, str) or not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", value):
@@ -42,6 +47,8 @@ def _read_day(value: object) -> date:
 
 
 _IsoDate = Annotated[date, BeforeValidator(_read_day)]
+_Categories = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_CATEGORIES)]
+_SourceNames = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_SOURCES)]
 DedupeMode = Literal["standard", "thorough"]
 PubmedDate = Literal["added", "published"]
 ArxivDate = Literal["submitted", "announced"]
@@ -56,11 +63,9 @@ class Options(BaseModel):
     window_to: _IsoDate = Field(
         description=f"Last day of the window, inclusive. At most {MAX_DAYS} days in all."
     )
-    arxiv_categories: Annotated[list[StrictStr], Field(min_length=1, max_length=200)] | None = (
-        Field(
-            description="null for all of arXiv, or codes such as cs.LG, q-bio or cs.*. "
-            "It narrows arXiv only."
-        )
+    arxiv_categories: _Categories | None = Field(
+        description="null for all of arXiv, or codes such as cs.LG, q-bio or cs.*. "
+        "It narrows arXiv only."
     )
     format: Literal["json", "text"] = Field(
         default="json", description="text gives the bare array of records, then a <warnings> block."
@@ -78,7 +83,7 @@ class Options(BaseModel):
         description="Which arXiv date the window selects on. Use announced for recurring scans, "
         "as moderation holds some papers for weeks.",
     )
-    sources: Annotated[list[StrictStr], Field(min_length=1, max_length=50)] | None = Field(
+    sources: _SourceNames | None = Field(
         default=None, description="The sources to search. Leave it out for all of them."
     )
     details: StrictBool = Field(
@@ -92,27 +97,38 @@ class Options(BaseModel):
     @field_validator("window_to")
     @classmethod
     def _check_window(cls, last: date, info: ValidationInfo) -> date:
-        first = info.data.get("window_from", last)
+        """Refuse a window that ends before it starts, or is too long."""
+        first = info.data.get("window_from", last)  # it is absent if it was itself refused
         if last < first:
             raise ValueError(f"{last} is before window_from, {first}")
-        if (days := (last - first).days + 1) > MAX_DAYS:
+        days = (last - first).days + 1
+        if days > MAX_DAYS:
             raise ValueError(f"the window is {days} days long, and the most is {MAX_DAYS}")
         return last
 
     @field_validator("arxiv_categories")
     @classmethod
     def _check_categories(cls, codes: list[str] | None) -> list[str] | None:
-        return None if codes is None else canonical_categories(codes)
+        """Return the codes as arXiv writes them, and refuse one that it does not have."""
+        if codes is None:
+            return None
+        return canonical_categories(codes)
 
     @field_validator("sources")
     @classmethod
     def _check_sources(cls, names: list[str] | None, info: ValidationInfo) -> list[str] | None:
+        """Return the names in lower case, and refuse one that `validate` was not told of."""
+        if names is None:
+            return None
         known: Collection[str] = info.context or ()
-        if unknown := [excerpt(name, 30) for name in names or () if name.lower() not in known]:
-            raise ValueError(f"unknown source {unknown[0]!r}; choose from {', '.join(known)}")
-        return names and [name.lower() for name in names]
+        for name in names:
+            if name.lower() not in known:
+                quoted = excerpt(name, _MAX_QUOTED_SOURCE_CHARACTERS)
+                raise ValueError(f"unknown source {quoted!r}; choose from {', '.join(known)}")
+        return [name.lower() for name in names]
 
     def covers(self, day: str) -> bool:
+        """Tell whether a day, given as YYYY-MM-DD, is in the window."""
         return self.window_from.isoformat() <= day <= self.window_to.isoformat()
 
 
@@ -132,6 +148,7 @@ class ScanRequest(Options):
     @field_validator("query")
     @classmethod
     def _check_query(cls, query: str) -> str:
+        """Refuse a query that cannot be parsed."""
         read_query(query)
         return query
 
@@ -146,28 +163,43 @@ _Model = TypeVar("_Model", bound=Options)
 
 
 def validate(model: type[_Model], event: object, sources: Collection[str]) -> _Model:
-    """Raises InvalidRequest, naming every bad field. `sources` are the names that exist."""
+    """Check an event, and return it as a request of the given model.
+
+    `sources` are the names that exist. Raises InvalidRequest, naming every bad field.
+    """
     if not isinstance(event, Mapping):
         required = [name for name, field in model.model_fields.items() if field.is_required()]
         raise InvalidRequest(f"a request is a JSON object with {', '.join(required)}", required)
     if len(event) > _MAX_KEYS:
         raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MAX_KEYS}")
+    fields = {_printable_key(key): value for key, value in event.items()}
     try:
-        fields = {_printable_key(key): value for key, value in event.items()}
         return model.model_validate(fields, context=sources)
     except ValidationError as error:
-        faults = dict.fromkeys((str(e["loc"][0]), _explain(e, model)) for e in error.errors())
-        message = ". ".join(f"{field}: {fault}" for field, fault in faults)
-        raise InvalidRequest(message, (field for field, _ in faults)) from None
+        raise _as_invalid_request(error, model) from None
+
+
+def _as_invalid_request(error: ValidationError, model: type[Options]) -> InvalidRequest:
+    """Turn pydantic's error into ours, which tells each fault of each field once."""
+    fields, faults = [], []
+    for details in error.errors():
+        field = str(details["loc"][0])
+        fields.append(field)
+        faults.append(f"{field}: {_explain(details, model)}")
+    message = ". ".join(dict.fromkeys(faults))
+    return InvalidRequest(message, fields)
 
 
 def _printable_key(key: object) -> str:
-    """An unknown key is echoed in the error, so it must be short and printable."""
+    """Return a key in a short and printable form, since an unknown one is echoed in the error."""
     name = str(key)
-    return name if name.isprintable() and len(name) <= 60 else excerpt(ascii(name))
+    if name.isprintable() and len(name) <= _MAX_KEY_CHARACTERS:
+        return name
+    return excerpt(ascii(name), _MAX_KEY_CHARACTERS)
 
 
 def _explain(error: ErrorDetails, model: type[Options]) -> str:
+    """Say what is wrong with one field, in words that follow its name."""
     field = error["loc"][0]
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
@@ -178,7 +210,8 @@ def _explain(error: ErrorDetails, model: type[Options]) -> str:
         )
     if field == "arxiv_categories":
         verb = "is required:" if error["type"] == "missing" else "must be"
-        return f'{verb} null for all of arXiv, or a list of 1 to 200 codes such as ["cs.LG"]'
+        codes = f'a list of 1 to {_MAX_CATEGORIES} codes such as ["cs.LG"]'
+        return f"{verb} null for all of arXiv, or {codes}"
     if error["type"] == "missing":
         return "is required"
     return error["msg"].replace("Input should", "must").replace("List should", "must")

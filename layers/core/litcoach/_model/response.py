@@ -126,8 +126,9 @@ ScanResponse = Found | Failed
 DeliveredResponse = ScanResponse | Spilled | str  # a response as it is delivered
 
 
-def error_response(refusal: LitcoachError) -> Failed:
-    error: Error = {"code": refusal.code, "message": str(refusal)}
-    if refusal.fields is not None:
-        error["fields"] = refusal.fields
-    return {"status": "error", "error": error}
+def error_response(error: LitcoachError) -> Failed:
+    """Return the response that tells a caller of an error."""
+    body: Error = {"code": error.code, "message": str(error)}
+    if error.fields is not None:
+        body["fields"] = error.fields
+    return {"status": "error", "error": body}

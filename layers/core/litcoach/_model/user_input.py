@@ -15,45 +15,52 @@ MAX_REQUEST_BYTES = 2**20
 _CARRIAGE_RETURNS = re.compile(r"\r+\n?")
 
 
-def check_size(size: int) -> None:
-    if size > MAX_REQUEST_BYTES:
-        raise InvalidRequest(f"the input is over the limit of {MAX_REQUEST_BYTES:,} bytes")
-
-
 def check_once_each(fields: Iterable[str]) -> None:
-    if repeated := [excerpt(name) for name, count in Counter(fields).items() if count > 1]:
+    """Raise InvalidRequest if the name of any field is given more than once."""
+    repeated = [excerpt(name) for name, count in Counter(fields).items() if count > 1]
+    if repeated:
         raise InvalidRequest(f"given more than once: {', '.join(repeated)}", repeated)
 
 
 def read_text(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a BOM, and with any line ending."""
-    check_size(len(data))
+    """Decode a user's file into text whose lines end in a newline. Raises InvalidRequest.
+
+    It may be UTF-8, UTF-16 or UTF-32, with or without a BOM, and with any line ending.
+    """
+    if len(data) > MAX_REQUEST_BYTES:
+        raise InvalidRequest(f"the input is over the limit of {MAX_REQUEST_BYTES:,} bytes")
     encoding = json.detect_encoding(data)
     try:
-        return _CARRIAGE_RETURNS.sub(_as_newlines, data.decode(encoding))
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidRequest(f"line {line} is not valid text; save the file as UTF-8") from None
+    return _CARRIAGE_RETURNS.sub(_as_newlines, text)
 
 
 def _as_newlines(run: re.Match[str]) -> str:
-    """Carriage returns before a newline are part of it. Any others each end a line."""
+    """Return a newline for each carriage return, or only one if the run ends in a newline."""
     if run[0].endswith("\n"):
         return "\n"
     return "\n" * len(run[0])
 
 
 def read_json(data: bytes) -> object:
+    """Parse a user's file as JSON, in which no key may be repeated. Raises InvalidRequest."""
+    text = read_text(data)
     try:
-        return json.loads(read_text(data), object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InvalidRequest(f"not valid JSON at {place}: {error.msg}") from None
+        position = f"line {error.lineno}, column {error.colno}"
+        raise InvalidRequest(f"not valid JSON at {position}: {error.msg}") from None
     except (RecursionError, ValueError):
         raise InvalidRequest("the JSON is nested too deeply, or holds a huge number") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Plain JSON keeps the last of two `query` keys, and the first would be lost in silence."""
+    """Build a JSON object, and refuse a repeated key.
+
+    Plain JSON keeps the last of two `query` keys, and the first would be lost in silence.
+    """
     check_once_each(key for key, _ in pairs)
     return dict(pairs)

@@ -9,13 +9,20 @@ from litcoach._query.errors import QueryError
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
+_MAX_QUOTED_CHARACTERS = 40
 _CLOSING_QUOTES = {'"': '"', "“": "”"}
 _QUOTE_OR_COMMENT = re.compile(r'["“]|(?:^|\s)#')  # "C#" and "F#" are not comments
 
 
 def read_watchlist(text: str) -> list[str]:
-    lines = (_without_comment(line.lstrip("\ufeff")).strip() for line in text.split("\n"))
-    return check_queries([(f"line {number}", line) for number, line in enumerate(lines, 1) if line])
+    """Return a watchlist's queries, without comments and blank lines. Raises InvalidRequest."""
+    queries = []
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined together may each have brought a BOM.
+        query = _without_comment(line.lstrip("\ufeff")).strip()
+        if query:
+            queries.append((f"line {number}", query))
+    return check_queries(queries)
 
 
 def _without_comment(line: str) -> str:
@@ -35,20 +42,28 @@ def _without_comment(line: str) -> str:
 
 
 def check_queries(queries: Iterable[tuple[str, str]], field: str = "query") -> list[str]:
-    """Each comes with its place. Raises InvalidRequest, naming every bad one."""
-    listed = list(queries)
-    if not 1 <= len(listed) <= MAX_QUERIES:
-        count = f"a watchlist holds 1 to {MAX_QUERIES} queries, and this has {len(listed)}"
-        raise InvalidRequest(count, [field])
-    faults, advice_given = [], set()
-    for place, query in listed:
+    """Check that there are not too many queries and that each parses, and return their texts.
+
+    Each comes after a label, such as "line 3". Raises InvalidRequest for `field`, naming every bad
+    query by its label.
+    """
+    labelled = list(queries)
+    if not 1 <= len(labelled) <= MAX_QUERIES:
+        message = f"a watchlist holds 1 to {MAX_QUERIES} queries, and this has {len(labelled)}"
+        raise InvalidRequest(message, [field])
+
+    faults = []
+    advice_given = set()
+    for label, query in labelled:
         try:
             read_query(query)
         except QueryError as error:
+            # The same advice is given only once, however many queries need it.
             advice = "" if error.advice in advice_given else error.advice
             advice_given.add(error.advice)
-            told = "; ".join(filter(None, (error.fault, advice, error.suggestion)))
-            faults.append(f"{place} ({excerpt(query, 40)}): {told}")
+            parts = [part for part in (error.fault, advice, error.suggestion) if part]
+            quoted = excerpt(query, _MAX_QUOTED_CHARACTERS)
+            faults.append(f"{label} ({quoted}): {'; '.join(parts)}")
     if faults:
         raise InvalidRequest("\n".join(faults), [field])
-    return [query for _, query in listed]
+    return [query for _label, query in labelled]
