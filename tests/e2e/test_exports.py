@@ -31,7 +31,8 @@ def export(cli, upstream):
 
     def run(output, *command):
         status, out, err = cli(*(command or ("scan", "organoid")), *DAY_FLAGS, "--format", output)
-        assert (status, "warning: dropped record" in err) == (0, True)
+        assert status == 0
+        assert "warning: dropped record" in err
         return out
 
     return run
@@ -43,42 +44,43 @@ def test_jsonl(export, scan):
 
 def test_csv(export):
     journal, arxiv = csv.DictReader(io.StringIO(export("csv"), newline=""))
-    assert (journal["title"], arxiv["title"]) == (f"'{FORMULA}", TEX)
+    assert journal["title"] == f"'{FORMULA}"
+    assert arxiv["title"] == TEX
     assert journal["authors"] == "de la Żuraw ŁÖ; Genes and Bees Consortium"
     assert journal["also_versions"] == "https://www.biorxiv.org/content/10.1101/1v1"
 
 
 def test_ris(export):
     journal, arxiv = rispy.loads(export("ris").replace("\r\n", "\n"))
-    assert (journal["type_of_reference"], journal["title"], arxiv["title"]) == (
-        "JOUR",
-        FORMULA,
-        TEX,
-    )
+    assert journal["type_of_reference"] == "JOUR"
+    assert journal["title"] == FORMULA
+    assert arxiv["title"] == TEX
     assert journal["authors"] == ["de la Żuraw, Ł. Ö.", "Genes and Bees Consortium"]
-    assert (journal["abstract"], journal["doi"]) == ("Line ER - two", "10.5555/a_b")
+    assert journal["abstract"] == "Line ER - two"
+    assert journal["doi"] == "10.5555/a_b"
     assert journal["secondary_title"] == "Journal of Invented Results"
 
 
 def test_bibtex(export):
     names = [middlewares.SeparateCoAuthors(), middlewares.SplitNameParts()]
-    library = bibtexparser.parse_string(text := export("bibtex"), append_middleware=names)
+    text = export("bibtex")
+    library = bibtexparser.parse_string(text, append_middleware=names)
     journal, arxiv = library.entries
     assert library.failed_blocks == []
     person, group = journal["author"]
-    assert (person.first, person.von, person.last) == (
-        [r"{\L}.", r"{\"O}."],
-        ["de", "la"],
-        [r"{\.Z}uraw"],
-    )
+    assert person.first == [r"{\L}.", r"{\"O}."]
+    assert person.von == ["de", "la"]
+    assert person.last == [r"{\.Z}uraw"]
     assert group.last == ["{Genes and Bees Consortium}"]
     assert journal["title"].endswith(r"5\% \& \textbraceleft{}odd \textbackslash{} \#1\_a}")
     assert arxiv["title"] == r"{Organoid $\alpha_1$ at 5\% in \textbf{3D}}"
-    assert (journal["doi"], text.count("{")) == ("10.5555/a_b", text.count("}"))
+    assert journal["doi"] == "10.5555/a_b"
+    assert text.count("{") == text.count("}")
 
 
 def test_batch_exports_say_which_query_found_each_record(export, tmp_path):
-    (watchlist := tmp_path / "watchlist.txt").write_text("organoid\n+odd\n")
+    watchlist = tmp_path / "watchlist.txt"
+    watchlist.write_text("organoid\n+odd\n")
     rows = csv.DictReader(io.StringIO(export("csv", "batch", watchlist)))
     assert [row["query"] for row in rows] == ["organoid", "organoid", "'+odd"]
     assert len(bibtexparser.parse_string(export("bibtex", "batch", watchlist)).entries_dict) == 3
@@ -88,13 +90,10 @@ def test_batch_exports_say_which_query_found_each_record(export, tmp_path):
 def cite(cli, upstream):
     def run(paper):
         upstream.add(paper)
-        ris, bibtex = (
-            cli("scan", "organoid", *DAY_FLAGS, "--format", f)[1] for f in ("ris", "bibtex")
-        )
-        [entry], [reference] = (
-            bibtexparser.parse_string(bibtex).entries,
-            rispy.loads(ris.replace("\r\n", "\n")),
-        )
+        _, ris, _ = cli("scan", "organoid", *DAY_FLAGS, "--format", "ris")
+        _, bibtex, _ = cli("scan", "organoid", *DAY_FLAGS, "--format", "bibtex")
+        [entry] = bibtexparser.parse_string(bibtex).entries
+        [reference] = rispy.loads(ris.replace("\r\n", "\n"))
         return entry, reference
 
     return run
@@ -126,17 +125,13 @@ def test_article_has_its_place_in_the_journal_and_no_invented_day(cite):
         "note": "Retracted",
     }
     assert {name: entry[name] for name in wanted} == wanted
-    assert (entry["author"], reference["authors"]) == (
-        "Center, J. and {Lake Survey UK}",
-        ["Center, J.", "Lake Survey UK"],
-    )
-    assert [reference[key] for key in ("volume", "start_page", "end_page", "date", "notes")] == [
-        "412",
-        "S737",
-        "S748",
-        "2026",
-        ["Retracted"],
-    ]
+    assert entry["author"] == "Center, J. and {Lake Survey UK}"
+    assert reference["authors"] == ["Center, J.", "Lake Survey UK"]
+    assert reference["volume"] == "412"
+    assert reference["start_page"] == "S737"
+    assert reference["end_page"] == "S748"
+    assert reference["date"] == "2026"
+    assert reference["notes"] == ["Retracted"]
 
 
 @pytest.mark.parametrize(
@@ -152,8 +147,11 @@ def test_article_has_its_place_in_the_journal_and_no_invented_day(cite):
     ],
 )
 def test_entry_types(cite, source, article, types):
-    entry, reference = cite(paper := Invented(source, wire={"article": article}))
-    assert (entry.entry_type, reference["type_of_reference"]) == types
+    paper = Invented(source, wire={"article": article})
+    entry, reference = cite(paper)
+    bibtex_type, ris_type = types
+    assert entry.entry_type == bibtex_type
+    assert reference["type_of_reference"] == ris_type
     assert entry["eprint" if source == "arxiv" else "pmid"] == paper.key
 
 

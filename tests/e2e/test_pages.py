@@ -36,11 +36,9 @@ def test_html_marks_the_matches_and_offers_any_versions_pdf(page):
     assert "<mark>Gut</mark> <mark>organoids</mark> of newts" in html
     assert "We grew <mark>NF-κB</mark> in" in html
     assert 'href="https://www.biorxiv.org/content/10.1101/1v1.full.pdf">PDF' in html
-    assert (html.count("<article"), "<script" in html, "Journal of Invented Results" in html) == (
-        3,
-        False,
-        True,
-    )
+    assert html.count("<article") == 3
+    assert "<script" not in html
+    assert "Journal of Invented Results" in html
 
 
 def test_markdown_keeps_text_as_text(page):
@@ -49,16 +47,15 @@ def test_markdown_keeps_text_as_text(page):
         '<a href="https://arxiv.org/abs/2606.00001">Organoid &lt;script&gt;alert(1)&lt;/script&gt; [x](javascript:y) *b* `c` &amp;amp; | #</a>'
         in html
     )
-    assert (html.count("<h3>"), html.count("<tr>")) == (3, 3)
+    assert html.count("<h3>") == 3
+    assert html.count("<tr>") == 3
 
 
 def test_atom_has_stable_ids_and_tells_of_an_outage(page, upstream, cli):
     feed = feedparser.parse(page("atom"))
-    assert (feed.bozo, len(feed.entries), HOSTILE in [entry.title for entry in feed.entries]) == (
-        False,
-        3,
-        True,
-    )
+    assert not feed.bozo
+    assert len(feed.entries) == 3
+    assert HOSTILE in [entry.title for entry in feed.entries]
     cli("cache", "clear")
     fail_arxiv(upstream, 403)
     trouble, *others = feedparser.parse(page("atom")).entries
@@ -77,7 +74,8 @@ def test_what_is_missing_is_said_once_and_at_the_top(page, upstream, format):
 def test_terminal_gives_a_summary_each_paper_once_and_one_table_of_sources(page):
     text = page("table")
     assert text.startswith("2 queries: 3 papers, 2026-06-01 to 2026-06-07")
-    assert (text.count("Gut organoids of newts"), text.count("Requests")) == (1, 1)
+    assert text.count("Gut organoids of newts") == 1
+    assert text.count("Requests") == 1
 
 
 def test_unique_lists_each_paper_once_with_its_queries(page):
@@ -87,10 +85,8 @@ def test_unique_lists_each_paper_once_with_its_queries(page):
         ["organoid"],
         ["organoid"],
     ]
-    assert (digest["papers"][0]["matched_keywords"], "details" in digest["papers"][0]) == (
-        ["organoid", "gut", "NF-kappaB"],
-        False,
-    )
+    assert digest["papers"][0]["matched_keywords"] == ["organoid", "gut", "NF-kappaB"]
+    assert "details" not in digest["papers"][0]
     assert (
         page("csv", "--unique").splitlines()[1].startswith('"organoid; gut OR NF-kappaB","PMID:91"')
     )
@@ -102,14 +98,17 @@ def test_unique_joins_versions_that_different_queries_found(cli, upstream, saved
         Invented("pubmed", "Frogs", "Bees.", doi="10.5555/a"),
     )
     [paper] = json.loads(cli("batch", saved("gut\nbee"), *DAY_FLAGS, "--unique")[1])["papers"]
-    assert (paper["source"], paper["queries"]) == ("pubmed", ["gut", "bee"])
+    assert paper["source"] == "pubmed"
+    assert paper["queries"] == ["gut", "bee"]
 
 
 @pytest.mark.parametrize("format", ["html", "markdown", "atom"])
 def test_callers_own_record_cannot_add_a_script_or_break_the_page(format):
     record = {"id": "1", "source": "mine", "url": "javascript:alert(1)", "title": "A\x00\n# b"}
     text = litcoach.export([record], format)
-    assert ("javascript" in text, "\x00" in text, "\n# b" in text) == (False, False, False)
+    assert "javascript" not in text
+    assert "\x00" not in text
+    assert "\n# b" not in text
 
 
 @pytest.mark.browser
@@ -117,7 +116,8 @@ def test_callers_own_record_cannot_add_a_script_or_break_the_page(format):
 def test_in_a_browser(page, tmp_path, width, scheme):
     from playwright.sync_api import sync_playwright
 
-    (path := tmp_path / "page.html").write_text(page("html"))
+    path = tmp_path / "page.html"
+    path.write_text(page("html"))
     chromium = (
         os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     )

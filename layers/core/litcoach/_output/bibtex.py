@@ -2,64 +2,100 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from litcoach._output.citation import Author, Citation, citation_of
 from litcoach._output.latex import from_tex, from_text
 from litcoach._text.folding import folded_words
 
-# The entry's type, and the field for its venue.
-_TYPES = {
-    "article": ("article", "journal"),
-    "preprint": ("misc", "howpublished"),
-    "chapter": ("incollection", "booktitle"),
-    "book": ("book", ""),
-}
+_ENTRY_TYPES = {"article": "article", "preprint": "misc", "chapter": "incollection", "book": "book"}
+_VENUE_FIELDS = {"article": "journal", "preprint": "howpublished", "chapter": "booktitle"}
 _MAX_AUTHORS = 500  # BibTeX runs out of room on the largest collaborations
+_MAX_KEY_SURNAME_LETTERS = 20
+_UNSAFE_IN_KEY = re.compile(r"[^A-Za-z0-9.:]+")
+_UNSAFE_IN_LINK = re.compile(r"[{}\\\s]")
+_NAME_SEPARATOR = re.compile(r",|\band\b", re.IGNORECASE)
 
 
 def entries(rows: Sequence[Mapping[str, Any]]) -> str:
-    uses: Counter[str] = Counter()
+    """Write records as a BibTeX file, in which every entry has a key of its own."""
+    key_uses: Counter[str] = Counter()
     written = []
     for row in rows:
-        cited = citation_of(row)
-        surname = "".join(folded_words(cited.authors[0].surname))[:20] if cited.authors else ""
-        key = re.sub(r"[^A-Za-z0-9.:]+", "", f"{surname}:{row['id']}")
-        uses[key.lower()] += 1  # a batch may hold one paper under several queries
-        key += f"-{uses[key.lower()]}" if uses[key.lower()] > 1 else ""
-        fields = "".join(
-            f"  {name} = {{{text}}},\n" for name, text in _fields(row, cited) if name and text
-        )
-        written.append(f"@{_TYPES[cited.kind][0]}{{{key},\n{fields}}}\n")
+        citation = citation_of(row)
+        key = _key(row, citation)
+        key_uses[key.lower()] += 1
+        uses = key_uses[key.lower()]
+        if uses > 1:  # a batch may hold one paper under several queries
+            key = f"{key}-{uses}"
+        written.append(_entry(key, row, citation))
     return "\n".join(written)
 
 
-def _fields(row: Mapping[str, Any], cited: Citation) -> Iterator[tuple[str, str]]:
+def _key(row: Mapping[str, Any], citation: Citation) -> str:
+    """Return a key made of the first author's surname and the record's id."""
+    surname = ""
+    if citation.authors:
+        surname = "".join(folded_words(citation.authors[0].surname))
+    return _UNSAFE_IN_KEY.sub("", f"{surname[:_MAX_KEY_SURNAME_LETTERS]}:{row['id']}")
+
+
+def _entry(key: str, row: Mapping[str, Any], citation: Citation) -> str:
+    """Write one entry, without the fields that are empty."""
+    lines = [f"@{_ENTRY_TYPES[citation.kind]}{{{key},\n"]
+    for name, text in _fields(row, citation).items():
+        if text:
+            lines.append(f"  {name} = {{{text}}},\n")
+    lines.append("}\n")
+    return "".join(lines)
+
+
+def _fields(row: Mapping[str, Any], citation: Citation) -> dict[str, str]:
+    """Return the text of each field as LaTeX, in the order in which they are written."""
     as_latex = from_tex if row["id"].startswith("arxiv:") else from_text
-    names = list(map(_name, cited.authors[:_MAX_AUTHORS]))
-    has_more = cited.has_more_authors or len(names) < len(cited.authors)
-    yield "title", f"{{{as_latex(cited.title)}}}"  # the inner braces keep "RNA" in capitals
-    yield "author", " and ".join(names + ["others"] * has_more)
-    yield _TYPES[cited.kind][1], from_text(cited.venue)
-    yield "volume", from_text(cited.volume)
-    yield "number", from_text(cited.issue)
-    yield "pages", "--".join(map(from_text, cited.pages))
-    yield "year", from_text(cited.date[0])
-    yield "date", from_text("-".join(cited.date))
-    for name in ("doi", "url"):
-        yield name, re.sub(r"[{}\\\s]", lambda m: f"%{ord(m[0]):02X}", row[name] or "")
-    yield "pmid", from_text(cited.pmid)
-    yield "eprint", from_text(cited.eprint)
-    yield "archiveprefix", "arXiv" * bool(cited.eprint)
-    yield "note", cited.standing
-    yield "abstract", as_latex(row["abstract"], is_typeset=False)
-    yield "keywords", from_text(", ".join(row["matched_keywords"]), is_typeset=False)
-    yield "annote", from_text(cited.note, is_typeset=False)
+    fields = {
+        "title": "{" + as_latex(citation.title) + "}",  # the inner braces keep "RNA" in capitals
+        "author": _author_list(citation),
+    }
+    if citation.kind in _VENUE_FIELDS:  # a book is its own venue
+        fields[_VENUE_FIELDS[citation.kind]] = from_text(citation.venue)
+    return fields | {
+        "volume": from_text(citation.volume),
+        "number": from_text(citation.issue),
+        "pages": "--".join(from_text(page) for page in citation.pages),
+        "year": from_text(citation.date[0]),
+        "date": from_text("-".join(citation.date)),
+        "doi": _link(row["doi"] or ""),
+        "url": _link(row["url"] or ""),
+        "pmid": from_text(citation.pmid),
+        "eprint": from_text(citation.eprint),
+        "archiveprefix": "arXiv" if citation.eprint else "",
+        "note": citation.standing,
+        "abstract": as_latex(row["abstract"], is_typeset=False),
+        "keywords": from_text(", ".join(row["matched_keywords"]), is_typeset=False),
+        "annote": from_text(citation.note, is_typeset=False),
+    }
+
+
+def _author_list(citation: Citation) -> str:
+    """Join the names with "and". A list that the source or we cut short ends in "and others"."""
+    names = [_name(author) for author in citation.authors[:_MAX_AUTHORS]]
+    if citation.has_more_authors or len(citation.authors) > _MAX_AUTHORS:
+        names.append("others")
+    return " and ".join(names)
 
 
 def _name(author: Author) -> str:
-    surname, initials, suffix = map(from_text, author)
-    if not initials or re.search(r",|\band\b", surname, re.IGNORECASE):
-        surname = f"{{{surname}}}"  # or "Genes and Health Team" would become two people
-    return ", ".join(filter(None, (surname, suffix, initials)))
+    """Write one author as "Surname, Suffix, Initials"."""
+    surname = from_text(author.surname)
+    suffix = from_text(author.suffix)
+    initials = from_text(author.initials)
+    if not initials or _NAME_SEPARATOR.search(surname):
+        surname = "{" + surname + "}"  # or "Genes and Health Team" would become two people
+    return ", ".join(part for part in (surname, suffix, initials) if part)
+
+
+def _link(text: str) -> str:
+    """Percent-encode what would break a field in a DOI or a URL, which is not read as LaTeX."""
+    return _UNSAFE_IN_LINK.sub(lambda match: f"%{ord(match[0]):02X}", text)

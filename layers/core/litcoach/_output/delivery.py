@@ -1,6 +1,7 @@
 """Putting a response in the format asked for, and in S3 if it is too large to return."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,35 +11,51 @@ from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
 from litcoach._model.response import DeliveredResponse, ScanResponse, Spilled, error_response
 
+# The "<" of anything that could be read as <warnings> or </warnings>.
 _WARNINGS_TAG = re.compile(r"<(?=\s*(?:/\s*)?warnings)", re.IGNORECASE)
 
 
 def to_json(value: object, *, indent: int | None = None) -> str:
+    """Write a value as JSON, with characters outside ASCII left as they are."""
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
 def json_pieces(value: object, *, indent: int | None = None) -> Iterator[str]:
-    """As one string, 50,000 records would take several times their own memory."""
+    """Yield the text of `to_json` in pieces.
+
+    As one string, 50,000 records would take several times their own memory.
+    """
     return json.JSONEncoder(ensure_ascii=False, indent=indent).iterencode(value)
 
 
 def body_pieces(result: DeliveredResponse) -> Iterator[str]:
-    return iter([result]) if isinstance(result, str) else json_pieces(result)
+    """Yield the text of `to_body` in pieces."""
+    if isinstance(result, str):
+        return iter([result])
+    return json_pieces(result)
 
 
 def to_body(result: DeliveredResponse) -> str:
-    return result if isinstance(result, str) else to_json(result)
+    """Return a result as the text that is sent: itself if it is text, and otherwise its JSON."""
+    if isinstance(result, str):
+        return result
+    return to_json(result)
 
 
-def _size(result: DeliveredResponse) -> int:
+def _body_bytes(result: DeliveredResponse) -> int:
+    """Count the bytes of a result's body in UTF-8."""
     return sum(len(piece.encode()) for piece in body_pieces(result))
 
 
 class Channel(NamedTuple):
-    """How a result travels to its caller."""
+    """The way by which a result travels to its caller.
 
-    size: Callable[[DeliveredResponse], int] = _size
-    max_bytes: float = float("inf")
+    `size` counts a result's bytes as they travel, and `max_bytes` is the most that fit. With
+    `gives_url`, a pointer to S3 comes with a presigned URL.
+    """
+
+    size: Callable[[DeliveredResponse], int] = _body_bytes
+    max_bytes: float = math.inf
     gives_url: bool = True
 
 
@@ -46,35 +63,48 @@ DIRECT = Channel()
 
 
 def formatted(response: ScanResponse, options: Options) -> ScanResponse | str:
+    """Return a response in the format that its request asks for. An error is never text."""
     if options.format == "json" or response["status"] == "error":
         return response
     return as_text(response["records"], response["warnings"])
 
 
 def as_text(records: object, warnings: Sequence[str]) -> str:
-    """Nothing in a record or a warning can open or close the block."""
-    text = _WARNINGS_TAG.sub(r"\\u003c", to_json(records, indent=2))
-    if lines := [_WARNINGS_TAG.sub("&lt;", warning) for warning in warnings]:
-        return "\n".join((text, "<warnings>", *lines, "</warnings>"))
-    return text
+    """Write the text format: a JSON array of records, then a <warnings> block if there are any.
+
+    Nothing in a record or a warning can open or close the block.
+    """
+    array = _WARNINGS_TAG.sub(r"\\u003c", to_json(records, indent=2))
+    if not warnings:
+        return array
+    lines = [_WARNINGS_TAG.sub("&lt;", warning) for warning in warnings]
+    return "\n".join((array, "<warnings>", *lines, "</warnings>"))
 
 
 def deliver(
     response: ScanResponse, options: Options, bucket: str | None, channel: Channel
 ) -> DeliveredResponse:
-    """Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere."""
+    """Return the formatted response if it fits, and otherwise a pointer to it in S3, or an error.
+
+    Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere.
+    """
     result = formatted(response, options)
     limit = channel.max_bytes
     if options.max_inline_bytes is not None:
         limit = min(limit, options.max_inline_bytes)
-    if limit == float("inf") or (size := channel.size(result)) <= limit:
+    if limit == math.inf:
         return result
+    size = channel.size(result)
+    if size <= limit:
+        return result
+
     problem = "no bucket is set up to hold it"
     if bucket:
         try:
             return _spill(response, result, bucket, channel)
         except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
             problem = f"it could not be written to S3 ({type(error).__name__})"
+    # An error that only the request's own limit holds back says more than "too large" would.
     if response["status"] == "error" and size <= channel.max_bytes:
         return response
     message = f"the response is {size:,} bytes, over the limit of {limit:,.0f}, and {problem}"
@@ -84,13 +114,17 @@ def deliver(
 def _spill(
     response: ScanResponse, result: DeliveredResponse, bucket: str, channel: Channel
 ) -> Spilled:
+    """Write a result to S3, and return a pointer that sums up the response it was made from."""
     key = s3.save_result(bucket, body_pieces(result), is_json=not isinstance(result, str))
     pointer: Spilled = {
         "status": response["status"],
-        "record_count": 0 if response["status"] == "error" else len(response["records"]),
-        "warning_count": 0 if response["status"] == "error" else len(response["warnings"]),
+        "record_count": 0,
+        "warning_count": 0,
         "result_s3": f"s3://{bucket}/{key}",
     }
+    if response["status"] != "error":
+        pointer["record_count"] = len(response["records"])
+        pointer["warning_count"] = len(response["warnings"])
     if channel.gives_url:
         pointer["result_url"] = s3.presign(bucket, key)
     return pointer

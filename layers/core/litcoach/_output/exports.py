@@ -22,62 +22,97 @@ _DETAIL_COLUMNS = (
     "journal publication_date version categories withdrawn retracted merged "
     "kind volume issue pages publication_date_precision authors_truncated"
 )
-_EMPTY: Row = {"title": "", "authors": [], "abstract": "", "date": "", "doi": None, "pdf_url": None,
-          "matched_keywords": [], "also_versions": []}  # fmt: skip
+# A caller's own record may leave these out.
+_EMPTY_FIELDS: Row = {
+    "title": "",
+    "authors": [],
+    "abstract": "",
+    "date": "",
+    "doi": None,
+    "pdf_url": None,
+    "matched_keywords": [],
+    "also_versions": [],
+}
+# A spreadsheet runs a cell that starts so: https://owasp.org/www-community/attacks/CSV_Injection
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def export_records(records: Sequence[Row], format: str) -> str:
-    if format not in get_args(ExportFormat):
-        raise ValueError(
-            f"format must be one of {', '.join(get_args(ExportFormat))}, not {format!r}"
-        )
+    """Write a caller's records as a file of any format. Raises ValueError for an unknown one."""
+    known_formats = get_args(ExportFormat)
+    if format not in known_formats:
+        raise ValueError(f"format must be one of {', '.join(known_formats)}, not {format!r}")
     if format == "json":
         return f"{to_json(records, indent=2)}\n"
-    rows = [{**r, **{k: empty for k, empty in _EMPTY.items() if not r.get(k)}} for r in records]
+
+    rows = [_with_every_field(record) for record in records]
     if format in ROW_FORMATS:
-        return export_rows(rows, format, [c for c in _ADDED_COLUMNS if any(c in r for r in rows)])
+        added_columns = []
+        for column in _ADDED_COLUMNS:
+            if any(column in row for row in rows):
+                added_columns.append(column)
+        return export_rows(rows, format, added_columns)
+
     papers = [cast("DigestPaper", {"queries": [], **row}) for row in rows]
     return export_page(Digest("ok", papers), format, datetime.now(UTC))
 
 
+def _with_every_field(record: Row) -> Row:
+    """Return a copy of a record with an empty value for each field that it lacks."""
+    row = dict(record)
+    for name, empty in _EMPTY_FIELDS.items():
+        if not row.get(name):
+            row[name] = empty
+    return row
+
+
 def export_rows(rows: Sequence[Row], format: str, added_columns: Sequence[str] = ()) -> str:
+    """Write records in one of ROW_FORMATS. In CSV, `added_columns` come before the usual ones."""
     if format == "jsonl":
         return "".join(f"{to_json(row)}\n" for row in rows)
     if format == "csv":
         return _csv(rows, added_columns)
     from litcoach._output import bibtex, ris  # slow to import, and a scan needs neither
 
-    return ris.entries(rows) if format == "ris" else bibtex.entries(rows)
+    if format == "ris":
+        return ris.entries(rows)
+    return bibtex.entries(rows)
 
 
 def export_page(
     digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, DigestPaper]] = ()
 ) -> str:
-    """`earlier` has the papers that a feed should still hold, each with when it was listed."""
-    from litcoach._output import pages
+    """Write a digest in one of PAGE_FORMATS.
+
+    `earlier` has the papers that a feed should still hold, each with when it was listed.
+    """
+    from litcoach._output import pages  # slow to import, and a scan does not need it
 
     return pages.render(digest, format, now, earlier)
 
 
 def _csv(rows: Sequence[Row], added_columns: Sequence[str]) -> str:
-    has_details = any("details" in row for row in rows)
-    columns = [*added_columns, *_COLUMNS.split(), *_DETAIL_COLUMNS.split() * has_details]
+    """Write records as CSV, with columns for details if any record has them."""
+    columns = [*added_columns, *_COLUMNS.split()]
+    if any("details" in row for row in rows):
+        columns += _DETAIL_COLUMNS.split()
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)  # some spreadsheets also split at ";"
     writer.writerow(columns)
     for row in rows:
         fields = {**row, **row.get("details", {})}
         fields["also_versions"] = [version["url"] for version in row["also_versions"]]
-        fields["merged"] = [
-            f"{merge['id']} ({merge['rule']})" for merge in fields.get("merged", ())
-        ]
+        merges = fields.get("merged", ())
+        fields["merged"] = [f"{merge['id']} ({merge['rule']})" for merge in merges]
         writer.writerow(_cell(fields.get(column)) for column in columns)
     return text.getvalue()
 
 
 def _cell(value: object) -> str:
-    text = (
-        "; ".join(value) if isinstance(value, list | tuple) else "" if value is None else str(value)
-    )
-    # https://owasp.org/www-community/attacks/CSV_Injection
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    """Return a value as the text of a cell, which no spreadsheet will take for a formula."""
+    if value is None:
+        return ""
+    text = "; ".join(value) if isinstance(value, list | tuple) else str(value)
+    if text.lstrip().startswith(_FORMULA_STARTS):
+        return f"'{text}"
+    return text

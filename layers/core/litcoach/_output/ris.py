@@ -3,36 +3,59 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from litcoach._output.citation import citation_of
+from litcoach._output.citation import Citation, citation_of
 from litcoach._text.plain import plain
 
 _TYPES = {"article": "JOUR", "preprint": "UNPB", "chapter": "CHAP", "book": "BOOK"}
 
 
 def entries(rows: Sequence[Mapping[str, Any]]) -> str:
-    return "".join(
-        "".join(f"{tag}  - {plain(value)}\r\n" for tag, value in _fields(row) if value)
-        + "ER  - \r\n\r\n"
-        for row in rows
-    )
+    """Write records as an RIS file, with each value on one line."""
+    return "".join(_entry(row) for row in rows)
+
+
+def _entry(row: Mapping[str, Any]) -> str:
+    """Write one entry, without the fields that are empty."""
+    lines = []
+    for tag, value in _fields(row):
+        if value:
+            lines.append(f"{tag}  - {plain(value)}\r\n")
+    lines.append("ER  - \r\n\r\n")
+    return "".join(lines)
 
 
 def _fields(row: Mapping[str, Any]) -> Iterator[tuple[str, str | None]]:
-    cited = citation_of(row)
-    yield "TY", _TYPES[cited.kind]
-    yield "TI", cited.title
-    yield from (("AU", ", ".join(filter(None, author))) for author in cited.authors)
+    """Yield each tag with its value, in the order in which they are written."""
+    citation = citation_of(row)
+    yield "TY", _TYPES[citation.kind]
+    yield "TI", citation.title
+    for author in citation.authors:
+        parts = (author.surname, author.initials, author.suffix)
+        yield "AU", ", ".join(part for part in parts if part)
     yield "AB", row["abstract"]
-    yield "T2", "" if cited.kind == "book" else cited.venue
-    yield "VL", cited.volume
-    yield "IS", cited.issue
-    yield from zip(("SP", "EP"), cited.pages, strict=False)
-    yield "PY", cited.date[0]
-    yield "DA", "/".join(cited.date)
+    if citation.kind != "book":  # a book is its own venue
+        yield "T2", citation.venue
+    yield "VL", citation.volume
+    yield "IS", citation.issue
+    yield from zip(("SP", "EP"), citation.pages, strict=False)  # there may be no end page
+    yield "PY", citation.date[0]
+    yield "DA", "/".join(citation.date)
     yield "DO", row["doi"]
     yield "UR", row["url"]
     yield "L1", row["pdf_url"]
     yield "AN", row["id"]
-    yield from (("KW", keyword) for keyword in row["matched_keywords"])
-    more_authors = "The source gives only part of the author list" * cited.has_more_authors
-    yield "N1", "; ".join(filter(None, (cited.standing, more_authors, cited.note)))
+    for keyword in row["matched_keywords"]:
+        yield "KW", keyword
+    yield "N1", _notes(citation)
+
+
+def _notes(citation: Citation) -> str:
+    """Return what RIS has no tag for, as one note."""
+    notes = []
+    if citation.standing:
+        notes.append(citation.standing)
+    if citation.has_more_authors:
+        notes.append("The source gives only part of the author list")
+    if citation.note:
+        notes.append(citation.note)
+    return "; ".join(notes)

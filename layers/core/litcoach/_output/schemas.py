@@ -13,22 +13,26 @@ Schema = dict[str, Any]
 
 _COMPONENT = "#/components/schemas/{model}"
 _RESPONSE: TypeAdapter[Found | Failed | Spilled] = TypeAdapter(Found | Failed | Spilled)
+_KEYWORDS_LEFT_OUT_OF_PLAIN_FIELDS = ("anyOf", "title", "examples", "format")
 
 
 def request_schema() -> Schema:
+    """Return the JSON Schema of a request, with the names of the sources that exist."""
     schema = ScanRequest.model_json_schema()
-    schema["properties"]["sources"]["anyOf"][0]["items"]["enum"] = list(SOURCES)
+    list_of_sources = schema["properties"]["sources"]["anyOf"][0]  # the other choice is null
+    list_of_sources["items"]["enum"] = list(SOURCES)
     return schema
 
 
 def response_schema() -> Schema:
+    """Return the JSON Schema of a response: the papers, an error, or a pointer to S3."""
     return {"title": "Response", "type": "object", **_RESPONSE.json_schema()}
 
 
 def openapi() -> Schema:
-    schemas = _RESPONSE.json_schema(ref_template=_COMPONENT)["$defs"] | {
-        "Request": request_schema()
-    }
+    """Return the OpenAPI document of the HTTP API."""
+    schemas = _RESPONSE.json_schema(ref_template=_COMPONENT)["$defs"]
+    schemas["Request"] = request_schema()
     found = _json("Found", "Spilled") | {"text/plain": {"schema": {"type": "string"}}}
     responses = {
         "200": {"description": "The papers, or a pointer to them in S3.", "content": found},
@@ -44,7 +48,12 @@ def openapi() -> Schema:
             "content": _json("Failed", "Spilled"),
         },
     }
-    signature = {"type": "apiKey", "in": "header", "name": "Authorization"}
+    signature = {
+        "type": "apiKey",
+        "in": "header",
+        "name": "Authorization",
+        "x-amazon-apigateway-authtype": "awsSigv4",
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "litcoach", "version": __version__},
@@ -67,30 +76,47 @@ def openapi() -> Schema:
         },
         "components": {
             "schemas": schemas,
-            "securitySchemes": {"sigv4": signature | {"x-amazon-apigateway-authtype": "awsSigv4"}},
+            "securitySchemes": {"sigv4": signature},
         },
     }
 
 
 def _json(*models: str) -> Schema:
+    """Describe a JSON body that is any one of the named models."""
     references = [{"$ref": _COMPONENT.format(model=model)} for model in models]
-    return {"application/json": {"schema": {"anyOf": references} if models[1:] else references[0]}}
+    if len(references) == 1:
+        return {"application/json": {"schema": references[0]}}
+    return {"application/json": {"schema": {"anyOf": references}}}
 
 
 def plain_request_fields() -> Schema:
-    """For a URL or a strict client, neither of which has a null: such a field is left out."""
-    fields = {}
-    for name, schema in request_schema()["properties"].items():
-        plain = {**schema, **schema.get("anyOf", [{}])[0]}
-        plain["description"] = plain["description"].replace("null for", "Leave out for")
-        left_out = ("anyOf", "title", "examples", "format")
-        fields[name] = {k: v for k, v in plain.items() if k not in left_out and v is not None}
-    return fields
+    """Return the schema of each field of a request, by name, without null as a choice.
+
+    They are for a URL or a strict client. Neither has a null, and leaves such a field out instead.
+    """
+    properties = request_schema()["properties"]
+    return {name: _plain_field(schema) for name, schema in properties.items()}
+
+
+def _plain_field(schema: Schema) -> Schema:
+    """Return a field's schema without null as a choice or a default, and with fewer keywords."""
+    merged = dict(schema)
+    if "anyOf" in schema:
+        merged.update(schema["anyOf"][0])  # the other choice is null
+    merged["description"] = merged["description"].replace("null for", "Leave out for")
+    plain = {}
+    for keyword, value in merged.items():
+        if keyword not in _KEYWORDS_LEFT_OUT_OF_PLAIN_FIELDS and value is not None:
+            plain[keyword] = value
+    return plain
 
 
 def _parameters() -> list[Schema]:
+    """Describe a request's fields as the parameters of a query string."""
+    # A URL has no null, so it asks for all of arXiv by leaving the categories out.
     required = set(request_schema()["required"]) - {"arxiv_categories"}
-    return [
-        {"name": name, "in": "query", "required": name in required, "schema": schema}
-        for name, schema in plain_request_fields().items()
-    ]
+    parameters = []
+    for name, schema in plain_request_fields().items():
+        parameter = {"name": name, "in": "query", "required": name in required, "schema": schema}
+        parameters.append(parameter)
+    return parameters
