@@ -42,8 +42,10 @@ _DOUBLE_QUOTES = re.compile("[“”„‟«»＂]")
 # A single quote is also an apostrophe, so it counts only around a whole term of an OR list.
 _SINGLE_QUOTED = re.compile(
     r"""(?: ^ | (?<=[(|]) | (?<=[(|][ ]) | (?<=[ ]OR[ ]) | (?<=[ ]or[ ]) )
-        ['‘] ([^"]+?) ['’]
-        (?= [ ]?[)|] | [ ]OR[ ] | [ ]or[ ] | $ )""",
+        ['‘]
+        (?: (?P<term> .+? ) ['’] (?= [ ]?[)|] | [ ]OR[ ] | [ ]or[ ] | $ )
+          | .* )  # If this quote is never closed, no later one is: taking the rest saves trying.
+    """,
     re.VERBOSE,
 )
 _TOKEN = re.compile(
@@ -87,11 +89,18 @@ def normalised(query: str) -> str:
         raise QueryError("holds a control or undecodable character", "retype it as UTF-8 text")
     text = _DOUBLE_QUOTES.sub('"', text)
     if '"' not in text:
-        text = _SINGLE_QUOTED.sub(r'"\1"', text)
+        text = _SINGLE_QUOTED.sub(_in_double_quotes, text)
     if text.count('"') % 2 == 1:
         last_quote = text.rindex('"')
         raise error_at(text, last_quote, "an unclosed quote", "quotes come in pairs", f'{text}"')
     return text
+
+
+def _in_double_quotes(match: re.Match[str]) -> str:
+    """Return a single-quoted term in double quotes. What was never closed stays as it is."""
+    if match["term"] is None:
+        return match[0]
+    return f'"{match["term"]}"'
 
 
 def _is_unreadable(character: str) -> bool:

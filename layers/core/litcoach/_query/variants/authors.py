@@ -11,9 +11,13 @@ from litcoach._text.names import PARTICLES, from_given_first, initials, split_na
 
 _MAX_SURNAME_CHARACTERS = 100
 
-# These find `Smith JA`, `Smith J. A.` and `smith j`, and then `smith ja`.
-_SURNAME_AND_INITIALS = re.compile(r"(.*[^\W_]{2}.*?) ((?:[A-Z]\.? ?){1,4}|[a-z]\.?)")
-_SURNAME_AND_TWO_LETTERS = re.compile(r"(.+) ([a-z]{2})")
+# Only the surname's last pair of letters is tried with each ending, which keeps the time linear.
+_SURNAME_AND_INITIALS = re.compile(
+    r"""( .* [^\W_]{2} (?: (?![^\W_]{2}) . )*? )         # a surname, with two letters together
+        [ ] ( (?: [A-Z] \.? [ ]? ){1,4} | [a-z] \.? )    # Smith JA, Smith J. A., smith j""",
+    re.VERBOSE,
+)
+_SURNAME_AND_TWO_LETTERS = re.compile(r"(.+) ([a-z]{2})")  # smith ja
 _WORD_WITH_APOSTROPHE = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 
 

@@ -19,7 +19,13 @@ _GREEK_NAME_IN_WORD = re.compile(
     rf"(.{{1,30}})({_GREEK_NAME})|(.?)({_GREEK_NAME})(.?)", re.IGNORECASE
 )
 _POSSESSIVE_APOSTROPHE = re.compile(rf"(?<=[^\W\d_])(?<![sS])[{APOSTROPHES}](?=[sS]\b)")
-_STARRED_WORD = re.compile(r"(?<![^\s(\[])([^\s*]+)(?<=[^\W_])\*(?![^\s)\]-])")
+# A word is tried from one start only, so that a long run of brackets is read in linear time.
+_STARRED_WORD = re.compile(
+    r"""(?: (?<!\S) | (?<=\*) [^\s*(\[]*+ [(\[] )  # after a space, or a star and then a bracket
+        (?P<word> [^\s*]++ ) (?<=[^\W_])           # a word that ends in a letter or a digit
+        \* (?![^\s)\]-])                           # a star that ends it""",
+    re.VERBOSE,
+)
 
 
 class Run(NamedTuple):
@@ -44,7 +50,7 @@ def wildcards_in(text: str) -> list[int]:
     """Return the positions of the stars that are wildcards. Any other is text, as in "Sgr A*"."""
     positions = []
     for match in _STARRED_WORD.finditer(text):
-        letters_and_digits = [character for character in match[1] if character.isalnum()]
+        letters_and_digits = [character for character in match["word"] if character.isalnum()]
         if len(letters_and_digits) >= MIN_PREFIX_LENGTH:
             positions.append(match.end() - 1)
     return positions
