@@ -22,31 +22,26 @@ _UNSUPPORTED = re.compile(
 
 
 def terms(query):
-    """Return the terms that version 0.1 split a query into, or None if it refused the query."""
+    """None if it was refused."""
     text = _DOUBLE_QUOTES.sub('"', " ".join(query.split()))
     if '"' not in text:
         text = _SINGLE_QUOTED.sub(r'"\1"', text)
-    has_control = any(unicodedata.category(c) in ("Cc", "Cs") or c == "\ufffd" for c in text)
-    if has_control or text.count('"') % 2 == 1:
+    if text.count('"') % 2 or any(
+        unicodedata.category(c) in ("Cc", "Cs") or c == "\ufffd" for c in text
+    ):
         return None
     if text.startswith("(") and text.endswith(")") and _balanced(_masked(text)[1:-1]):
         text = text[1:-1].strip()
-    mask = _masked(text)
-    if _UNSUPPORTED.search(mask):
+    if _UNSUPPORTED.search(mask := _masked(text)):
         return None
-    phrases = []
-    start = 0
-    for separator in _SEPARATOR.finditer(mask):
-        phrases.append(_phrase(text[start : separator.start()].strip()))
-        start = separator.end()
-    phrases.append(_phrase(text[start:].strip()))
-    if not all(folded_words(phrase) for phrase in phrases):
-        return None
-    return list(dict.fromkeys(phrases))
+    cuts = [0, *(edge for match in _SEPARATOR.finditer(mask) for edge in match.span()), len(text)]
+    phrases = [
+        _phrase(text[start:end].strip()) for start, end in zip(cuts[::2], cuts[1::2], strict=True)
+    ]
+    return list(dict.fromkeys(phrases)) if all(map(folded_words, phrases)) else None
 
 
 def _masked(text):
-    """Blank out what is in quotes, so that it is not taken for syntax."""
     return _QUOTED.sub(lambda quoted: f'"{"_" * (len(quoted[0]) - 2)}"', text)
 
 
@@ -56,7 +51,6 @@ def _balanced(text):
 
 
 def _phrase(text):
-    """Return a term without its quotes, or "" if its quotes or brackets are amiss."""
     if _QUOTED.fullmatch(text):
         return text[1:-1].strip()
     return text if '"' not in text and _balanced(text) else ""

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from datetime import timedelta
 from pathlib import Path
@@ -17,6 +18,8 @@ from timeit import repeat
 
 from litcoach import dedupe
 from litcoach._model.paper import Paper
+from litcoach._query.errors import QueryError
+from litcoach._query.parsing.grammar import MAX_CHARACTERS
 from litcoach._query.query import read_query
 from litcoach._watch.state import open_state
 from tests.fake import Upstream
@@ -156,6 +159,17 @@ def matching():
         show(f"Matching, 200 phrases of the {name} words", f"{milliseconds(query):.0f} ms")
 
 
+def parsing():
+    """Repetitive queries of the greatest length, on which a careless pattern is quadratic."""
+    times = []
+    for unit in ("[", "(a)", " OR 'a", "“", "ab"):
+        started = time.perf_counter()
+        with suppress(QueryError):
+            read_query(unit * (MAX_CHARACTERS // len(unit)))
+        times.append(time.perf_counter() - started)
+    show("Reading the slowest of five repetitive queries", f"{1000 * max(times):.0f} ms")
+
+
 def starting():
     lists = "l.is_word('a'), l.plurals_of('a'), l.singulars_of('a'), l.other_spellings('a'), l.accented('a')"
     for name, before, timed in (
@@ -212,7 +226,18 @@ def scale():
         show(f"{len(output['records']):,} PubMed hits", f"{seconds:.1f} s, {megabytes:.0f} MB")
 
 
-BENCHMARKS = (scans, batch, workers, watching, matching, starting, deduping, scale, paperscraper)
+BENCHMARKS = (
+    scans,
+    batch,
+    workers,
+    watching,
+    matching,
+    parsing,
+    starting,
+    deduping,
+    scale,
+    paperscraper,
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {benchmark.__name__ for benchmark in BENCHMARKS}:

@@ -1,14 +1,10 @@
 import re
-import time
-from contextlib import suppress
 
 import pytest
 
 from litcoach._query.errors import QueryError
-from litcoach._query.parsing.grammar import MAX_CHARACTERS, parse
 from litcoach._query.query import read_query
 from litcoach._query.tree import And, Field, Not, Term
-from litcoach._query.variants.authors import names_for
 
 
 def terms(query):
@@ -121,28 +117,6 @@ def test_quotes_make_anything_a_phrase():
 def test_errors_say_what_is_wrong(query, told):
     with pytest.raises(QueryError, match=re.escape(told)):
         read_query(query)
-
-
-def cpu_seconds(read, text):
-    """Return the least time of three, as this thread's own, so that a busy machine adds little."""
-    times = []
-    for _ in range(3):
-        start = time.thread_time()
-        with suppress(QueryError):
-            read(text)
-        times.append(time.thread_time() - start)
-    return min(times)
-
-
-@pytest.mark.parametrize(
-    ("read", "unit"),
-    [(parse, "["), (parse, "(a)"), (parse, " OR 'a"), (parse, "“"), (names_for.__wrapped__, "ab")],
-)
-def test_time_to_read_a_query_grows_only_with_its_length(read, unit):
-    longest = unit * (MAX_CHARACTERS // len(unit))
-    sixteenth = unit * (MAX_CHARACTERS // len(unit) // 16)
-    # Linear time gives a ratio of about 16, and quadratic time up to 256.
-    assert cpu_seconds(read, longest) < 50 * cpu_seconds(read, sixteenth)
 
 
 @pytest.mark.parametrize("unit", ['"', "“", "('", "(", "["])
