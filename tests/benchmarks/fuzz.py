@@ -37,7 +37,7 @@ def check_query(text):
         return
     for term in query.terms:
         if term.field is Field.TEXT:
-            assert matcher_over(("Title", term.text)).places(term), (
+            assert matcher_over(("Title", term.text)).positions(term), (
                 f"{term.text!a} must find itself"
             )
     assert list(outline(query.tree))

@@ -112,7 +112,7 @@ class HitCollector:
         for reading, ids in zip(query.other_readings, self._near_misses[query], strict=True):
             if reading.only_if_nothing_found and self._papers[query]:
                 continue
-            for index in matcher.places(reading.tree) - hits:
+            for index in matcher.positions(reading.tree) - hits:
                 paper = page.papers[index]
                 if self._select(paper):
                     ids.add(paper.id)

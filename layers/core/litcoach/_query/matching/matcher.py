@@ -51,30 +51,30 @@ class Matcher:
 
     def hits(self, tree: Node) -> dict[int, list[str]]:
         """Return the position of each hit, with the wanted terms it holds, as they were typed."""
-        positions = sorted(self.places(tree))
+        positions = sorted(self.positions(tree))
         if not positions:
             return {}
         terms_held: dict[int, list[str]] = {position: [] for position in positions}
         for term in terms_of(tree, excluded_too=False):
-            for position in self.places(term):
+            for position in self.positions(term):
                 if position in terms_held:
                     terms_held[position].append(term.text)
         return terms_held
 
-    def places(self, node: Node) -> Set[int]:
+    def positions(self, node: Node) -> Set[int]:
         """Return the positions of the papers that match a tree, or any part of one."""
         if isinstance(node, Term):
             if node not in self._positions_by_term:
                 self._positions_by_term[node] = self._find(node)
             return self._positions_by_term[node]
         if isinstance(node, Not):
-            return set(range(len(self._papers))) - self.places(node.part)
-        found = set(self.places(node.parts[0]))
+            return set(range(len(self._papers))) - self.positions(node.part)
+        found = set(self.positions(node.parts[0]))
         for part in node.parts[1:]:
             if isinstance(node, Or):
-                found |= self.places(part)
+                found |= self.positions(part)
             elif found:  # Once an AND has no papers left, its other terms need no search.
-                found &= self.places(part)
+                found &= self.positions(part)
         return found
 
     def _find(self, term: Term) -> set[int]:
