@@ -9,5 +9,8 @@ from litcoach._scan.scanner import Scanner
 
 @lambda_handler
 def handler(event: object, scanner: Scanner) -> object:
-    own = {"sources": [os.environ["LITCOACH_SOURCE"]]}
-    return invoke(event | own if isinstance(event, dict) else event, scanner)
+    """Answer a request from this function's own source, whatever sources it names."""
+    source = os.environ["LITCOACH_SOURCE"]
+    if isinstance(event, dict):
+        event = event | {"sources": [source]}
+    return invoke(event, scanner)

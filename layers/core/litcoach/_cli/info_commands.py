@@ -49,7 +49,8 @@ def doctor(flags: Namespace, scanner: Scanner) -> int:
 
         findings = examine_stack(flags.stack, scanner.clock)
     else:
-        say(*(f"  {name:23} {value}" for name, value in _setup(scanner.settings()).items()))
+        scanner = scanner.with_settings()
+        say(*(f"  {name:23} {value}" for name, value in _setup(scanner.require_settings()).items()))
         findings = examine(scanner)
     say("")
     failures = 0

@@ -57,9 +57,9 @@ class Output:
             if self.format == "json" or (self.format == "text" and digest.error):
                 self._write(as_json(digest.as_json()))
             elif self.format == "text":
-                self._write([as_text(digest.papers, digest.warnings), "\n"])
+                self._write([as_text(digest.papers, digest.warning_texts), "\n"])
             elif not digest.error:  # a header alone would make an outage look like a quiet week
-                for warning in digest.warnings:
+                for warning in digest.warning_texts:
                     complain(f"warning: {warning}")
                 self._write([export_rows(digest.papers, self.format, added_columns)])
         if digest.error and self.format != "table":

@@ -1,17 +1,23 @@
 """`--stack NAME`: running on a deployed stack, and checking one."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from litcoach._io.aws.stack import Stack
 from litcoach._io.clock import Clock
+from litcoach._model.digest import Digest
 from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
+from litcoach._model.response import Record
 from litcoach._output.delivery import formatted
+from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check
+from litcoach._scan.records import keep_earlier_merges, to_paper
 from litcoach._scan.scanner import Answer
+from litcoach._scan.warnings import parse_warning
 from litcoach._sources.checks import PROBE_DAY
 from litcoach._text.plain import count_noun, excerpt
 
@@ -42,6 +48,31 @@ def answers_from(name: str, queries: Sequence[str], options: Options) -> list[An
             results = [result["response"] for result in output["results"]]
         responses = list(map(stack.whole, results))
     return [Answer(q, r, formatted(r, options)) for q, r in zip(queries, responses, strict=True)]
+
+
+def digest_of_stack(answers: Sequence[Answer], options: Options) -> Digest:
+    """Return the digest of a stack's answers, whose records and warnings are first read back."""
+    records_by_id: defaultdict[str, list[Record]] = defaultdict(list)
+    read_back = []
+    for answer in answers:
+        if answer.response["status"] == "error":
+            read_back.append(answer)
+            continue
+        papers = []
+        for record in answer.response["records"]:
+            records_by_id[record["id"]].append(record)
+            papers.append(to_paper(record))
+        warnings = [parse_warning(text) for text in answer.response["warnings"]]
+        read_back.append(answer._replace(papers=papers, warnings=warnings))
+
+    digest = digest_of(read_back, options)
+    # A paper cannot hold the copies that the stack had merged into its record already.
+    for paper in digest.papers:
+        originals = list(records_by_id[paper["id"]])
+        for merge in paper["details"]["merged"]:
+            originals += records_by_id[merge["id"]]
+        keep_earlier_merges(paper, originals)
+    return digest
 
 
 def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:

@@ -68,13 +68,13 @@ def watch(flags: Namespace, scanner: Scanner) -> int:
         scope = {name: split_list(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
         options = watch_options(flags.window_from, flags.window_to, scanner.clock.today(), **scope)
         queries, path = _watchlist(flags), _state_path(flags)
-        scanner.settings()  # bad ones must stop it before the state is touched
+        scanner = scanner.with_settings()  # bad ones must stop it before the state is touched
     with open_state(path, may_create=not flags.dry_run) as state:
         with _progress(scanner, options) as shown:
             watching = Watch(queries, options, shown)
             if not flags.dry_run:
                 watching.begin(state)
-            look = watching.look(state)
+            look = watching.read(state)
         output.show_digest(*look.report, added_columns=("queries", "change"))
         if not flags.dry_run:
             look.save(state)
@@ -108,11 +108,19 @@ def _show(
     answers: Sequence[Answer], options: Options, flags: Namespace, output: Output, scanner: Scanner
 ) -> int:
     if _is_digest(flags, output):
-        digest = digest_of({answer.query: answer.response for answer in answers}, options)
+        digest = _digest(answers, options, flags)
         output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
     else:
         output.show_answers(answers, is_batch=flags.command == "batch")
     return _status_of(answers, flags.strict)
+
+
+def _digest(answers: Sequence[Answer], options: Options, flags: Namespace) -> Digest:
+    if flags.stack:
+        from litcoach._cli.remote import digest_of_stack
+
+        return digest_of_stack(answers, options)
+    return digest_of(answers, options)
 
 
 def _status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:

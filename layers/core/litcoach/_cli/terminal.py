@@ -53,7 +53,7 @@ def table_of(digest: Digest, shows_details: bool, is_terminal: bool) -> str:
         console.print()
     if digest.error:
         console.print(Text(f"error: {digest.error['message']}", "red"), soft_wrap=True)
-    for warning in () if digest.error else digest.warnings:
+    for warning in () if digest.error else digest.warning_texts:
         console.print(Text.assemble(("warning: ", "yellow"), warning), soft_wrap=True)
     return text.getvalue()
 

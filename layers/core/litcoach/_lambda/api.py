@@ -9,52 +9,64 @@ from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._io.parsing import value_at, whole_number
-from litcoach._lambda.invocation import PAYLOAD_BYTES, observe_answer, payload_size
+from litcoach._lambda.invocation import MAX_PAYLOAD_BYTES, observe_answer, payload_size
 from litcoach._model.errors import LitcoachError
+from litcoach._model.response import DeliveredResponse
 from litcoach._model.shorthand import split_list
 from litcoach._model.user_input import check_once_each, read_json
 from litcoach._output.delivery import Channel, body_pieces, to_body
 from litcoach._scan.scanner import Answer, Scanner
 
 # The gateway answers 504 after 29 s. The rest is for merging, spilling and the way back.
-_SECONDS = 25
-_LONGEST_COLD_START = 10
-_STATUS_CODES = {"invalid_request": 400, "sources_failed": 502}
-_QUOTES = 2
-# The body leaves the function as a string inside the proxy's JSON, so it is escaped twice.
-_GATEWAY = Channel(
-    size=lambda result: _QUOTES + sum(payload_size(p) - _QUOTES for p in body_pieces(result)),
-    max_bytes=PAYLOAD_BYTES - 1024,
-)
+_MAX_SECONDS = 25
+_MAX_COLD_START_SECONDS = 10
+_STATUS_CODES = {"invalid_request": 400, "sources_failed": 502}  # Any other error is a 500.
+_QUOTES_BYTES = len('""')
+_ENVELOPE_BYTES = 1024  # for the status and the headers
 
 _resolver = APIGatewayRestResolver()
 
 
 def respond(event: dict[str, Any], scanner: Scanner) -> object:
-    # The gateway's time runs from when it took the request, so a cold start counts.
-    taken_at = value_at(event, "requestContext", "requestTimeEpoch")
-    waited = scanner.clock.now() - taken_at / 1000 if isinstance(taken_at, int) else 0
-    seconds = min(scanner.seconds, _SECONDS - min(max(waited, 0), _LONGEST_COLD_START))
-    _resolver.context["scanner"] = replace(scanner, seconds=seconds, channel=_GATEWAY)
+    """Answer one event from the gateway, within its limits on time and size."""
+    seconds = min(scanner.seconds, _MAX_SECONDS - _seconds_waited(event, scanner))
+    channel = Channel(size=_size_in_envelope, max_bytes=MAX_PAYLOAD_BYTES - _ENVELOPE_BYTES)
+    _resolver.context["scanner"] = replace(scanner, seconds=seconds, channel=channel)
     return _resolver.resolve(event, LambdaContext())
+
+
+def _seconds_waited(event: dict[str, Any], scanner: Scanner) -> float:
+    """Return the time since the gateway took the request, as a cold start counts against it."""
+    taken_at_millis = value_at(event, "requestContext", "requestTimeEpoch")
+    if not isinstance(taken_at_millis, int):
+        return 0
+    waited = scanner.clock.now() - taken_at_millis / 1000
+    return min(max(waited, 0), _MAX_COLD_START_SECONDS)
+
+
+def _size_in_envelope(result: DeliveredResponse) -> int:
+    """Count the body's bytes as a string inside the proxy's JSON, where it is escaped twice."""
+    escaped_bytes = sum(payload_size(piece) - _QUOTES_BYTES for piece in body_pieces(result))
+    return escaped_bytes + _QUOTES_BYTES
 
 
 @_resolver.post("/scan")
 def _post() -> Response[str]:
-    return _response(_request_in_body)
+    return _answer(_request_in_body)
 
 
 @_resolver.get("/scan")
 def _get() -> Response[str]:
-    return _response(_request_in_query_string)
+    return _answer(_request_in_query_string)
 
 
-def _response(read_request: Callable[[], object]) -> Response[str]:
+def _answer(read_request: Callable[[], object]) -> Response[str]:
+    """Read the request, scan, and return the HTTP response, even if the request is unreadable."""
     scanner: Scanner = _resolver.context["scanner"]
     try:
         answer = scanner.answer(read_request())
-    except LitcoachError as refusal:
-        answer = Answer.refusing(None, refusal)
+    except LitcoachError as error:
+        answer = Answer.from_error(None, error)
     observe_answer(answer)
     is_text = isinstance(answer.result, str)
     return Response(
@@ -68,19 +80,29 @@ def _response(read_request: Callable[[], object]) -> Response[str]:
 def _request_in_body() -> object:
     event = _resolver.current_event
     body = (event.body or "").encode(errors="surrogatepass")
-    return read_json(base64.b64decode(body) if event.is_base64_encoded else body)
+    if event.is_base64_encoded:
+        body = base64.b64decode(body)
+    return read_json(body)
 
 
 def _request_in_query_string() -> dict[str, Any]:
+    """Turn the URL's parameters into a request. Only the two lists may be given more than once."""
     event = _resolver.current_event
-    single = {name: [value] for name, value in (event.query_string_parameters or {}).items()}
-    given = single | (event.multi_value_query_string_parameters or {})
-    lists = {name: split_list(given.pop(name, None)) for name in ("arxiv_categories", "sources")}
-    check_once_each(name for name, values in given.items() for _ in values)
-    request: dict[str, Any] = {name: values[0] for name, values in given.items()}
+    parameters = {name: [value] for name, value in (event.query_string_parameters or {}).items()}
+    parameters |= event.multi_value_query_string_parameters or {}
+    categories = split_list(parameters.pop("arxiv_categories", None))
+    sources = split_list(parameters.pop("sources", None))
+
+    names = []
+    for name, values in parameters.items():
+        names += [name] * len(values)
+    check_once_each(names)
+    request: dict[str, Any] = {name: values[0] for name, values in parameters.items()}
+
     # What does not convert stays a string, for validation to name.
     if request.get("details") in ("true", "false"):
         request["details"] = request["details"] == "true"
-    if (size := whole_number(request.get("max_inline_bytes"))) is not None:
+    size = whole_number(request.get("max_inline_bytes"))
+    if size is not None:
         request["max_inline_bytes"] = size
-    return request | lists
+    return request | {"arxiv_categories": categories, "sources": sources}

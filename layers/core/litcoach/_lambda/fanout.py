@@ -1,6 +1,7 @@
 """The state machine's steps: plan, search each source for all the queries, and merge each query.
 
-The watchlist and the sources' results pass from one step to the next through S3, by key.
+The watchlist and the sources' results pass from one step to the next through S3, by key. In the
+steps' JSON, a query's "place" is its index in the watchlist.
 """
 
 import json
@@ -13,7 +14,13 @@ from uuid import uuid4
 from litcoach._io.aws.s3 import get_object, put_object
 from litcoach._io.settings import env_variable
 from litcoach._io.store.shapes import from_json
-from litcoach._lambda.invocation import bucket, logger, observe, observe_answer, payload_size
+from litcoach._lambda.invocation import (
+    bucket_of,
+    logger,
+    observe_answer,
+    observe_error,
+    payload_size,
+)
 from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
 from litcoach._model.request import BatchRequest, validate
 from litcoach._model.response import error_response
@@ -21,116 +28,171 @@ from litcoach._model.source_result import SourceResult
 from litcoach._output.delivery import Channel
 from litcoach._query.query import read_query
 from litcoach._scan.run import SourceTask
-from litcoach._scan.scanner import Scanner, refusals_in, sources_of
+from litcoach._scan.scanner import Answer, Scanner, answer_bad_queries, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 
-Step = Mapping[str, Any]
+Step = Mapping[str, Any]  # the JSON that a step takes or gives
 
-_STATE_BYTES = 250_000  # of 262,144
-_POINTER_BYTES = 300
-_ATTEMPTS = 4
+_MAX_STATE_BYTES = 250_000  # Step Functions allows 262,144.
+_MIN_RESPONSE_BYTES = 300  # enough for a pointer to S3
+_MAX_ATTEMPTS = 4
+_DEFAULT_FAN_OUT = 4
+_DEFAULT_RETRY_SECONDS = 120
+_STATUS_RANKS = {"failed": 0, "partial": 1, "ok": 2}
+
+
+class _RunFolder:
+    """The objects in S3 that the steps of one execution share."""
+
+    def __init__(self, bucket: str, name: str) -> None:
+        if not re.fullmatch(r"runs/[0-9a-f]{32}", name):  # A caller must not aim it at the cache.
+            raise ValueError("not a run that the Plan step made")
+        self._bucket = bucket
+        self.name = name
+
+    def save_watchlist(self, event: object) -> None:
+        """Store the watchlist as the caller gave it."""
+        put_object(self._bucket, f"{self.name}/watchlist.json", json.dumps(event).encode())
+
+    def load_watchlist(self) -> BatchRequest:
+        """Fetch the watchlist, and check it again."""
+        saved = get_object(self._bucket, f"{self.name}/watchlist.json")
+        return validate(BatchRequest, json.loads(saved or "{}"), SOURCES)
+
+    def save_result(self, index: int, source: str, result: SourceResult) -> None:
+        """Store what a source found for the query at `index`."""
+        put_object(self._bucket, self._result_key(index, source), json.dumps(result).encode())
+
+    def load_result(self, index: int, source: str) -> SourceResult | None:
+        """Fetch what a source found for the query at `index`, or None if nothing was stored."""
+        saved = get_object(self._bucket, self._result_key(index, source))
+        if saved is None:
+            return None
+        return from_json(SourceResult, json.loads(saved))
+
+    def _result_key(self, index: int, source: str) -> str:
+        return f"{self.name}/{index}/{source}.json"
 
 
 def plan(step: Step, scanner: Scanner) -> Step:
-    """A bad shared field refuses the whole run. A bad query gets its error as its response."""
+    """Check and store the watchlist, and return a search for each source and an item a query.
+
+    A bad shared field refuses the whole run. A bad query gets its error as its response.
+    """
     try:
-        scanner.settings()
+        scanner = scanner.with_settings()
         watchlist = validate(BatchRequest, step["watchlist"], SOURCES)
-        refusals = refusals_in(watchlist)
-        items = [
-            {"query": refusals[place].query, "response": refusals[place].result}
-            if place in refusals
-            else {"query": query, "place": place}
-            for place, query in enumerate(watchlist.queries)
-        ]
-        # The output holds every query and response, so each may take only its share of a state.
-        if (share := (_STATE_BYTES - payload_size(items)) // len(items)) < _POINTER_BYTES:
-            raise InvalidRequest("queries: too long for one execution; split them", ["queries"])
-    except LitcoachError as refusal:
-        observe("watchlist refused", "error", error_response(refusal)["error"], {}, {})
-        return error_response(refusal)
-    for answer in refusals.values():
+        bad_answers = answer_bad_queries(watchlist)
+        items = _items(watchlist, bad_answers)
+        inline_bytes = _bytes_for_each_response(items)
+    except LitcoachError as error:
+        observe_error("watchlist refused", error)
+        return error_response(error)
+    for answer in bad_answers.values():
         observe_answer(answer)
-    run = f"runs/{uuid4().hex}"
-    put_object(bucket(), f"{run}/watchlist.json", json.dumps(step["watchlist"]).encode())
-    places = [place for place in range(len(items)) if place not in refusals]
+
+    folder = _RunFolder(bucket_of(scanner), f"runs/{uuid4().hex}")
+    folder.save_watchlist(step["watchlist"])
+    indexes = [index for index in range(len(items)) if index not in bad_answers]
+    searches = []
+    for source in sources_of(watchlist):
+        searches.append({"source": source.name, "places": indexes, "attempt": 1})
     return {
-        "run": run,
+        "run": folder.name,
         "items": items,
-        "searches": [
-            {"source": s.name, "places": places, "attempt": 1} for s in sources_of(watchlist)
-        ],
-        "inline_bytes": share,
-        "fan_out": int(env_variable("LITCOACH_FAN_OUT") or 4),
+        "searches": searches,
+        "inline_bytes": inline_bytes,
+        "fan_out": int(env_variable("LITCOACH_FAN_OUT") or _DEFAULT_FAN_OUT),
     }
+
+
+def _items(watchlist: BatchRequest, bad_answers: Mapping[int, Answer]) -> list[Step]:
+    """Return an item for each query: what the merge step needs, or a bad query's response."""
+    items: list[Step] = []
+    for index, query in enumerate(watchlist.queries):
+        if index in bad_answers:
+            answer = bad_answers[index]
+            items.append({"query": answer.query, "response": answer.result})
+        else:
+            items.append({"query": query, "place": index})
+    return items
+
+
+def _bytes_for_each_response(items: list[Step]) -> int:
+    """Share out the room in a state, since the output holds every query and its response."""
+    share = (_MAX_STATE_BYTES - payload_size(items)) // len(items)
+    if share < _MIN_RESPONSE_BYTES:
+        raise InvalidRequest("queries: too long for one execution; split them", ["queries"])
+    return share
 
 
 def search(step: Step, scanner: Scanner) -> Step:
-    """Gives the next attempt's search, whose `places` are the queries worth trying again."""
-    watchlist, name, attempt = _watchlist(step), step["search"]["source"], step["search"]["attempt"]
-    queries = {place: read_query(watchlist.queries[place]) for place in step["search"]["places"]}
-    [results] = scanner.run([SourceTask(SOURCES[name], watchlist, list(queries.values()))])
-    again = []
-    for place, query in queries.items():
-        result, earlier = results[query], _load(step, place, name) if attempt > 1 else None
-        if earlier is None or _worth(result) >= _worth(earlier):  # a retry may fare worse
-            put_object(bucket(), _key(step, f"{place}/{name}"), json.dumps(result).encode())
-        if attempt < _ATTEMPTS and _may_mend(result, earlier):
-            again.append(place)
-    logger.info("search finished", extra={"source": name, "attempt": attempt, "again": len(again)})
+    """Ask one source for some queries, and store each result unless an earlier one was better.
+
+    Return the next attempt's search, whose "places" are the queries worth trying again.
+    """
+    source = step["search"]["source"]
+    attempt = step["search"]["attempt"]
+    folder = _RunFolder(bucket_of(scanner), step["run"])
+    watchlist = folder.load_watchlist()
+    queries = {index: read_query(watchlist.queries[index]) for index in step["search"]["places"]}
+    [results] = scanner.run([SourceTask(SOURCES[source], watchlist, list(queries.values()))])
+
+    to_retry = []
+    for index, query in queries.items():
+        result = results[query]
+        earlier = folder.load_result(index, source) if attempt > 1 else None
+        if earlier is None or _quality(result) >= _quality(earlier):  # A retry may fare worse.
+            folder.save_result(index, source, result)
+        if attempt < _MAX_ATTEMPTS and _is_worth_retrying(result, earlier):
+            to_retry.append(index)
+
+    facts = {"source": source, "attempt": attempt, "again": len(to_retry)}
+    logger.info("search finished", extra=facts)
+    first_wait = int(env_variable("LITCOACH_RETRY_SECONDS") or _DEFAULT_RETRY_SECONDS)
     return {
-        "source": name,
-        "places": again,
+        "source": source,
+        "places": to_retry,
         "attempt": attempt + 1,
-        "again": bool(again),
-        "wait_seconds": int(env_variable("LITCOACH_RETRY_SECONDS") or 120) * 2 ** (attempt - 1),
+        "again": bool(to_retry),
+        "wait_seconds": first_wait * 2 ** (attempt - 1),
     }
+
+
+def _quality(result: SourceResult) -> tuple[int, int]:
+    """Rank a result by its status, and then by how many papers it has."""
+    return _STATUS_RANKS[result.status], len(result.papers)
+
+
+def _is_worth_retrying(result: SourceResult, earlier: SourceResult | None) -> bool:
+    """Return whether another attempt may give more."""
+    if not result.retryable:
+        return False
+    if earlier is None or result.has_failed or result.expected is None:
+        return True
+    # A service that twice gives its total and the same shortfall is not just in a bad spell.
+    return result.expected != earlier.expected or result.fetched != earlier.fetched
 
 
 def merge(step: Step, scanner: Scanner) -> Step:
-    watchlist, place = _watchlist(step), step["item"]["place"]
+    """Merge the sources' stored results for one query, and return the query with its response."""
+    folder = _RunFolder(bucket_of(scanner), step["run"])
+    watchlist = folder.load_watchlist()
+    index = step["item"]["place"]
     crashes = {outcome["source"]: outcome.get("crash") for outcome in step["outcomes"]}
-    results = {
-        source.name: _load(step, place, source.name) or _crashed(crashes.get(source.name))
-        for source in sources_of(watchlist)
-    }
+    by_source = {}
+    for source in sources_of(watchlist):
+        result = folder.load_result(index, source.name)
+        by_source[source.name] = result or _result_of_crash(crashes.get(source.name))
+
     channel = Channel(payload_size, step["inline_bytes"], gives_url=False)
-    answer = replace(scanner, channel=channel).merged(
-        read_query(watchlist.queries[place]), watchlist, results
-    )
+    query = read_query(watchlist.queries[index])
+    answer = replace(scanner, channel=channel).answer_from(query, watchlist, by_source)
     observe_answer(answer)
     return {"query": answer.query, "response": answer.result}
 
 
-def _may_mend(result: SourceResult, earlier: SourceResult | None) -> bool:
-    """A service that twice gives its total and the same shortfall is not just in a bad spell."""
-    if not result.retryable or earlier is None or result.has_failed or result.expected is None:
-        return result.retryable
-    return (result.expected, result.fetched) != (earlier.expected, earlier.fetched)
-
-
-def _worth(result: SourceResult) -> tuple[bool, bool, int]:
-    return result.status == "ok", result.status == "partial", len(result.papers)
-
-
-def _crashed(error: str | None) -> SourceResult:
-    cause = f"its function crashed or timed out ({excerpt(error or 'no result was saved')})"
-    return SourceResult.failure(UpstreamError(cause))
-
-
-def _watchlist(step: Step) -> BatchRequest:
-    return validate(
-        BatchRequest, json.loads(get_object(bucket(), _key(step, "watchlist")) or "{}"), SOURCES
-    )
-
-
-def _load(step: Step, place: int, source: str) -> SourceResult | None:
-    saved = get_object(bucket(), _key(step, f"{place}/{source}"))
-    return None if saved is None else from_json(SourceResult, json.loads(saved))
-
-
-def _key(step: Step, name: str) -> str:
-    if not re.fullmatch(r"runs/[0-9a-f]{32}", step["run"]):  # a caller must not aim it at the cache
-        raise ValueError("not a run that the Plan step made")
-    return f"{step['run']}/{name}.json"
+def _result_of_crash(error_name: str | None) -> SourceResult:
+    reason = excerpt(error_name or "no result was saved")
+    return SourceResult.failure(UpstreamError(f"its function crashed or timed out ({reason})"))

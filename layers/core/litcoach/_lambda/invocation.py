@@ -1,4 +1,4 @@
-"""What every function needs of Lambda: its deadline, its NCBI key, its log and its metrics."""
+"""What every function needs of Lambda: its deadline, its settings, its log and its metrics."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -14,30 +14,41 @@ from litcoach._io.aws.clients import client, drop_sockets
 from litcoach._io.parsing import text_at
 from litcoach._io.session import Session
 from litcoach._io.settings import Settings, env_variable
-from litcoach._model.response import Error, SourceReport
+from litcoach._model.errors import LitcoachError
+from litcoach._model.response import Error, SourceReport, error_response
 from litcoach._scan.scanner import Answer, Scanner
 from litcoach._text.plain import excerpt
 
-PAYLOAD_BYTES = 6 * 2**20
+MAX_PAYLOAD_BYTES = 6 * 2**20
 
-_MARGIN_SECONDS = 3  # for spilling the response and returning it
-_KEY_SECONDS = 900
+_MAX_MARGIN_SECONDS = 3  # for spilling the response and returning it
+_MAX_MARGIN_SHARE = 0.25  # of the time that is left
+_MAX_KEY_AGE_SECONDS = 900
+_MAX_EXECUTION_CHARACTERS = 300
+_MAX_QUERY_CHARACTERS = 500
 
 # Under this name it also formats what the package's own loggers say.
 logger = Logger(service="litcoach")
 
 
 def lambda_handler(function: Callable[[Any, Scanner], object]) -> Callable[..., object]:
-    """Makes a handler of a function that takes the event and a scanner for this invocation."""
+    """Make a handler of a function that takes the event and a scanner for this invocation."""
 
     @wraps(function)
     def handler(event: object, context: LambdaContext, scanner: Scanner | None = None) -> object:
         drop_sockets()
-        if execution := text_at(event, "execution"):
-            logger.append_keys(execution=excerpt(execution, 300))
+        execution = text_at(event, "execution")
+        if execution:
+            logger.append_keys(execution=excerpt(execution, _MAX_EXECUTION_CHARACTERS))
+
+        scanner = scanner or Scanner()
+        settings = _read_settings(scanner)  # This comes first, as it takes some of the time.
         sessions: list[Session] = []
+        scanner = replace(
+            scanner, settings=settings, seconds=_seconds_left(context), on_session=sessions.append
+        )
         try:
-            return function(event, _scanner_for(context, scanner or Scanner(), sessions))
+            return function(event, scanner)
         finally:
             if any(session.store.was_lost for session in sessions):
                 count("StoreLost")
@@ -45,53 +56,74 @@ def lambda_handler(function: Callable[[Any, Scanner], object]) -> Callable[..., 
     return logger.inject_lambda_context(handler, clear_state=True)
 
 
-def _scanner_for(context: LambdaContext, scanner: Scanner, sessions: list[Session]) -> Scanner:
-    key = _stored_ncbi_key()  # first, as it takes some of the time
+def _read_settings(scanner: Scanner) -> Settings | None:
+    """Return this invocation's settings, with the stored NCBI key unless they have one.
+
+    Bad settings give None. The scanner then raises their error once it needs them, which is where
+    each function has checked its request and can return an error in its own form.
+    """
+    try:
+        settings = scanner.require_settings()
+    except LitcoachError:
+        return None
+    return replace(settings, ncbi_api_key=settings.ncbi_api_key or _stored_ncbi_key())
+
+
+def _seconds_left(context: LambdaContext) -> float:
+    """Return how long a scan may take, and still leave time to return its response."""
     remaining = context.get_remaining_time_in_millis() / 1000
-    seconds = remaining - min(_MARGIN_SECONDS, remaining / 4)
-    return replace(scanner, seconds=seconds, ncbi_api_key=key, on_session=sessions.append)
+    margin = min(_MAX_MARGIN_SECONDS, remaining * _MAX_MARGIN_SHARE)
+    return remaining - margin
 
 
 def payload_size(value: object) -> int:
-    """The bytes that the runtime sends. Only the managed ones leave non-ASCII text unescaped."""
-    is_managed = (env_variable("AWS_EXECUTION_ENV") or "").startswith("AWS_Lambda_python")
+    """Count the bytes that the runtime sends. Only managed ones leave non-ASCII text unescaped."""
+    runtime = env_variable("AWS_EXECUTION_ENV") or ""
+    is_managed = runtime.startswith("AWS_Lambda_python")
     pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
     return sum(len(piece.encode(errors="replace")) for piece in pieces)
 
 
-def bucket() -> str:
-    if not (name := Settings.from_environment().bucket):
+def bucket_of(scanner: Scanner) -> str:
+    """Return the name of the stack's bucket, for a function that cannot work without one."""
+    name = scanner.require_settings().bucket
+    if not name:
         raise RuntimeError("this function needs LITCOACH_BUCKET")
     return name
 
 
 def _stored_ncbi_key() -> str | None:
-    """Without the key PubMed is only slower, so failing to read it does not fail the scan."""
+    """Fetch the NCBI key from Parameter Store or Secrets Manager, if either is set up.
+
+    Without the key PubMed is only slower, so failing to read it does not fail the scan.
+    """
     parameter = env_variable("LITCOACH_NCBI_KEY_PARAMETER")
     secret = env_variable("LITCOACH_NCBI_KEY_SECRET")
     if not (parameter or secret):
         return None
-    from aws_lambda_powertools.utilities import parameters  # it imports boto3
+    from aws_lambda_powertools.utilities import parameters  # It imports boto3, which is slow.
 
     try:
         if parameter:
-            ssm = _provider(parameters.SSMProvider, "ssm")
-            return str(ssm.get(parameter, max_age=_KEY_SECONDS, decrypt=True)).strip() or None
-        secrets = _provider(parameters.SecretsProvider, "secretsmanager")
-        return str(secrets.get(secret, max_age=_KEY_SECONDS)).strip() or None
+            provider = _provider(parameters.SSMProvider, "ssm")
+            key = provider.get(parameter, max_age=_MAX_KEY_AGE_SECONDS, decrypt=True)
+        else:
+            provider = _provider(parameters.SecretsProvider, "secretsmanager")
+            key = provider.get(secret, max_age=_MAX_KEY_AGE_SECONDS)
     except Exception as error:
         logger.warning("going on without the NCBI key", extra={"error": type(error).__name__})
         return None
+    return str(key).strip() or None
 
 
 @cache
-def _provider(kind: Callable[..., Any], service: str) -> Any:
-    """One for the process, as a provider holds the cached value."""
-    return kind(boto3_client=client(service))
+def _provider(provider_class: Callable[..., Any], service: str) -> Any:
+    """Return the process's one provider for a service, as a provider holds the cached value."""
+    return provider_class(boto3_client=client(service))
 
 
 def count(metric: str, **metadata: str) -> None:
-    """One more of something that an alarm watches."""
+    """Add one to a metric that an alarm watches."""
     metrics = EphemeralMetrics(namespace="litcoach")
     metrics.add_metric(metric, MetricUnit.Count, 1)
     for key, value in metadata.items():
@@ -100,10 +132,16 @@ def count(metric: str, **metadata: str) -> None:
 
 
 def observe_answer(answer: Answer) -> None:
+    """Log how one query's scan went, and emit its metrics."""
     response = answer.response
-    records = None if response["status"] == "error" else len(response["records"])
-    facts = {"query": excerpt(answer.query, 500), "records": records}
+    record_count = None if response["status"] == "error" else len(response["records"])
+    facts = {"query": excerpt(answer.query, _MAX_QUERY_CHARACTERS), "records": record_count}
     observe("scan finished", answer.status, answer.error, response.get("sources", {}), facts)
+
+
+def observe_error(message: str, error: LitcoachError) -> None:
+    """Log an error that stopped a whole run, and emit its metric."""
+    observe(message, "error", error_response(error)["error"], sources={}, facts={})
 
 
 def observe(
@@ -113,21 +151,30 @@ def observe(
     sources: Mapping[str, SourceReport],
     facts: Mapping[str, object],
 ) -> None:
-    """One log line, and the metrics."""
-    reports = {
-        name: {k: v for k, v in report.items() if k != "query"} for name, report in sources.items()
-    }
+    """Write one log line about an outcome, and emit its metrics."""
+    reports = {}
+    for name, report in sources.items():
+        # What the service was sent can be very long.
+        reports[name] = {key: value for key, value in report.items() if key != "query"}
     summary = {**facts, "status": status, "error": error, "sources": reports}
-    (logger.info if status == "ok" and not error else logger.warning)(message, extra=summary)
+    if status == "ok" and not error:
+        logger.info(message, extra=summary)
+    else:
+        logger.warning(message, extra=summary)
+
     if error:
         count("ErrorOutcome", code=error["code"])
     if any(report["status"] == "failed" for report in sources.values()):
         count("AnySourceFailed")
     for name, report in sources.items():
-        metrics = EphemeralMetrics(namespace="litcoach")
-        metrics.add_dimension("source", name)
-        metrics.add_metric("SourceFailed", MetricUnit.Count, int(report["status"] == "failed"))
-        metrics.add_metric("SourcePartial", MetricUnit.Count, int(report["status"] == "partial"))
-        metrics.add_metric("SourceMatched", MetricUnit.Count, report["matched"])
-        metrics.add_metric("SourceSeconds", MetricUnit.Seconds, report["seconds"])
-        metrics.flush_metrics()
+        _emit_source_metrics(name, report)
+
+
+def _emit_source_metrics(name: str, report: SourceReport) -> None:
+    metrics = EphemeralMetrics(namespace="litcoach")
+    metrics.add_dimension("source", name)
+    metrics.add_metric("SourceFailed", MetricUnit.Count, int(report["status"] == "failed"))
+    metrics.add_metric("SourcePartial", MetricUnit.Count, int(report["status"] == "partial"))
+    metrics.add_metric("SourceMatched", MetricUnit.Count, report["matched"])
+    metrics.add_metric("SourceSeconds", MetricUnit.Seconds, report["seconds"])
+    metrics.flush_metrics()

@@ -7,7 +7,7 @@ from pathlib import Path
 from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
-from litcoach._lambda.invocation import bucket, observe
+from litcoach._lambda.invocation import bucket_of, observe, observe_error
 from litcoach._model.digest import Digest, byline, standing_of
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
@@ -19,73 +19,87 @@ from litcoach._output.exports import export_page
 from litcoach._scan.scanner import Scanner
 from litcoach._text.plain import count_noun, excerpt
 from litcoach._watch.state import open_state
-from litcoach._watch.watch import Report, Watch, watch_options
+from litcoach._watch.watch import Watch, WatchReport, watch_options
 
-_WATCHLIST, _STATE = "watch/watchlist.txt", "watch/state.sqlite3"
+_WATCHLIST_KEY = "watch/watchlist.txt"
+_STATE_KEY = "watch/state.sqlite3"
 _CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
     "atom": "application/atom+xml",
     "json": "application/json",
 }
 _SECONDS_TO_REPORT = 120
-_PAPERS_IN_MESSAGE, _WARNINGS_IN_MESSAGE = 50, 10
+
+# An SNS message has a limit on its size, so the mail shows only so much of each thing.
+_MAX_PAPERS = 50
+_MAX_WARNINGS = 10
+_MAX_AUTHORS = 3
+_MAX_ERROR_CHARACTERS = 5000
+_MAX_WARNING_CHARACTERS = 400
+_MAX_QUERY_CHARACTERS = 70
+_MAX_TITLE_CHARACTERS = 300
+_MAX_BYLINE_CHARACTERS = 150
+_MAX_URL_CHARACTERS = 200
 
 
 def run_watch(scanner: Scanner) -> object:
+    """Run the watch once, mail its report or its error, and return a summary."""
     seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
     try:
-        digest, key = _run(replace(scanner, seconds=seconds))
-    except LitcoachError as refusal:
-        observe("watch refused", "error", error_response(refusal)["error"], {}, {})
-        _publish("litcoach: the watch could not run", excerpt(str(refusal), 5000))
-        return error_response(refusal)
-    observe(
-        "watch finished",
-        digest.status,
-        digest.error,
-        digest.sources,
-        {"papers": len(digest.papers)},
-    )
-    return {
-        "status": digest.status,
-        "paper_count": len(digest.papers),
-        "report_s3": f"s3://{bucket()}/{key}",
-    }
+        digest, report_url = _run(replace(scanner, seconds=seconds))
+    except LitcoachError as error:
+        observe_error("watch refused", error)
+        _publish("litcoach: the watch could not run", excerpt(str(error), _MAX_ERROR_CHARACTERS))
+        return error_response(error)
+    paper_count = len(digest.papers)
+    observe("watch finished", digest.status, digest.error, digest.sources, {"papers": paper_count})
+    return {"status": digest.status, "paper_count": paper_count, "report_s3": report_url}
 
 
 def _run(scanner: Scanner) -> tuple[Digest, str]:
-    if (text := get_object(bucket(), _WATCHLIST)) is None:
-        raise InvalidRequest(f"there is no watchlist at s3://{bucket()}/{_WATCHLIST}")
+    """Read, report, and only then save the state. Return the digest and its page's S3 URL."""
+    bucket = bucket_of(scanner)
+    watch = _load_watch(bucket, scanner)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = WorkingCopy(bucket, _STATE_KEY, Path(folder, "state"))
+        with open_state(copy.path) as state:
+            has_new_queries = watch.begin(state)
+            if has_new_queries:
+                copy.save()
+            run = watch.read(state)
+            digest = run.report.digest
+            report_url = _write_report(bucket, run.report)
+            _publish(f"litcoach: {_headline(digest)}", _message(digest, report_url))
+            run.save(state)
+        copy.save()
+    return digest, report_url
+
+
+def _load_watch(bucket: str, scanner: Scanner) -> Watch:
+    content = get_object(bucket, _WATCHLIST_KEY)
+    if content is None:
+        raise InvalidRequest(f"there is no watchlist at s3://{bucket}/{_WATCHLIST_KEY}")
     categories = split_list([env_variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
     options = watch_options(None, None, scanner.clock.today(), arxiv_categories=categories)
-    watch = Watch(read_watchlist(read_text(text)), options, scanner)
-    with tempfile.TemporaryDirectory() as folder:
-        copy = WorkingCopy(bucket(), _STATE, Path(folder, "state"))
-        with open_state(copy.path) as state:
-            if watch.begin(state):
-                copy.save()
-            look = watch.look(state)
-            key = _write(look.report)
-            digest = look.report.digest
-            _publish(f"litcoach: {_headline(digest)}", _message(digest, key))
-            look.save(state)
-        copy.save()
-    return digest, key
+    return Watch(read_watchlist(read_text(content)), options, scanner)
 
 
-def _write(report: Report) -> str:
-    """Gives the key of the page. Each run has keys of its own, so none is lost unread."""
-    digest, now = report.digest, report.written_at
+def _write_report(bucket: str, report: WatchReport) -> str:
+    """Put the report in the bucket in each format, and return the S3 URL of its page.
+
+    Each run has keys of its own besides "latest", so no report is lost unread.
+    """
+    digest = report.digest
     texts = {
-        "html": export_page(digest, "html", now),
-        "atom": export_page(digest, "atom", now, report.earlier()),
+        "html": export_page(digest, "html", report.written_at),
+        "atom": export_page(digest, "atom", report.written_at, report.earlier()),
         "json": to_json(digest.as_json()),
     }
-    dated = f"watch/reports/{now:%Y-%m-%dT%H%M%SZ}"
-    for ending, text in texts.items():
+    dated = f"watch/reports/{report.written_at:%Y-%m-%dT%H%M%SZ}"
+    for suffix, text in texts.items():
         for name in (dated, "watch/reports/latest"):
-            put_object(bucket(), f"{name}.{ending}", text.encode(), _CONTENT_TYPES[ending])
-    return f"{dated}.html"
+            put_object(bucket, f"{name}.{suffix}", text.encode(), _CONTENT_TYPES[suffix])
+    return f"s3://{bucket}/{dated}.html"
 
 
 def _headline(digest: Digest) -> str:
@@ -95,32 +109,33 @@ def _headline(digest: Digest) -> str:
     return papers if digest.status == "ok" else f"{papers}, and some may be missing"
 
 
-def _message(digest: Digest, key: str) -> str:
-    """Plain text, and each of a record's fields on one line, so none can pose as anything else."""
-    dates = f", {' to '.join(digest.window)}" if digest.window else ""
-    lines = [
-        f"{_headline(digest).capitalize()}{dates}",
-        f"The whole report: s3://{bucket()}/{key}",
-        "",
-    ]
-    lines += [
-        f"Warning: {excerpt(warning, 400)}" for warning in digest.warnings[:_WARNINGS_IN_MESSAGE]
-    ]
-    lines += [f"{query['count']:5}  {excerpt(query['query'], 70)}" for query in digest.queries]
-    for paper in digest.papers[:_PAPERS_IN_MESSAGE]:
-        label = f"[{standing}] " if (standing := standing_of(paper)) else ""
+def _message(digest: Digest, report_url: str) -> str:
+    """Return the mail's plain text. Each field keeps to one line, so none can pose as another."""
+    heading = _headline(digest).capitalize()
+    if digest.window:
+        first, last = digest.window
+        heading += f", {first} to {last}"
+    lines = [heading, f"The whole report: {report_url}", ""]
+    for warning in digest.warnings[:_MAX_WARNINGS]:
+        lines.append(f"Warning: {excerpt(warning.text, _MAX_WARNING_CHARACTERS)}")
+    for query in digest.queries:
+        lines.append(f"{query['count']:5}  {excerpt(query['query'], _MAX_QUERY_CHARACTERS)}")
+    for paper in digest.papers[:_MAX_PAPERS]:
+        standing = standing_of(paper)
+        label = f"[{standing}] " if standing else ""
         lines += [
             "",
-            f"* {label}{excerpt(paper['title'], 300)}",
-            f"  {excerpt(byline(paper, 3), 150)}",
-            f"  {excerpt(paper['url'], 200)}",
+            f"* {label}{excerpt(paper['title'], _MAX_TITLE_CHARACTERS)}",
+            f"  {excerpt(byline(paper, _MAX_AUTHORS), _MAX_BYLINE_CHARACTERS)}",
+            f"  {excerpt(paper['url'], _MAX_URL_CHARACTERS)}",
         ]
-    if digest.papers[_PAPERS_IN_MESSAGE:] or digest.warnings[_WARNINGS_IN_MESSAGE:]:
+    if len(digest.papers) > _MAX_PAPERS or len(digest.warnings) > _MAX_WARNINGS:
         lines += ["", "There is more in the report."]
     return "\n".join(lines)
 
 
 def _publish(subject: str, message: str) -> None:
+    """Send a message to the subscribers of the watch's topic."""
     client("sns").publish(
         TopicArn=env_variable("LITCOACH_WATCH_TOPIC"), Subject=subject, Message=message
     )

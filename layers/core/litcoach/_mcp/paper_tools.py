@@ -34,7 +34,9 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, shelf: SearchCac
     )
     options = watchlist.model_copy(update={"format": "json", "max_inline_bytes": None})
     answers = replace(scanner, seconds=_SECONDS).answer_each(queries, options)
-    digest = digest_of({answer.query: answer.response for answer in answers}, options)
+    digest = digest_of(answers, options)
+    if not options.details:
+        digest = digest.without_details()
     if digest.error:
         raise LitcoachError(digest.error["code"], digest.error["message"])
     return page_of(digest, Cursor(shelf.put(digest)))

@@ -31,7 +31,7 @@ class Cursor(NamedTuple):
 def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     names = _short_names([query["query"] for query in digest.queries])
     counts = [{"query": names[query["query"]], "count": query["count"]} for query in digest.queries]
-    parts = [part for warning in digest.warnings for part in _parts(warning)]
+    parts = [part for warning in digest.warning_texts for part in _parts(warning)]
     room = _ROOM - size(counts)
     has_papers = cursor.paper < len(digest.papers)
     warnings = _fitting(parts[cursor.warning :], _WARNINGS_ROOM if has_papers else room)

@@ -22,7 +22,7 @@ class SearchCache:
     def put(self, digest: Digest) -> str:
         """Gives its token."""
         token = secrets.token_hex(6)
-        size = sum(map(len, digest.warnings)) + sum(
+        size = sum(map(len, digest.warning_texts)) + sum(
             _CHARACTERS_A_PAPER + len(paper["abstract"]) + 70 * len(paper["authors"])
             for paper in digest.papers
         )

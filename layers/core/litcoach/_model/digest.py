@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, NotRequired
 from typing_extensions import TypedDict
 
 from litcoach._model.response import Error, Record, SourceReport, Status
+from litcoach._model.warning import ScanWarning
 
 Change = Literal["new", "published", "withdrawn"]
 
@@ -27,45 +28,81 @@ class QueryCount(TypedDict):
 
 
 class Digest(NamedTuple):
-    """Pages for reading, the terminal, `find_papers` and the watch all show one of these."""
+    """The papers of many queries, each listed once, and what may be missing.
+
+    Pages for reading, the terminal, `find_papers` and the watch all show one of these.
+    """
 
     status: Status
     papers: Sequence[DigestPaper]
-    warnings: Sequence[str] = ()
+    warnings: Sequence[ScanWarning] = ()
     queries: Sequence[QueryCount] = ()
     sources: Mapping[str, SourceReport] = {}
     error: Error | None = None
 
+    @property
+    def warning_texts(self) -> list[str]:
+        """The warnings as their reader sees them."""
+        return [warning.text for warning in self.warnings]
+
+    @property
+    def window(self) -> tuple[str, str] | None:
+        """The first and the last day read for any query, or None if no day was read."""
+        days = []
+        for query in self.queries:
+            if query["window_from"] and query["window_to"]:
+                days += [query["window_from"], query["window_to"]]
+        if not days:
+            return None
+        return min(days), max(days)
+
+    @property
+    def dates(self) -> str:
+        """The window in words, such as "2026-06-01 to 2026-06-07". A single day is named once."""
+        window = self.window
+        if window is None:
+            return ""
+        first, last = window
+        return first if first == last else f"{first} to {last}"
+
     def as_json(self) -> dict[str, object]:
-        shown = ("status", "papers", "warnings", "queries")
-        return {name: getattr(self, name) for name in shown} | (
-            {"error": self.error} if self.error else {}
-        )
+        """Return the digest as the JSON format gives it, which leaves out the sources."""
+        document: dict[str, object] = {
+            "status": self.status,
+            "papers": self.papers,
+            "warnings": self.warning_texts,
+            "queries": self.queries,
+        }
+        if self.error:
+            document["error"] = self.error
+        return document
 
     def without_details(self) -> "Digest":
+        """Return a copy whose papers have no `details`."""
         papers = [paper.copy() for paper in self.papers]
         for paper in papers:
             paper.pop("details", None)
         return self._replace(papers=papers)
 
-    @property
-    def window(self) -> tuple[str, str] | None:
-        days = [day for q in self.queries for day in (q["window_from"], q["window_to"]) if day]
-        return (min(days), max(days)) if days else None
 
-
-def byline(paper: DigestPaper, most: int) -> str:
-    is_cut = paper["authors"][most:] or (
-        "details" in paper and paper["details"].get("authors_truncated")
-    )
-    return ", ".join(paper["authors"][:most]) + " et al." * bool(is_cut)
+def byline(paper: DigestPaper, max_authors: int) -> str:
+    """Return the first authors on one line, with "et al." if the paper has more."""
+    names = ", ".join(paper["authors"][:max_authors])
+    details = paper.get("details")
+    is_cut_by_source = details and details.get("authors_truncated")
+    if len(paper["authors"]) > max_authors or is_cut_by_source:
+        return f"{names} et al."
+    return names
 
 
 def standing_of(paper: DigestPaper) -> str:
-    """What a reader must be told before the title, if anything."""
-    details, change = paper.get("details"), paper.get("change")
+    """Return what a reader must be told before the title, or "" if there is nothing."""
+    details = paper.get("details")
+    change = paper.get("change")
     if details and details["retracted"]:
         return "Retracted"
     if change == "withdrawn" or (details and details["withdrawn"]):
         return "Withdrawn"
-    return "Now published" if change == "published" else ""
+    if change == "published":
+        return "Now published"
+    return ""

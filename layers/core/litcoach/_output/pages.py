@@ -12,17 +12,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
+from litcoach._model.warning import WarningKind
 from litcoach._output.highlight import marked
 from litcoach._sources.registry import SOURCES, label_of
 from litcoach._text.plain import count_noun, excerpt, plain
 
-_AUTHORS_SHOWN = 8
+_MAX_AUTHORS_SHOWN = 8
+_ANCHOR_CHARACTERS = 10
+_HASH_CHARACTERS = 32
 _TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "atom": "digest.atom"}
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>&|~$#!]|^[-+=]|(?<=\d)[.)](?= )")
-_ON_A_RECORD = ("record ", "dropped record ")
 
 
-class _Shown(NamedTuple):
+class _ShownPaper(NamedTuple):
     """A paper as a page shows it."""
 
     paper: DigestPaper
@@ -37,108 +39,145 @@ class _Section(NamedTuple):
     """A query's papers. One that an earlier query found too is only linked to."""
 
     query: str
-    own: list[_Shown]
-    elsewhere: list[_Shown]
+    own: list[_ShownPaper]
+    elsewhere: list[_ShownPaper]
 
 
 def render(
     digest: Digest, format: str, now: datetime, earlier: Sequence[tuple[str, DigestPaper]]
 ) -> str:
-    shown = list(map(_shown, digest.papers))
-    stamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
-    # A watch dates an entry by its run. A scan must give the same date each time.
-    entries = [
-        (stamp if "change" in s.paper else f"{s.paper['date'] or stamp[:10]}T00:00:00Z", s)
-        for s in shown
-    ]
-    window = digest.window
-    return (
-        _environment(format)
-        .get_template(_TEMPLATES[format])
-        .render(
-            digest=digest,
-            heading="No search could be made" if digest.error else count_noun(len(shown), "paper"),
-            dates=" to ".join(dict.fromkeys(window)) if window else "",
-            sections=_sections(digest, shown),
-            notices=[
-                w for w in digest.warnings if not w.startswith((*_ON_A_RECORD, "zero results"))
-            ],
-            on_records=[w for w in digest.warnings if w.startswith(_ON_A_RECORD)],
-            entries=entries + [(when, _shown(paper)) for when, paper in earlier],
-            feed_id=_digest_of([query["query"] for query in digest.queries]),
-            trouble_id=_digest_of([str(window), *digest.warnings]),
-            now=stamp,
-        )
+    """Return a digest as a page in one of the three formats.
+
+    `earlier` has the papers that a feed should still hold, each with when it was listed.
+    """
+    shown = [_show_paper(paper) for paper in digest.papers]
+    timestamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
+    entries = [(_updated_at(one.paper, timestamp), one) for one in shown]
+    entries += [(listed_at, _show_paper(paper)) for listed_at, paper in earlier]
+
+    notices = []
+    on_records = []
+    for warning in digest.warnings:
+        if warning.kind is WarningKind.RECORD:
+            on_records.append(warning.text)
+        elif warning.kind is not WarningKind.ZERO_RESULTS:  # The query's count says that already.
+            notices.append(warning.text)
+
+    template = _environment(format).get_template(_TEMPLATES[format])
+    return template.render(
+        digest=digest,
+        heading="No search could be made" if digest.error else count_noun(len(shown), "paper"),
+        dates=digest.dates,
+        sections=_sections(digest, shown),
+        notices=notices,
+        on_records=on_records,
+        entries=entries,
+        feed_id=_hash_of([query["query"] for query in digest.queries]),
+        trouble_id=_hash_of([str(digest.window), *digest.warning_texts]),
+        now=timestamp,
     )
 
 
-def _sections(digest: Digest, shown: list[_Shown]) -> list[_Section]:
+def _updated_at(paper: DigestPaper, now: str) -> str:
+    """Return the time of a feed's entry: a watch's run, but for a scan the same each time."""
+    if "change" in paper:
+        return now
+    today, _, _ = now.partition("T")
+    return f"{paper['date'] or today}T00:00:00Z"
+
+
+def _sections(digest: Digest, shown: list[_ShownPaper]) -> list[_Section]:
+    """Return a section for each query, or a single one for records that have no queries."""
     if not digest.queries:
         return [_Section("", shown, [])]
-    return [
-        _Section(
-            query,
-            own=[s for s in shown if s.paper["queries"][0] == query],
-            elsewhere=[s for s in shown if query in s.paper["queries"][1:]],
-        )
-        for query in (counted["query"] for counted in digest.queries)
-    ]
+    sections = {count["query"]: _Section(count["query"], [], []) for count in digest.queries}
+    for one in shown:
+        first_query, *later_queries = one.paper["queries"]
+        sections[first_query].own.append(one)
+        for query in later_queries:
+            sections[query].elsewhere.append(one)
+    return list(sections.values())
 
 
-def _shown(paper: DigestPaper) -> _Shown:
-    details, source = paper.get("details"), SOURCES.get(paper["source"])
-    is_server = source is not None and source.kind == "preprint"
-    merged = details["merged"] if details else []
-    pdf = next(filter(None, (paper["pdf_url"], *(merge.get("pdf_url") for merge in merged))), None)
-    links = [(label_of(version["server"]), version["url"]) for version in paper["also_versions"]]
-    return _Shown(
+def _show_paper(paper: DigestPaper) -> _ShownPaper:
+    links = []
+    pdf_url = _pdf_url(paper)
+    if pdf_url:
+        links.append(("PDF", pdf_url))
+    for version in paper["also_versions"]:
+        links.append((label_of(version["server"]), version["url"]))
+    return _ShownPaper(
         paper,
-        anchor=f"p{_digest_of([paper['id']])[:10]}",
-        byline=byline(paper, _AUTHORS_SHOWN),
-        venue=(not is_server and details and details["journal"]) or label_of(paper["source"]),
+        anchor=f"p{_hash_of([paper['id']])[:_ANCHOR_CHARACTERS]}",
+        byline=byline(paper, _MAX_AUTHORS_SHOWN),
+        venue=_venue(paper),
         standing=standing_of(paper),
-        links=[("PDF", pdf), *links] if pdf else links,
+        links=links,
     )
 
 
-def _digest_of(parts: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode(errors="replace")).hexdigest()[:32]
+def _pdf_url(paper: DigestPaper) -> str | None:
+    """Return the paper's own PDF, or else that of a copy that was merged into it."""
+    if paper["pdf_url"]:
+        return paper["pdf_url"]
+    details = paper.get("details")
+    if details:
+        for merge in details["merged"]:
+            if merge.get("pdf_url"):
+                return merge["pdf_url"]
+    return None
 
 
-def _address(url: str) -> Markup:
-    """Only a web address becomes a link, and nothing in it can end the link or be markup."""
-    is_web = url.startswith(("https://", "http://"))
-    return Markup(quote(url, safe="/:%?=#+,;@", errors="replace") if is_web else "#")
+def _venue(paper: DigestPaper) -> str:
+    """Return an article's journal if it is known, and otherwise the source's name."""
+    source = SOURCES.get(paper["source"])
+    is_preprint_server = source is not None and source.kind == "preprint"
+    details = paper.get("details")
+    if not is_preprint_server and details and details["journal"]:
+        return details["journal"]
+    return label_of(paper["source"])
 
 
-def _in_markdown(value: object) -> str:
-    """Markup is what this module has made safe already."""
-    text = str(value)
-    return text if isinstance(value, Markup) else _MARKDOWN_SYNTAX.sub(r"\\\g<0>", plain(text))
+def _hash_of(parts: Sequence[str]) -> str:
+    data = "\n".join(parts).encode(errors="replace")
+    return hashlib.sha256(data).hexdigest()[:_HASH_CHARACTERS]
+
+
+def _safe_address(url: str) -> Markup:
+    """Quote a web address so that it cannot end its link or be markup. Any other becomes "#"."""
+    if not url.startswith(("https://", "http://")):
+        return Markup("#")
+    return Markup(quote(url, safe="/:%?=#+,;@", errors="replace"))
+
+
+def _escape_markdown(value: object) -> str:
+    """Escape a value, unless it is Markup, which this module has made safe already."""
+    if isinstance(value, Markup):
+        return str(value)
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", plain(str(value)))
 
 
 def _printable(value: object) -> object:
-    """XML cannot hold a control character, even escaped."""
-    return (
-        plain(value)
-        if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable()
-        else value
-    )
+    """Take the control characters out of a text, as XML cannot hold one even escaped."""
+    if isinstance(value, str) and not isinstance(value, Markup) and not value.isprintable():
+        return plain(value)
+    return value
 
 
 @cache
 def _environment(format: str) -> Environment:
+    """Return Jinja set up for a format, with that format's way of escaping."""
     environment = Environment(
         loader=PackageLoader("litcoach._output"),
         autoescape=format != "markdown",
-        finalize=_in_markdown if format == "markdown" else _printable,
+        finalize=_escape_markdown if format == "markdown" else _printable,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters |= {
-        "address": _address,
+        "address": _safe_address,
         "marked": marked,
         "counted": count_noun,
         "excerpt": excerpt,

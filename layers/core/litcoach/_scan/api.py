@@ -11,7 +11,7 @@ from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
 from litcoach._model.response import Error, Record, SourceReport, Status, error_response
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._output.exports import ExportFormat, export_records
-from litcoach._scan.dedupe_records import check_records
+from litcoach._scan.record_checks import check_records
 from litcoach._scan.run import Progress
 from litcoach._scan.scanner import Scanner, as_results
 
@@ -28,7 +28,7 @@ class _OptionalFields(TypedDict, total=False):
 
 
 class _Keywords(_OptionalFields, total=False):
-    """Give `last`, such as "7d", or both dates."""
+    """The keyword arguments of a scan. Give `last`, such as "7d", or both dates."""
 
     last: str
     window_from: str | date
@@ -36,7 +36,7 @@ class _Keywords(_OptionalFields, total=False):
     arxiv_categories: Sequence[str] | None
 
 
-class _Whole(_OptionalFields):
+class _SharedFields(_OptionalFields):
     """What a request and a watchlist share."""
 
     window_from: str | date
@@ -44,21 +44,21 @@ class _Whole(_OptionalFields):
     arxiv_categories: Sequence[str] | None
 
 
-class Request(_Whole):
+class Request(_SharedFields):
     """One query over one window, for a response in the JSON format."""
 
     query: str
     format: NotRequired[Literal["json"]]
 
 
-class Watchlist(_Whole):
+class Watchlist(_SharedFields):
     """Many queries over one window."""
 
     queries: Sequence[str]
     format: NotRequired[Literal["json"]]
 
 
-class _TextRequest(_Whole):
+class _TextRequest(_SharedFields):
     """A request whose response is a string, unless it is an error."""
 
     query: str
@@ -66,8 +66,11 @@ class _TextRequest(_Whole):
 
 
 class Response(TypedDict):
-    """An error has `error` in place of `records` and `warnings`. A response that was too large
-    has the two counts and `result_s3` in place of them all."""
+    """What a scan found, and what may be missing.
+
+    An error has `error` in place of `records` and `warnings`. A response that was too large has
+    the two counts and `result_s3` in place of them all.
+    """
 
     status: Status
     records: NotRequired[list[Record]]
@@ -88,7 +91,10 @@ class QueryResponse(TypedDict):
 
 
 class BatchResponse(TypedDict, total=False):
-    """Has `results`, in the watchlist's order. If a shared field was bad, it has the other two."""
+    """The responses to a watchlist, which `results` holds in the watchlist's order.
+
+    If a shared field or a setting was bad, it has `status` and `error` instead.
+    """
 
     results: list[QueryResponse]
     status: Literal["error"]
@@ -112,17 +118,30 @@ def scan(*, query: str, format: Literal["text"], progress: Progress | None = Non
          **options: Unpack[_Keywords]) -> str | Response: ...
 # fmt: on
 def scan(request: object = None, *, progress: Progress | None = None, **fields: Any) -> object:
-    """Search for one query: `scan(query="organoid", last="7d")`, or `scan(request)`.
+    """Search bioRxiv, medRxiv, PubMed and arXiv for one query, and return each paper once.
 
-    Errors are returned, not raised: check the response's "status". With the format "text", a
-    response that is not an error comes as a string. `progress` is called, from other threads, with
-    a source's name and the share of its work that is done.
+    Call it with keywords, as in `scan(query="organoid", last="7d")`, or with a whole request.
+
+    Args:
+        request: A mapping as the Lambda function takes it, with `query`, `window_from`,
+            `window_to` and `arxiv_categories`. `Request` lists the optional fields.
+        progress: Called, from other threads, with a source's name and the share of its work
+            that is done, from 0 to 1.
+        **fields: The request's fields, in place of `request`. Here `arxiv_categories` may be
+            left out, and `last`, such as "7d" or "2w", stands for a window that ends yesterday.
+
+    Returns:
+        A `Response`. Errors are returned, not raised, so check its "status". With "ok", all was
+        searched. With "partial", "warnings" says what may be missing from "records". With
+        "error", no search was made, and "error" says why. With the format "text", a response
+        that is not an error comes as a string.
     """
-    scanner = Scanner(progress=progress) if progress else Scanner()
+    scanner = _new_scanner(progress)
     try:
-        return scanner.answer(_event(request, fields, scanner)).result
-    except LitcoachError as refusal:
-        return error_response(refusal)
+        event = _event_from(request, fields, scanner)
+    except LitcoachError as error:
+        return error_response(error)
+    return scanner.answer(event).result
 
 
 @overload
@@ -132,24 +151,59 @@ def batch(
     *, queries: Sequence[str], progress: Progress | None = None, **options: Unpack[_Keywords]
 ) -> BatchResponse: ...
 def batch(watchlist: object = None, *, progress: Progress | None = None, **fields: Any) -> object:
-    """As `scan`, for many `queries`, which share their downloads and searches."""
-    scanner = Scanner(progress=progress) if progress else Scanner()
+    """Search for many queries over one window, and return a response for each.
+
+    The queries share their downloads and searches, so this is faster than a `scan` of each. Call
+    it as `batch(queries=["organoid", "gut"], last="7d")`, or with a whole watchlist.
+
+    Args:
+        watchlist: A request with a list of `queries` in place of `query`. See `Watchlist`.
+        progress: As for `scan`.
+        **fields: The watchlist's fields, in place of `watchlist`, with the shorthand of `scan`.
+
+    Returns:
+        A `BatchResponse`, whose "results" has each "query" with its "response", in order.
+        Errors are returned, not raised. A bad query has an error as its own response. A bad
+        shared field or setting gives "status" and "error" in place of "results".
+    """
+    scanner = _new_scanner(progress)
     try:
-        return as_results(scanner.answer_watchlist(_event(watchlist, fields, scanner)))
-    except LitcoachError as refusal:
-        return error_response(refusal)
+        event = _event_from(watchlist, fields, scanner)
+        answers = scanner.answer_watchlist(event)
+    except LitcoachError as error:
+        return error_response(error)
+    return as_results(answers)
 
 
 def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
-    """Records as the text of a file. Citations are fullest if the records have `details`.
+    """Return records as the text of a file: a table, citations, or a page for reading.
 
-    Raises ValueError for an unknown format or a malformed record.
+    Args:
+        records: Records as `scan` gives them. Only `id`, `source` and `url` are required.
+            Citations are fullest if the records have `details`.
+        format: "json", "jsonl", "csv", "ris", "bibtex", "html", "markdown" or "atom".
+
+    Returns:
+        The file's text, with the records in the order given.
+
+    Raises:
+        ValueError: The format is unknown, or a record is malformed. The message gives its index.
     """
-    check_records(listed := list(records))
-    return export_records(listed, format)
+    given = list(records)
+    check_records(given)
+    return export_records(given, format)
 
 
-def _event(whole: object, fields: Mapping[str, Any], scanner: Scanner) -> object:
-    if fields and whole is not None:
+def _new_scanner(progress: Progress | None) -> Scanner:
+    if progress is None:
+        return Scanner()
+    return Scanner(progress=progress)
+
+
+def _event_from(request: object, fields: Mapping[str, Any], scanner: Scanner) -> object:
+    """Return the request that was given whole, or else the one that the keywords stand for."""
+    if not fields:
+        return request
+    if request is not None:
         raise InvalidRequest("give a request or keyword arguments, but not both", fields)
-    return expand_shorthand(fields, scanner.clock.today()) if fields else whole
+    return expand_shorthand(fields, scanner.clock.today())

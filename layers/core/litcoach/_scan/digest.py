@@ -1,65 +1,177 @@
-"""From many queries' responses to one digest."""
+"""Building a digest: the papers of many queries, each listed once.
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import cast
+Every digest is made by `build_digest`. A scan's lists all that was found, and a watch's the news.
+"""
 
-from litcoach._model.digest import Digest, DigestPaper, QueryCount
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from datetime import date
+from typing import NamedTuple, cast
+
+from litcoach._dedupe.collapse import Work, collapse
+from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount
+from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.response import Record, ScanResponse, SourceReport
-from litcoach._scan.dedupe_records import grouped
-from litcoach._scan.warnings import each_once
+from litcoach._model.response import Error, SourceReport, Status
+from litcoach._model.warning import ScanWarning
+from litcoach._query.query import read_query
+from litcoach._scan.records import to_record
+from litcoach._scan.scanner import Answer
+from litcoach._scan.warnings import each_once, no_search
+from litcoach._sources.registry import precedences
 
-_WORST_FIRST = ("failed", "partial", "ok")
+_SEVERITY = {"ok": 0, "partial": 1, "failed": 2}
 
 
-def digest_of(responses: Mapping[str, ScanResponse], options: Options) -> Digest:
-    """`responses` are by query, in the watchlist's order."""
-    found: list[tuple[str, Record]] = []
-    warnings, errors = {}, []
-    for query, response in responses.items():
-        if response["status"] == "error":
-            errors.append(response["error"])
-            warnings[query] = [f"no search was made: {response['error']['message']}"]
-        else:
-            found += [(query, record) for record in response["records"]]
-            warnings[query] = response["warnings"]
-    papers = [
-        cast(
-            "DigestPaper",
-            record | {"queries": list(dict.fromkeys(found[n][0] for n in sorted(places)))},
-        )
-        for record, places in grouped([record for _, record in found], options.dedupe)
-    ]
-    has_failed = len(errors) == len(responses)
-    is_whole = all(response["status"] == "ok" for response in responses.values())
-    window = str(options.window_from), str(options.window_to)
+class QueryOutcome(NamedTuple):
+    """How the search for one query went."""
+
+    query: str
+    window: tuple[date, date] | None  # None if there was no day to read
+    is_whole: bool
+    warnings: Sequence[ScanWarning]
+    reports: Sequence[tuple[str, SourceReport]]  # each with its source's name
+
+
+class ListedWork(NamedTuple):
+    """A work that a digest lists, and the queries that found it."""
+
+    work: Work
+    queries: Set[str]
+    change: Change | None = None  # only a watch has one
+
+
+class FoundPapers:
+    """The papers that many queries found, each once, with every term that it matched."""
+
+    def __init__(self) -> None:
+        self._papers: dict[tuple[object, ...], Paper] = {}
+        self._queries_by_id: defaultdict[str, set[str]] = defaultdict(set)
+
+    @property
+    def papers(self) -> list[Paper]:
+        """The papers, in the order that they first came in."""
+        return list(self._papers.values())
+
+    def add(self, query: str, papers: Iterable[Paper]) -> None:
+        """Take in what a query found. Two versions of a paper stay apart, for dedupe to join."""
+        for paper in papers:
+            key = (paper.source, paper.id, paper.url, paper.title, *paper.also_versions)
+            earlier = self._papers.get(key)
+            if earlier is None:
+                self._papers[key] = paper
+            else:
+                self._papers[key] = earlier._replace(matched_keywords=terms_of_both(earlier, paper))
+            self._queries_by_id[paper.id].add(query)
+
+    def queries_that_found(self, papers: Iterable[Paper]) -> set[str]:
+        """Return the queries that found any of these papers, in any version."""
+        queries: set[str] = set()
+        for paper in papers:
+            queries |= self._queries_by_id[paper.id]
+        return queries
+
+
+def terms_of_both(first: Paper, second: Paper) -> list[str]:
+    """Return the terms that either copy of a paper matched, once each."""
+    return list(dict.fromkeys([*first.matched_keywords, *second.matched_keywords]))
+
+
+def digest_of(answers: Sequence[Answer], options: Options) -> Digest:
+    """Return the digest of all that some queries found. It is an error only if all of them are."""
+    answer_to = {answer.query: answer for answer in answers}  # a query may be listed twice
+    window = (options.window_from, options.window_to)
+    found = FoundPapers()
+    outcomes = []
+    errors = []
+    for query, answer in answer_to.items():
+        warnings = answer.warnings
+        if answer.response["status"] == "error":
+            errors.append(answer.response["error"])
+            warnings = [no_search(answer.response["error"])]
+        reports = list(answer.response.get("sources", {}).items())
+        outcomes.append(QueryOutcome(query, window, answer.status == "ok", warnings, reports))
+        found.add(query, answer.papers)
+
+    works = collapse(found.papers, precedences(), thorough=options.dedupe == "thorough")
+    listed = [ListedWork(work, found.queries_that_found(work.papers)) for work in works]
+    error = errors[0] if len(errors) == len(outcomes) else None
+    return build_digest(outcomes, listed, error)
+
+
+def build_digest(
+    outcomes: Sequence[QueryOutcome],
+    listed: Iterable[ListedWork],
+    error: Error | None,
+    last_warnings: Sequence[ScanWarning] = (),
+) -> Digest:
+    """Return a digest of these works, newest first, each with its details.
+
+    `outcomes` are in the watchlist's order. `last_warnings` belong to no one query.
+    """
+    queries = [outcome.query for outcome in outcomes]
+    papers = [_digest_paper(entry, queries) for entry in listed]
+    papers.sort(key=lambda paper: paper["id"])
+    papers.sort(key=lambda paper: paper["date"], reverse=True)
+    warnings = each_once({outcome.query: outcome.warnings for outcome in outcomes})
     return Digest(
-        status="error" if has_failed else "ok" if is_whole else "partial",
+        status=_status(outcomes, error),
         papers=papers,
-        warnings=each_once(warnings),
-        queries=[counted_in(papers, query, window) for query in responses],
-        sources=summed(pair for r in responses.values() for pair in r.get("sources", {}).items()),
-        error=errors[0] if has_failed else None,
+        warnings=[*warnings, *last_warnings],
+        queries=[_count_papers(outcome, papers) for outcome in outcomes],
+        sources=_report_for_each_source(outcomes),
+        error=error,
     )
 
 
-def counted_in(
-    papers: Sequence[DigestPaper], query: str, window: tuple[str, str] | None
-) -> QueryCount:
-    first, last = window or (None, None)
-    count = sum(query in paper["queries"] for paper in papers)
-    return {"query": query, "count": count, "window_from": first, "window_to": last}
+def _digest_paper(entry: ListedWork, all_queries: Sequence[str]) -> DigestPaper:
+    """Return a work's record, with its queries and their terms in the watchlist's order."""
+    queries = [query for query in all_queries if query in entry.queries]
+    terms = []
+    for query in queries:
+        terms += [term.text for term in read_query(query).terms]
+    record = to_record(entry.work, term_order=terms, details=True)
+    paper = cast("DigestPaper", {**record, "queries": queries})
+    if entry.change:
+        paper["change"] = entry.change
+    return paper
 
 
-def summed(reports: Iterable[tuple[str, SourceReport]]) -> dict[str, SourceReport]:
-    """One report for each source. Queries share its costs, so only `matched` adds up."""
+def _status(outcomes: Sequence[QueryOutcome], error: Error | None) -> Status:
+    if error:
+        return "error"
+    if all(outcome.is_whole for outcome in outcomes):
+        return "ok"
+    return "partial"
+
+
+def _count_papers(outcome: QueryOutcome, papers: Sequence[DigestPaper]) -> QueryCount:
+    count = sum(outcome.query in paper["queries"] for paper in papers)
+    if outcome.window is None:
+        return {"query": outcome.query, "count": count, "window_from": None, "window_to": None}
+    first, last = outcome.window
+    return {
+        "query": outcome.query,
+        "count": count,
+        "window_from": str(first),
+        "window_to": str(last),
+    }
+
+
+def _report_for_each_source(outcomes: Sequence[QueryOutcome]) -> dict[str, SourceReport]:
+    """Return each source's worst report. Queries share its costs, so only `matched` adds up."""
+    reports_of: defaultdict[str, list[SourceReport]] = defaultdict(list)
+    for outcome in outcomes:
+        for name, report in outcome.reports:
+            reports_of[name].append(report)
+
     totals: dict[str, SourceReport] = {}
-    for name, report in reports:
-        so_far = totals.get(name, {**report, "matched": 0})
+    for name, reports in reports_of.items():
+        worst = max(reports, key=lambda report: _SEVERITY[report["status"]])
         totals[name] = {
-            **min(so_far, report, key=lambda one: _WORST_FIRST.index(one["status"])),
-            "matched": so_far["matched"] + report["matched"],
-            "fetched": max(so_far["fetched"], report["fetched"]),
-            "provisional": any(one.get("provisional") for one in (so_far, report)),
+            **worst,
+            "matched": sum(report["matched"] for report in reports),
+            "fetched": max(report["fetched"] for report in reports),
+            "provisional": any(report.get("provisional") for report in reports),
         }
     return totals

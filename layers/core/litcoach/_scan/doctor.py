@@ -1,4 +1,4 @@
-"""Does each service still answer as the code assumes?"""
+"""Checking that each service, and the cache, still answers as the code assumes."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -15,7 +15,9 @@ from litcoach._sources.client import Client
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun, excerpt
 
-_SECONDS = 45
+_MAX_SECONDS = 45
+_MAX_DETAIL_CHARACTERS = 300
+_TEST_ENTRY_SECONDS = 60
 
 
 class CheckResult(NamedTuple):
@@ -28,43 +30,53 @@ class CheckResult(NamedTuple):
 
 
 def examine(scanner: Scanner) -> Iterator[CheckResult]:
-    with replace(scanner, seconds=min(scanner.seconds, _SECONDS)).session() as session:
-        checks = {
-            name: partial(_probe, probe, session)
-            for source in SOURCES.values()
-            for name, probe in source.probes.items()
-        } | {"cache": partial(_check_store, session)}
-        running = [
-            session.start(partial(run_check, *check, session.clock)) for check in checks.items()
-        ]
-        yield from (check.result() for check in running)
+    """Run every source's probes and a check of the cache side by side, and yield each result."""
+    hurried = replace(scanner, seconds=min(scanner.seconds, _MAX_SECONDS))
+    with hurried.session() as session:
+        checks = {}
+        for source in SOURCES.values():
+            for name, probe in source.probes.items():
+                checks[name] = partial(_run_probe, probe, session)
+        checks["cache"] = partial(_check_store, session)
+
+        threads = []
+        for name, check in checks.items():
+            threads.append(session.start(partial(run_check, name, check, session.clock)))
+        for thread in threads:
+            yield thread.result()
 
 
 def run_check(name: str, check: Callable[[], str], clock: Clock) -> CheckResult:
-    """`check` says what it saw, or raises."""
+    """Run and time one check, which either says what it saw or raises."""
     started = clock.monotonic()
     try:
-        is_sound, detail = True, check()
+        detail = check()
+        is_sound = True
     except Exception as error:
-        is_sound, detail = False, excerpt(str(error) or type(error).__name__, 300)
+        detail = excerpt(str(error) or type(error).__name__, _MAX_DETAIL_CHARACTERS)
+        is_sound = False
     return CheckResult(name, is_sound, clock.monotonic() - started, detail)
 
 
-def _probe(probe: Callable[[Client], str], session: Session) -> str:
+def _run_probe(probe: Callable[[Client], str], session: Session) -> str:
+    """Return what a probe saw, and how many requests it made."""
     client = Client(session)
-    return f"{probe(client)}; {count_noun(client.requests, 'request')}"
+    seen = probe(client)
+    return f"{seen}; {count_noun(client.requests, 'request')}"
 
 
 def _check_store(session: Session) -> str:
-    """It goes round the failsafe, whose job is to hide these very faults."""
-    token, expires = secrets.token_hex(8), session.clock.now() + 60
+    """Write to the store and read it back, past the failsafe, which would hide these faults."""
+    token = secrets.token_hex(8)
+    entry = {"doctor": token.encode()}
+    expires = session.clock.now() + _TEST_ENTRY_SECONDS
     try:
         with closing(shared_store(session.settings, session.clock)) as store:
-            store.put({"doctor": token.encode()}, expires)
-            is_kept = store.get(["doctor"]) == {"doctor": token.encode()}
-            is_kept &= store.swap(f"doctor/{token}", None, "1", expires)
+            store.put(entry, expires)
+            was_kept = store.get(["doctor"]) == entry
+            was_swapped = store.swap(f"doctor/{token}", None, "1", expires)
     except Exception as error:
         raise UpstreamError(f"unusable, so scans are slower: {error!r}") from None
-    if not is_kept:
+    if not (was_kept and was_swapped):
         raise UpstreamError("it did not keep what was written")
     return "written and read back"

@@ -1,17 +1,24 @@
-"""From a work to the canonical record that callers see."""
+"""From a work to the canonical record that callers see, and from a record back to a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from litcoach._dedupe.collapse import Work
 from litcoach._model.days import pad_date
-from litcoach._model.response import Details, Precision, Record, Version
+from litcoach._model.paper import Paper
+from litcoach._model.response import Details, Merge, Precision, Record, Version
+from litcoach._sources.registry import SOURCES
 
-_PRECISIONS: dict[int, Precision] = {4: "year", 7: "month", 10: "day"}  # by a date's length
+# A record from a caller, who may have left keys out or added their own.
+LooseRecord = Mapping[str, Any]
+
+_DATE_LENGTHS: dict[Precision, int] = {"year": 4, "month": 7, "day": 10}
+_PRECISIONS = {length: precision for precision, length in _DATE_LENGTHS.items()}
 
 
 def to_record(work: Work, *, term_order: Sequence[str] = (), details: bool = False) -> Record:
+    """Return the record of a work's primary, which lists the other copies as its versions."""
     paper = work.primary
-    found = dict.fromkeys(term for version in work.papers for term in version.matched_keywords)
     record: Record = {
         "id": paper.id,
         "title": paper.title,
@@ -22,7 +29,7 @@ def to_record(work: Work, *, term_order: Sequence[str] = (), details: bool = Fal
         "url": paper.url,
         "doi": paper.doi,
         "pdf_url": paper.pdf_url,
-        "matched_keywords": sorted(found, key=term_order.index) if term_order else list(found),
+        "matched_keywords": _matched_terms(work, term_order),
         "also_versions": _other_versions(work),
     }
     if details:
@@ -30,20 +37,33 @@ def to_record(work: Work, *, term_order: Sequence[str] = (), details: bool = Fal
     return record
 
 
+def _matched_terms(work: Work, term_order: Sequence[str]) -> list[str]:
+    """Return each term that any copy matched. Those that `term_order` lacks come last."""
+    terms: list[str] = []
+    for paper in work.papers:
+        terms += paper.matched_keywords
+    if len(terms) <= 1:
+        return terms
+    order = [*term_order, *terms]
+    return sorted(set(terms), key=order.index)
+
+
 def _other_versions(work: Work) -> list[Version]:
-    places = dict.fromkeys(
-        place
-        for paper in work.papers
-        for place in ((paper.source, paper.url), *paper.also_versions)
-    )
-    return [{"server": server, "url": url} for server, url in list(places)[1:]]
+    """Return the server and URL of each copy but the primary, once each."""
+    versions = []
+    for paper in work.papers:
+        versions.append((paper.source, paper.url))
+        versions += paper.also_versions
+    _primary, *others = dict.fromkeys(versions)
+    return [{"server": server, "url": url} for server, url in others]
 
 
 def _details(work: Work) -> Details:
-    paper, published = work.primary, work.primary.publication_date
-    others = {
-        other.id: (other, rule) for other, rule in reversed(work.others) if other.id != paper.id
-    }
+    paper = work.primary
+    published = paper.publication_date
+    links: list[str] = []
+    for copy in work.papers:
+        links += copy.links
     return {
         "kind": paper.kind or "article",
         "journal": paper.journal,
@@ -59,9 +79,92 @@ def _details(work: Work) -> Details:
         "is_notice": paper.is_notice,
         "group_authors": list(paper.group_authors),
         "authors_truncated": paper.authors_truncated,
-        "declared_links": list(dict.fromkeys(link for copy in work.papers for link in copy.links)),
-        "merged": [
-            {"id": o.id, "source": o.source, "doi": o.doi, "pdf_url": o.pdf_url, "rule": rule}
-            for o, rule in reversed(others.values())
-        ],
+        "declared_links": list(dict.fromkeys(links)),
+        "merged": _merges(work),
     }
+
+
+def _merges(work: Work) -> list[Merge]:
+    """Return an entry for each other id in the work, from the newest version that has the id."""
+    by_id: dict[str, Merge] = {}
+    for paper, rule in work.others:
+        if paper.id != work.primary.id and paper.id not in by_id:
+            by_id[paper.id] = {
+                "id": paper.id,
+                "source": paper.source,
+                "doi": paper.doi,
+                "pdf_url": paper.pdf_url,
+                "rule": rule,
+            }
+    return list(by_id.values())
+
+
+def to_paper(record: LooseRecord) -> Paper:
+    """Return a record as a paper, so that it can be deduped again.
+
+    The copies that the record has absorbed become links, so that they join it if they come again.
+    After that dedupe, `keep_earlier_merges` tells the two apart once more.
+    """
+    details = details_of(record)
+    links = list(details.get("declared_links", ()))
+    for merge in details.get("merged", ()):
+        links += [merge[key] for key in ("id", "doi") if merge.get(key)]
+    kind = details.get("kind")
+    if not kind and record["source"] in SOURCES:
+        kind = SOURCES[record["source"]].kind
+    versions = record.get("also_versions") or ()
+    return Paper(
+        source=record["source"],
+        id=record["id"],
+        title=record.get("title") or "",
+        authors=record.get("authors") or (),
+        abstract=record.get("abstract") or "",
+        date=record.get("date") or "",
+        url=record["url"],
+        doi=record.get("doi"),
+        pdf_url=record.get("pdf_url"),
+        matched_keywords=record.get("matched_keywords") or (),
+        also_versions=[(version["server"], version["url"]) for version in versions],
+        kind=kind,
+        links=links,
+        is_notice=bool(details.get("is_notice")),
+        withdrawn=bool(details.get("withdrawn")),
+        retracted=bool(details.get("retracted")),
+        journal=details.get("journal"),
+        volume=details.get("volume"),
+        issue=details.get("issue"),
+        pages=details.get("pages"),
+        publication_date=_unpadded_date(details),
+        version=details.get("version"),
+        categories=details.get("categories") or (),
+        group_authors=details.get("group_authors") or (),
+        authors_truncated=bool(details.get("authors_truncated")),
+    )
+
+
+def _unpadded_date(details: Mapping[str, Any]) -> str | None:
+    """Return the publication date only as far as it is known, as a paper holds it."""
+    published = details.get("publication_date")
+    precision = details.get("publication_date_precision")
+    if not (published and precision):
+        return None
+    return str(published[: _DATE_LENGTHS[precision]])
+
+
+def details_of(record: LooseRecord) -> Mapping[str, Any]:
+    """Return a record's details, which are empty if it has none."""
+    details = record.get("details")
+    return details if isinstance(details, Mapping) else {}
+
+
+def keep_earlier_merges(record: Record, originals: Sequence[LooseRecord]) -> None:
+    """Give a record that was merged from other records their declared links and their merges."""
+    links = []
+    merges = list(record["details"]["merged"])
+    for original in originals:
+        details = details_of(original)
+        links += details.get("declared_links", ())
+        merges += details.get("merged", ())
+    by_id = {merge["id"]: merge for merge in merges if merge["id"] != record["id"]}
+    record["details"]["declared_links"] = list(dict.fromkeys(links))
+    record["details"]["merged"] = list(by_id.values())

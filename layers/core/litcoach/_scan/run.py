@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from litcoach._sources.source import Source
 
 Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
 
-_LAST_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
+_MAX_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
 
 _log = logging.getLogger(__name__)
 
@@ -29,72 +29,98 @@ class SourceTask(NamedTuple):
     queries: Sequence[Query]
 
 
-def run(
-    assignments: Sequence[SourceTask], session: Session, progress: Progress
+def run_tasks(
+    tasks: Sequence[SourceTask], session: Session, progress: Progress
 ) -> list[dict[Query, SourceResult]]:
-    """It returns by the deadline, whatever is stuck."""
-    running = [session.start(partial(_results, a, session, progress)) for a in assignments]
-    give_up = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
-    for source in running:
-        session.clock.wait(source.done, max(give_up - session.clock.monotonic(), 0))
-    stuck = SourceResult.failure(OutOfTime("it gave no result by the deadline"))
-    return [
-        source.result() if source.done.is_set() else dict.fromkeys(assignment.queries, stuck)
-        for source, assignment in zip(running, assignments, strict=True)
-    ]
+    """Run each task on a thread of its own, and return each one's results by query.
+
+    It returns by the deadline, whatever is stuck.
+    """
+    threads = [session.start(partial(_run_task, task, session, progress)) for task in tasks]
+    # Sources get half of the wind-down to hand in what they have. The rest is for merging.
+    give_up_at = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
+    for thread in threads:
+        seconds_left = max(give_up_at - session.clock.monotonic(), 0)
+        session.clock.wait(thread.done, seconds_left)
+
+    results = []
+    for task, thread in zip(tasks, threads, strict=True):
+        if thread.done.is_set():
+            results.append(thread.result())
+        else:
+            stuck = SourceResult.failure(OutOfTime("it gave no result by the deadline"))
+            results.append(dict.fromkeys(task.queries, stuck))
+    return results
 
 
-def _results(
-    assignment: SourceTask, session: Session, progress: Progress
-) -> dict[Query, SourceResult]:
-    source, options = assignment.source, assignment.options
-    queries = list(dict.fromkeys(assignment.queries))
-    client = Client(session, partial(progress, source.name))
-    started, now = session.clock.monotonic(), session.clock.now()
+def _run_task(task: SourceTask, session: Session, progress: Progress) -> dict[Query, SourceResult]:
+    """Ask one source, and return each query's result with what the task cost."""
+    queries = list(dict.fromkeys(task.queries))
+    client = Client(session, partial(progress, task.source.name))
+    started = session.clock.monotonic()
+    now = session.clock.now()
+    results = {}
     try:
-        found = _find(source, options, queries, client)
-        results = [_completed(result, assignment, client.days(options), now) for result in found]
-        results_by_query = dict(zip(queries, results, strict=True))
-    except Exception as error:  # a bug in one source must not cost the others' papers
-        _log.exception("source %s crashed", source.name)
+        found = _find(task, queries, client)
+        days = client.days(task.options)
+        for query, result in zip(queries, found, strict=True):
+            results[query] = _complete_result(result, task, days, now)
+    except Exception as error:  # A bug in one source must not cost the others' papers.
+        _log.exception("source %s crashed", task.source.name)
         crash = UpstreamError(f"internal error ({type(error).__name__})", retryable=False)
-        results_by_query = dict.fromkeys(queries, SourceResult.failure(crash))
+        results = dict.fromkeys(queries, SourceResult.failure(crash))
     client.progress(1, 1)
+
     seconds = session.clock.monotonic() - started
-    return {
-        query: result._replace(
+    for query, result in results.items():
+        results[query] = result._replace(
             requests=client.requests, cache_hits=client.cache_hits, seconds=seconds
         )
-        for query, result in results_by_query.items()
-    }
+    return results
 
 
-def _find(
-    source: Source, options: Options, queries: Sequence[Query], client: Client
-) -> list[SourceResult]:
-    if not (client.days(options) and queries):
+def _find(task: SourceTask, queries: Sequence[Query], client: Client) -> list[SourceResult]:
+    """Return a result for each query, which is a failure if the source raised an error."""
+    if not queries or not client.days(task.options):
         return [SourceResult(expected=0)] * len(queries)
     try:
-        return source.find(queries, options, client)
+        return task.source.find(queries, task.options, client)
     except UpstreamError as error:
         return [SourceResult.failure(error)] * len(queries)
 
 
-def _completed(
-    result: SourceResult, assignment: SourceTask, days: Sequence[date], now: float
+def _complete_result(
+    result: SourceResult, task: SourceTask, days: Sequence[date], now: float
 ) -> SourceResult:
-    """With each paper's kind, and the days that were still filling when they were fetched."""
-    source, options = assignment.source, assignment.options
-    as_of = min(result.as_of or now, now)
-    filling = [str(day) for day in days if source.settled_at(options, day).timestamp() > as_of]
-    if len(days) <= (options.window_to - options.window_from).days:  # some are still to come
-        filling.append(str(date.fromordinal(options.window_from.toordinal() + len(days))))
-    provisional_from = min(filter(None, (*filling, result.provisional_from)), default=None)
-    settled_at = source.settled_at(options, min(options.window_to, _LAST_DAY))
+    """Add what a source leaves to the scan: each paper's kind, and when the days settle."""
+    papers = []
+    for paper in result.papers:
+        papers.append(paper if paper.kind else paper._replace(kind=task.source.kind))
+    settled_at = task.source.settled_at(task.options, min(task.options.window_to, _MAX_DAY))
     return result._replace(
-        papers=[
-            paper if paper.kind else paper._replace(kind=source.kind) for paper in result.papers
-        ],
-        provisional_from=provisional_from,
+        papers=papers,
+        provisional_from=_first_provisional_day(result, task, days, now),
         settled_at=settled_at.isoformat() if settled_at.timestamp() > now else None,
     )
+
+
+def _first_provisional_day(
+    result: SourceResult, task: SourceTask, days: Sequence[date], now: float
+) -> str | None:
+    """Return the first day that was still filling when it was fetched, if there is one.
+
+    `days` are the window's days up to today.
+    """
+    options = task.options
+    fetched_at = min(result.as_of or now, now)
+    filling = []
+    for day in days:
+        if task.source.settled_at(options, day).timestamp() > fetched_at:
+            filling.append(str(day))
+    days_in_window = (options.window_to - options.window_from).days + 1
+    if len(days) < days_in_window:
+        first_future_day = options.window_from + timedelta(len(days))
+        filling.append(str(first_future_day))
+    if result.provisional_from:
+        filling.append(result.provisional_from)
+    return min(filling, default=None)

@@ -1,16 +1,17 @@
 """The one way through: validate, run the sources, merge, deliver. A query is a watchlist of one."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, Self, cast
 
 from litcoach._io.clock import Clock
 from litcoach._io.http import Http
 from litcoach._io.session import Session
 from litcoach._io.settings import Settings
 from litcoach._model.errors import LitcoachError
+from litcoach._model.paper import Paper
 from litcoach._model.request import BatchRequest, Options, ScanRequest, validate
 from litcoach._model.response import (
     DeliveredResponse,
@@ -21,13 +22,16 @@ from litcoach._model.response import (
     error_response,
 )
 from litcoach._model.source_result import SourceResult
+from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import DIRECT, Channel, deliver
 from litcoach._query.query import Query, read_query
 from litcoach._scan.merge import merge
-from litcoach._scan.run import Progress, SourceTask, run
+from litcoach._scan.run import Progress, SourceTask, run_tasks
 from litcoach._sources.registry import SOURCES, addresses
 from litcoach._sources.source import Source
 from litcoach._text.plain import excerpt
+
+_MAX_BAD_QUERY_CHARACTERS = 500
 
 
 class Answer(NamedTuple):
@@ -36,97 +40,134 @@ class Answer(NamedTuple):
     query: str
     response: ScanResponse  # in full
     result: DeliveredResponse  # as it is returned: perhaps as text, or as a pointer to S3
+    # A digest is built from these, which the response holds only as records and strings.
+    papers: Sequence[Paper] = ()
+    warnings: Sequence[ScanWarning] = ()
 
     @classmethod
-    def refusing(cls, query: object, refusal: LitcoachError) -> "Answer":
-        shown = excerpt(query if isinstance(query, str) else json.dumps(query, default=repr), 500)
-        return cls(shown, error_response(refusal), error_response(refusal))
+    def from_error(cls, query: object, error: LitcoachError) -> "Answer":
+        """Return the answer to a query that was not searched. It need not even be a string."""
+        text = query if isinstance(query, str) else json.dumps(query, default=repr)
+        shown = excerpt(text, _MAX_BAD_QUERY_CHARACTERS)
+        return cls(shown, error_response(error), error_response(error))
 
     @property
     def status(self) -> Status:
+        """The search's status, whatever became of the delivery."""
         return self.response["status"]
 
     @property
     def error(self) -> Error | None:
-        """The delivery's, or else the search's."""
-        outcomes = (o for o in (self.result, self.response) if not isinstance(o, str))
-        return next((cast("Failed", o)["error"] for o in outcomes if "error" in o), None)
+        """The delivery's error, or else the search's, or else None."""
+        if not isinstance(self.result, str) and "error" in self.result:
+            return cast("Failed", self.result)["error"]
+        if self.response["status"] == "error":
+            return self.response["error"]
+        return None
 
 
 @dataclass(frozen=True)
 class Scanner:
-    """How an entry point scans. All that it depends on is passed in here."""
+    """What an entry point scans with. All that a scan depends on is passed in here.
 
+    A scanner without `settings` reads them from the environment, once for each call. It does so
+    after it has checked the request, so a bad request is told before a bad setting.
+    """
+
+    settings: Settings | None = None
     clock: Clock = field(default_factory=Clock)
     new_http: Callable[[], Http] = Http
     seconds: float = float("inf")  # the entry point's own limit on time
     channel: Channel = DIRECT
     progress: Progress = lambda _source, _share: None
-    ncbi_api_key: str | None = field(default=None, repr=False)  # unless the environment has one
     on_session: Callable[[Session], None] = lambda _session: None
 
     def answer(self, event: object) -> Answer:
-        """For one request. Errors are returned, not raised."""
+        """Check one request, and answer it. Errors are returned, not raised."""
         try:
             request = validate(ScanRequest, event, SOURCES)
-            return self.answer_each([request.query], request)[0]
-        except LitcoachError as refusal:
-            return Answer.refusing(event.get("query") if isinstance(event, dict) else None, refusal)
+            [answer] = self.answer_each([request.query], request)
+        except LitcoachError as error:
+            query = event.get("query") if isinstance(event, dict) else None
+            return Answer.from_error(query, error)
+        return answer
 
     def answer_watchlist(self, event: object) -> list[Answer]:
-        """A bad query gets its error as its answer. A bad shared field raises LitcoachError."""
+        """Check a watchlist, and answer each of its queries, in order.
+
+        A bad query gets its error as its answer. A bad shared field raises LitcoachError.
+        """
         watchlist = validate(BatchRequest, event, SOURCES)
-        refusals = refusals_in(watchlist)
-        sound = [query for place, query in enumerate(watchlist.queries) if place not in refusals]
-        answers = iter(self.answer_each(sound, watchlist))
-        return [refusals.get(place) or next(answers) for place in range(len(watchlist.queries))]
+        answers = answer_bad_queries(watchlist)
+        indexes = range(len(watchlist.queries))
+        valid = {index: watchlist.queries[index] for index in indexes if index not in answers}
+        searched = self.answer_each(list(valid.values()), watchlist)
+        answers.update(zip(valid, searched, strict=True))
+        return [answers[index] for index in indexes]
 
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
-        queries, sources = list(map(read_query, texts)), sources_of(options)
-        found = self.run([SourceTask(source, options, queries) for source in sources])
-        by_source = dict(zip((source.name for source in sources), found, strict=True))
-        return [
-            self.merged(
-                query, options, {name: results[query] for name, results in by_source.items()}
-            )
-            for query in queries
-        ]
+        """Search for valid queries all at once, and answer each. Bad settings raise."""
+        queries = [read_query(text) for text in texts]
+        scanner = self.with_settings()
+        tasks = [SourceTask(source, options, queries) for source in sources_of(options)]
+        results_of_tasks = scanner.run(tasks)
 
-    def run(self, assignments: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
+        answers = []
+        for query in queries:
+            by_source = {}
+            for task, results in zip(tasks, results_of_tasks, strict=True):
+                by_source[task.source.name] = results[query]
+            answers.append(scanner.answer_from(query, options, by_source))
+        return answers
+
+    def run(self, tasks: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
+        """Run the tasks side by side in one session, and return each one's results by query."""
         with self.session() as session:
-            return run(assignments, session, self.progress)
+            return run_tasks(tasks, session, self.progress)
 
-    def merged(self, query: Query, options: Options, results: dict[str, SourceResult]) -> Answer:
-        response = merge(query, options, results)
-        bucket = Settings.from_environment().bucket
-        return Answer(query.text, response, deliver(response, options, bucket, self.channel))
-
-    def settings(self) -> Settings:
-        settings = Settings.from_environment(addresses())
-        return replace(settings, ncbi_api_key=settings.ncbi_api_key or self.ncbi_api_key)
+    def answer_from(
+        self, query: Query, options: Options, by_source: Mapping[str, SourceResult]
+    ) -> Answer:
+        """Merge the sources' results for a query, and deliver the response."""
+        merged = merge(query, options, by_source)
+        result = deliver(merged.response, options, self.require_settings().bucket, self.channel)
+        return Answer(query.text, merged.response, result, merged.papers, merged.warnings)
 
     @contextmanager
     def session(self) -> Iterator[Session]:
-        with Session(self.settings(), self.clock, self.new_http(), seconds=self.seconds) as session:
+        """Open the connections and the store, and start the time to the deadline."""
+        settings = self.require_settings()
+        with Session(settings, self.clock, self.new_http(), seconds=self.seconds) as session:
             self.on_session(session)
             yield session
 
+    def with_settings(self) -> Self:
+        """Return a scanner that has its settings, and so will not read the environment again."""
+        return replace(self, settings=self.require_settings())
+
+    def require_settings(self) -> Settings:
+        """Return the settings given, or else the environment's. Bad ones raise LitcoachError."""
+        return self.settings or Settings.from_environment(addresses())
+
 
 def sources_of(options: Options) -> list[Source]:
-    return [source for name, source in SOURCES.items() if name in (options.sources or SOURCES)]
+    """Return the sources that a request asks for, in the registry's order."""
+    wanted = options.sources or SOURCES
+    return [source for name, source in SOURCES.items() if name in wanted]
 
 
-def refusals_in(watchlist: BatchRequest) -> dict[int, Answer]:
-    """The answer to each bad query, by its place."""
-    options, refusals = watchlist.model_dump(mode="json", exclude={"queries"}), {}
-    for place, query in enumerate(watchlist.queries):
+def answer_bad_queries(watchlist: BatchRequest) -> dict[int, Answer]:
+    """Return an error as the answer to each bad query, by its index in the watchlist."""
+    options = watchlist.model_dump(mode="json", exclude={"queries"})
+    answers = {}
+    for index, query in enumerate(watchlist.queries):
         try:
             validate(ScanRequest, options | {"query": query}, SOURCES)
-        except LitcoachError as refusal:
-            refusals[place] = Answer.refusing(query, refusal)
-    return refusals
+        except LitcoachError as error:
+            answers[index] = Answer.from_error(query, error)
+    return answers
 
 
 def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, DeliveredResponse]]]:
-    """A watchlist's output, as the state machine gives it too."""
+    """Return a watchlist's output, in the shape that the state machine gives it too."""
     return {"results": [{"query": answer.query, "response": answer.result} for answer in answers]}

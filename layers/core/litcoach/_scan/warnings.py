@@ -1,81 +1,189 @@
-"""Saying what is missing, and why."""
+"""The wording of every warning: what is missing, and why."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
 from litcoach._model.paper import Paper
+from litcoach._model.request import Options
+from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
+from litcoach._model.warning import ScanWarning, WarningKind
 from litcoach._query.query import Query
-from litcoach._text.plain import UNDECODABLE, excerpt
+from litcoach._text.plain import UNDECODABLE, excerpt, plain
 
-Results = Sequence[tuple[str, SourceResult]]  # each with its source's name
+NamedResults = Sequence[tuple[str, SourceResult]]  # each with its source's name
 
-ZERO_RESULTS = "zero results for query="
-_NAMING_THEIR_SUBJECT = ("record ", "dropped record ", ZERO_RESULTS)
-_QUERIES_NAMED = 3
-
-
-def troubles(results: Results) -> list[str]:
-    return [
-        f"source {name} {'failed' if result.has_failed else 'is incomplete'}: {result.cause}"
-        for name, result in results
-        if result.status != "ok"
-    ]
-
-
-def provisional(results: Results, last: date) -> Iterator[str]:
-    if filling := {name: result for name, result in results if result.provisional_from}:
-        days = ", ".join(
-            f"{name} {result.provisional_from}/{last}" for name, result in filling.items()
-        )
-        day, _, time = max(result.settled_at or "" for result in filling.values()).partition("T")
-        hour = "" if time.startswith("00") else f" at {time[:5]} UTC"
-        when = f"on {day}{hour} or later" if day else "later"
-        yield f"provisional: papers are still arriving for {days}; scan these days again {when}"
+_MAX_TITLE_CHARACTERS = 300
+_MAX_QUERIES_NAMED = 3
+# A digest lists warnings in this order. Kinds of one rank stay in the order that they came in.
+_RANKS = {
+    WarningKind.SOURCE: 0,
+    WarningKind.NO_SEARCH: 1,
+    WarningKind.PROVISIONAL: 1,
+    WarningKind.QUERY: 1,
+    WarningKind.ZERO_RESULTS: 2,
+    WarningKind.RECORD: 2,
+}
+_KINDS_THAT_NAME_THEIR_SUBJECT = (WarningKind.ZERO_RESULTS, WarningKind.RECORD)
+# The wording below, for reading a response back. What fits none of these is about the query.
+_WORDINGS = {
+    WarningKind.SOURCE: re.compile(r"source (?P<subject>[^ :]+)"),
+    WarningKind.PROVISIONAL: re.compile(r"provisional: "),
+    WarningKind.ZERO_RESULTS: re.compile(r"zero results for query="),
+    WarningKind.RECORD: re.compile(r"(?:dropped )?record (?:from |(?P<subject>\S+?):? )"),
+}
 
 
-def about_query(query: Query, results: Results) -> Iterator[str]:
-    has_papers = any(result.papers for _, result in results)
-    for place, reading in enumerate(query.other_readings):
-        count = sum(sum(result.near_misses[place : place + 1]) for _, result in results)
-        if count and not (reading.only_if_nothing_found and has_papers):
-            yield reading.warning_for(count)
-    yield from query.notes
-    yield from (f"source {name}: {note}" for name, result in results for note in result.notes)
+def source_troubles(results: NamedResults) -> list[ScanWarning]:
+    """Return a warning for each source that failed or is incomplete."""
+    warnings = []
+    for name, result in results:
+        if result.status != "ok":
+            trouble = "failed" if result.has_failed else "is incomplete"
+            text = f"source {name} {trouble}: {result.cause}"
+            warnings.append(_warning(WarningKind.SOURCE, text, name))
+    return warnings
 
 
-def about_paper(paper: Paper) -> Iterator[str]:
-    def warning(start: str, fault: str) -> str:
-        name = paper.id or f"from {paper.source}"
-        return f'{start} {name}{fault}: "{excerpt(paper.title, 300)}" {paper.url}'
-
-    if missing := paper.missing_fields:
-        yield warning("dropped record", f": missing {', '.join(missing)}")
-    elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
-        yield warning("record", " has characters that could not be decoded")
-    if paper.withdrawn or paper.retracted:
-        yield warning("record", f" is {'retracted' if paper.retracted else 'withdrawn'}")
+def no_search(error: Error) -> ScanWarning:
+    """Return the warning that stands in a digest for a query whose response is an error."""
+    return ScanWarning(WarningKind.NO_SEARCH, f"no search was made: {error['message']}")
 
 
-def each_once(by_query: Mapping[str, Iterable[str]]) -> list[str]:
-    """Many queries' warnings. One that only some have names them, and those on records go last."""
-    holders: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for query, warnings in by_query.items():
-        for warning in warnings:
-            holders[warning][query] = None
-    ordered = sorted(
-        holders, key=lambda w: (w.startswith(_NAMING_THEIR_SUBJECT), not w.startswith("source "))
+def zero_results(query: Query, options: Options) -> ScanWarning:
+    """Return the warning that a whole search found nothing."""
+    window = f"{options.window_from}/{options.window_to}"
+    text = f"zero results for query={query.text} in window={window}"
+    return _warning(WarningKind.ZERO_RESULTS, text)
+
+
+def provisional_for_scan(results: NamedResults, last_day: date) -> list[ScanWarning]:
+    """Return a warning of the days that are still filling, if any, and of when to scan again."""
+    filling = {name: result for name, result in results if result.provisional_from}
+    if not filling:
+        return []
+    spans = [f"{name} {result.provisional_from}/{last_day}" for name, result in filling.items()]
+    settled_at = max(result.settled_at or "" for result in filling.values())
+    text = (
+        f"provisional: papers are still arriving for {', '.join(spans)}; "
+        f"scan these days again {_when(settled_at)}"
     )
-    return [
-        warning
-        if len(holders[warning]) == len(by_query) or warning.startswith(_NAMING_THEIR_SUBJECT)
-        else f"{warning} (for {_named(list(holders[warning]))})"
-        for warning in ordered
-    ]
+    return [_warning(WarningKind.PROVISIONAL, text)]
 
 
-def _named(queries: Sequence[str]) -> str:
-    others = len(queries) - _QUERIES_NAMED
-    named = "; ".join(excerpt(query) for query in queries[:_QUERIES_NAMED])
-    return f"{named} and {others} more" if others > 0 else named
+def _when(settled_at: str) -> str:
+    """Word an ISO time as "on 2026-06-03 at 06:00 UTC or later". It may be blank."""
+    if not settled_at:
+        return "later"
+    day, _, time = settled_at.partition("T")
+    hour, minute = time.split(":")[:2]
+    if hour == "00":
+        return f"on {day} or later"
+    return f"on {day} at {hour}:{minute} UTC or later"
+
+
+def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
+    """Return a warning of the sources that are still filling, if any. A watch goes back itself."""
+    names = sorted({name for name, result in results if result.provisional_from})
+    if not names:
+        return []
+    text = (
+        f"provisional: papers are still arriving in {', '.join(names)}; "
+        "the next run reads those days again"
+    )
+    return [_warning(WarningKind.PROVISIONAL, text)]
+
+
+def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
+    """Return what the query may have been meant to say, its own notes, and the sources' notes."""
+    warnings = []
+    has_papers = any(result.papers for _, result in results)
+    for index, alternative in enumerate(query.other_readings):
+        if alternative.only_if_nothing_found and has_papers:
+            continue
+        count = _count_near_misses(results, index)
+        if count:
+            warnings.append(_warning(WarningKind.QUERY, alternative.warning_for(count)))
+    for note in query.notes:
+        warnings.append(_warning(WarningKind.QUERY, note))
+    for name, result in results:
+        for note in result.notes:
+            warnings.append(_warning(WarningKind.SOURCE, f"source {name}: {note}", name))
+    return warnings
+
+
+def _count_near_misses(results: NamedResults, index: int) -> int:
+    """Count the papers that only the query's alternative reading at `index` would find."""
+    count = 0
+    for _, result in results:
+        if index < len(result.near_misses):  # a source that failed has counted none
+            count += result.near_misses[index]
+    return count
+
+
+def about_papers(papers: Iterable[Paper]) -> list[ScanWarning]:
+    """Return the warnings of papers that are dropped, garbled, withdrawn or retracted."""
+    warnings = []
+    for paper in papers:
+        missing = paper.missing_fields
+        if missing:
+            fault = f": missing {', '.join(missing)}"
+            warnings.append(_about_paper(paper, "dropped record", fault))
+        elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
+            fault = " has characters that could not be decoded"
+            warnings.append(_about_paper(paper, "record", fault))
+        if paper.retracted:
+            warnings.append(_about_paper(paper, "record", " is retracted"))
+        elif paper.withdrawn:
+            warnings.append(_about_paper(paper, "record", " is withdrawn"))
+    return warnings
+
+
+def _about_paper(paper: Paper, opening: str, fault: str) -> ScanWarning:
+    name = paper.id or f"from {paper.source}"
+    title = excerpt(paper.title, _MAX_TITLE_CHARACTERS)
+    text = f'{opening} {name}{fault}: "{title}" {paper.url}'
+    return _warning(WarningKind.RECORD, text, paper.id)
+
+
+def _warning(kind: WarningKind, text: str, subject: str = "") -> ScanWarning:
+    """Make a warning of one printable line, as it may quote other people's text."""
+    return ScanWarning(kind, plain(text), subject)
+
+
+def parse_warning(text: str) -> ScanWarning:
+    """Read a warning back from a response. A deployed stack sends nothing but the text."""
+    for kind, wording in _WORDINGS.items():
+        match = wording.match(text)
+        if match:
+            return ScanWarning(kind, text, match.groupdict().get("subject") or "")
+    return ScanWarning(WarningKind.QUERY, text)
+
+
+def each_once(by_query: Mapping[str, Iterable[ScanWarning]]) -> list[ScanWarning]:
+    """Combine many queries' warnings, with those on sources first and those on records last.
+
+    A warning that only some of the queries have names them, unless it names its own subject.
+    """
+    queries_with: defaultdict[ScanWarning, list[str]] = defaultdict(list)
+    for query, warnings in by_query.items():
+        for warning in dict.fromkeys(warnings):
+            queries_with[warning].append(query)
+
+    combined = []
+    for warning, queries in queries_with.items():
+        if len(queries) == len(by_query) or warning.kind in _KINDS_THAT_NAME_THEIR_SUBJECT:
+            combined.append(warning)
+        else:
+            combined.append(warning._replace(text=f"{warning.text} (for {_name_some(queries)})"))
+    return sorted(combined, key=lambda warning: _RANKS[warning.kind])
+
+
+def _name_some(queries: Sequence[str]) -> str:
+    """Name the first few queries, and count the rest."""
+    named = "; ".join(excerpt(query) for query in queries[:_MAX_QUERIES_NAMED])
+    if len(queries) > _MAX_QUERIES_NAMED:
+        return f"{named} and {len(queries) - _MAX_QUERIES_NAMED} more"
+    return named

@@ -1,6 +1,6 @@
 """Telling which of the papers found are news."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from litcoach._dedupe.collapse import Work, collapse
@@ -8,7 +8,6 @@ from litcoach._model.digest import Change
 from litcoach._model.paper import Paper
 from litcoach._model.response import Rule
 from litcoach._sources.registry import precedences
-from litcoach._watch.state import WatchState
 
 _SAME_WORK = "reported-work:"  # a made-up link that holds a reported work's versions together
 
@@ -19,54 +18,80 @@ class FoundWork(NamedTuple):
     work: Work
     change: Change | None  # None if there is nothing to report
     found: list[Paper]  # its versions that this run found
-    to_remember: list[Paper]
+    to_remember: list[Paper]  # those of them that the state lacks
     number: int | None  # in the state, if it was reported before
 
 
-def find_changes(found: Sequence[Paper], state: WatchState) -> Iterator[FoundWork]:
-    """In the order of a scan's records."""
-    reported = [
-        (paper._replace(links=[*paper.links, f"{_SAME_WORK}{number}"]), number)
-        for number, paper in state.look_alikes(found)
-    ]
-    numbers = {id(paper): number for paper, number in reported}
-    for work in collapse([*found, *(paper for paper, _ in reported)], precedences(), thorough=True):
-        fresh = [paper for paper in work.papers if id(paper) not in numbers]
-        known = [paper for paper in work.papers if id(paper) in numbers]
-        if fresh:
-            change, lead = _change(fresh, known)
-            seen = {(paper.id, _is_gone(paper)) for paper in known}
-            unseen = [paper for paper in fresh if (paper.id, _is_gone(paper)) not in seen]
-            number = min((numbers[id(paper)] for paper in known), default=None)
-            yield FoundWork(_led_by(lead, work), change, fresh, unseen, number)
+def find_changes(found: Sequence[Paper], reported: Iterable[tuple[int, Paper]]) -> list[FoundWork]:
+    """Dedupe this run's papers against those reported before, and say what changed in each work.
+
+    Each reported paper comes with the number of its work. Works are returned newest first, as a
+    scan's records are, and one that has no paper from this run is left out.
+    """
+    papers = list(found)
+    # A reported paper may equal one that was found again, so it is known by its identity.
+    number_of = {}
+    for number, paper in reported:
+        linked = paper._replace(links=[*paper.links, f"{_SAME_WORK}{number}"])
+        papers.append(linked)
+        number_of[id(linked)] = number
+
+    found_works = []
+    for work in collapse(papers, precedences(), thorough=True):
+        fresh = [paper for paper in work.papers if id(paper) not in number_of]
+        known = [paper for paper in work.papers if id(paper) in number_of]
+        if not fresh:
+            continue
+        change, lead = _change_in(fresh, known)
+        numbers = [number_of[id(paper)] for paper in known]
+        found_work = FoundWork(
+            work=_with_primary(work, lead),
+            change=change,
+            found=fresh,
+            to_remember=_not_yet_stored(fresh, known),
+            number=min(numbers, default=None),
+        )
+        found_works.append(found_work)
+    return found_works
 
 
-def _change(fresh: Sequence[Paper], known: Sequence[Paper]) -> tuple[Change | None, Paper]:
-    """The change, and the version that shows it."""
+def _change_in(fresh: Sequence[Paper], known: Sequence[Paper]) -> tuple[Change | None, Paper]:
+    """Return what is new about a work, if anything, and the version that shows it."""
     if not known:
         return "new", fresh[0]
-    gone = [paper for paper in fresh if _is_gone(paper)]
+
     # An article's retraction is news even if its preprint's withdrawal was reported.
-    told = {paper.kind for paper in known if _is_gone(paper)}
-    if news := [paper for paper in gone if paper.kind not in told]:
-        return "withdrawn", news[0]
-    published = [paper for paper in fresh if paper.kind != "preprint"]
-    if published and all(paper.kind == "preprint" for paper in known):
-        return "published", published[0]
+    kinds_reported_gone = {paper.kind for paper in known if _is_gone(paper)}
+    for paper in fresh:
+        if _is_gone(paper) and paper.kind not in kinds_reported_gone:
+            return "withdrawn", paper
+
+    if all(paper.kind == "preprint" for paper in known):
+        for paper in fresh:
+            if paper.kind != "preprint":
+                return "published", paper
     return None, fresh[0]
+
+
+def _not_yet_stored(fresh: Sequence[Paper], known: Sequence[Paper]) -> list[Paper]:
+    """Return the papers whose id is new to the state, or whose standing has changed."""
+    stored = {(paper.id, _is_gone(paper)) for paper in known}
+    return [paper for paper in fresh if (paper.id, _is_gone(paper)) not in stored]
 
 
 def _is_gone(paper: Paper) -> bool:
     return paper.withdrawn or paper.retracted
 
 
-def _led_by(lead: Paper, work: Work) -> Work:
-    """The same work with another primary, and the newest version of each other copy."""
-    rules = {id(paper): rule for paper, rule in work.others}
+def _with_primary(work: Work, primary: Paper) -> Work:
+    """Return the same work with this primary, and the newest version of each other copy."""
+    rule_of = {id(paper): rule for paper, rule in work.others}
     others: dict[str, tuple[Paper, Rule]] = {}
     for paper in work.papers:
-        if paper.id != lead.id and paper.id not in others:
-            real_links = [link for link in paper.links if not link.startswith(_SAME_WORK)]
-            rule = rules.get(id(paper)) or rules[id(lead)]  # the old primary has none of its own
-            others[paper.id] = paper._replace(links=real_links), rule
-    return Work(lead, list(others.values()))
+        if paper.id == primary.id or paper.id in others:
+            continue
+        # The work's own primary has no rule, so it takes that of the paper that replaces it.
+        rule = rule_of.get(id(paper)) or rule_of[id(primary)]
+        real_links = [link for link in paper.links if not link.startswith(_SAME_WORK)]
+        others[paper.id] = (paper._replace(links=real_links), rule)
+    return Work(primary, list(others.values()))

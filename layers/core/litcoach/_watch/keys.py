@@ -4,27 +4,53 @@ Among 100,000 papers remembered, they pick out the few that are worth comparing 
 """
 
 import hashlib
-from itertools import combinations, product
+from itertools import combinations
 
 from litcoach._dedupe.identifiers import identifiers_of
 from litcoach._dedupe.profile import Profile, author_key
 from litcoach._model.paper import Paper
 
 _TITLE_WORDS = 3
-_FIRST_AUTHORS, _LAST_AUTHORS = 3, 2
+_WORD_CHARACTERS = 7
+_FIRST_AUTHORS = 3
+_LAST_AUTHORS = 2
+_KEY_BYTES = 6
 
 
 def keys_of(paper: Paper) -> set[int]:
+    """Return the hashes of a paper's identifiers, links, title and authors.
+
+    State files hold these numbers, so a change to them needs a new format and a migration.
+    """
     profile = Profile(paper)
-    longest = sorted(set(profile.title.split()), key=lambda word: (-len(word), word))[:_TITLE_WORDS]
-    # Authors are mostly added in the middle of a list.
-    ends = (*paper.authors[:_FIRST_AUTHORS], *paper.authors[-_LAST_AUTHORS:])
-    team = sorted(set(filter(None, map(author_key, ends))))
-    keys = [
-        *identifiers_of(paper),
-        *(link.lower() for link in paper.links),
-        profile.title,
-        *map("/".join, product(profile.first_author, (word[:7] for word in longest))),
-        *map("+".join, combinations(team, 2) if len(team) > 1 else [team] * len(team)),
-    ]
-    return {int.from_bytes(hashlib.blake2b(key.encode(), digest_size=6).digest()) for key in keys}
+    keys = [*identifiers_of(paper), profile.title]
+    keys += [link.lower() for link in paper.links]
+    keys += _first_author_keys(profile)
+    keys += _team_keys(paper)
+    return {_hash(key) for key in keys}
+
+
+def _first_author_keys(profile: Profile) -> list[str]:
+    """Pair the first author with the start of each of the title's longest words."""
+    words = sorted(set(profile.title.split()), key=lambda word: (-len(word), word))
+    keys = []
+    for name in profile.first_author:
+        for word in words[:_TITLE_WORDS]:
+            keys.append(f"{name}/{word[:_WORD_CHARACTERS]}")
+    return keys
+
+
+def _team_keys(paper: Paper) -> list[str]:
+    """Pair the authors at the list's two ends, as authors are mostly added in the middle."""
+    names = set()
+    for author in (*paper.authors[:_FIRST_AUTHORS], *paper.authors[-_LAST_AUTHORS:]):
+        name = author_key(author)
+        if name:
+            names.add(name)
+    if len(names) == 1:
+        return list(names)
+    return [f"{first}+{second}" for first, second in combinations(sorted(names), 2)]
+
+
+def _hash(key: str) -> int:
+    return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=_KEY_BYTES).digest())

@@ -1,42 +1,47 @@
 """One run of a watch: read what is unread, report what is new, and only then move on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from litcoach._model.days import MAX_DAYS, day_spans, days_between
+from litcoach._model.days import days_between
 from litcoach._model.digest import Digest, DigestPaper
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options, validate
+from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import read_query
 from litcoach._scan import warnings
-from litcoach._scan.digest import counted_in, summed
-from litcoach._scan.merge import outage
-from litcoach._scan.records import to_record
+from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
+from litcoach._scan.merge import outage_error
 from litcoach._scan.run import SourceTask
 from litcoach._scan.scanner import Scanner, sources_of
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import plain
 from litcoach._watch.changes import FoundWork, find_changes
-from litcoach._watch.state import History, HistoryKey, WatchState
+from litcoach._watch.history import History, HistoryKey, advance, unread_spans
+from litcoach._watch.state import WatchState
 
-_FIRST_WINDOW = timedelta(days=6)
+_FIRST_RUN_GOES_BACK = timedelta(days=6)  # with the last day itself, that makes a week
 
 
 def watch_options(first: str | None, last: str | None, today: date, **scope: object) -> Options:
-    """It selects on the day a paper became visible, as no paper is added to that day later on."""
+    """Return a watch's checked options. The window defaults to the week that ended yesterday.
+
+    A watch selects on the day a paper became visible, as no paper is added to that day later on.
+    """
     fields = {"arxiv_categories": None, "pubmed_date": "added", "arxiv_date": "announced", **scope}
-    last = last or str(today - timedelta(1))
+    fields["window_to"] = last or str(today - timedelta(days=1))
     if not first:
-        one_day = validate(Options, fields | {"window_from": last, "window_to": last}, SOURCES)
-        first = str(max(one_day.window_to, date.min + _FIRST_WINDOW) - _FIRST_WINDOW)
-    return validate(Options, fields | {"window_from": first, "window_to": last}, SOURCES)
+        # The last day must be checked before it can be counted back from.
+        one_day = validate(Options, fields | {"window_from": fields["window_to"]}, SOURCES)
+        last_day = max(one_day.window_to, date.min + _FIRST_RUN_GOES_BACK)
+        first = str(last_day - _FIRST_RUN_GOES_BACK)
+    return validate(Options, fields | {"window_from": first}, SOURCES)
 
 
-class Report(NamedTuple):
+class WatchReport(NamedTuple):
     """What a run has to say."""
 
     digest: Digest
@@ -47,179 +52,184 @@ class Report(NamedTuple):
 class PendingRun(NamedTuple):
     """A run that has read its days, and has not yet changed the state."""
 
-    report: Report
+    report: WatchReport
     histories: Mapping[HistoryKey, History]
-    seen: Sequence[FoundWork]
+    works: Sequence[FoundWork]
 
     def save(self, state: WatchState) -> None:
-        """Only once the report is safely written: a crash may repeat a paper, but lose none."""
-        digest, written_at, _ = self.report
+        """Record the days read and the papers reported, unless the run is an error.
+
+        Call it only once the report is safely written: a crash may repeat a paper, but lose none.
+        """
+        digest = self.report.digest
         if digest.error:
             return
         with state.transaction():
             state.set_histories(self.histories)
-            for sighting in self.seen:
-                state.remember(sighting.to_remember, sighting.number)
+            for work in self.works:
+                state.remember(work.to_remember, work.number)
             if digest.papers:
-                state.keep_report(written_at.strftime("%Y-%m-%dT%H:%M:%SZ"), digest.papers)
+                written_at = self.report.written_at.strftime("%Y-%m-%dT%H:%M:%SZ")
+                state.keep_report(written_at, digest.papers)
 
 
 class _SpanResult(NamedTuple):
     """One query's result on one source, over a run of its unread days."""
 
-    strand: HistoryKey
+    key: HistoryKey
     days: list[date]
     result: SourceResult
 
 
 @dataclass(frozen=True)
 class Watch:
-    """The window of `options` is where a query without history starts, and where all end."""
+    """A watchlist to be read on from where its state says that it stopped.
+
+    The window of `options` is where a query without history starts, and where all end.
+    """
 
     queries: Sequence[str]
     options: Options
     scanner: Scanner
 
     def begin(self, state: WatchState) -> bool:
-        """Record where new queries start, and say whether there were any.
+        """Record where new queries start, and return whether there were any.
 
-        At once, since if this run were lost, the next would start them later and skip days.
+        This is saved at once. If the run were lost, the next would start them later and skip days.
         """
-        if starts := self._starts(state):
-            with state.transaction():
-                state.set_histories(starts)
-        return bool(starts)
+        new_histories = self._new_histories(state.histories())
+        if not new_histories:
+            return False
+        with state.transaction():
+            state.set_histories(new_histories)
+        return True
 
-    def look(self, state: WatchState) -> PendingRun:
-        histories = state.histories() | self._starts(state)
-        readings = self._read(histories)
-        found = _FoundPapers(readings)
-        seen = list(find_changes(found.papers, state))
+    def read(self, state: WatchState) -> PendingRun:
+        """Search the unread days, and work out what is new. The state is left as it is."""
+        histories = state.histories()
+        histories |= self._new_histories(histories)
+        spans = self._search_unread_days(histories)
+
+        found = FoundPapers()
+        advanced: dict[HistoryKey, History] = {}
+        for span in spans:
+            found.add(span.key.query, span.result.papers)
+            history = advanced.get(span.key, histories[span.key])
+            advanced[span.key] = advance(history, span.days, span.result)
+
+        papers = _newest_versions(found.papers)
+        complete = [paper for paper in papers if not paper.missing_fields]
+        dropped = [paper for paper in papers if paper.missing_fields]
+        works = find_changes(complete, state.look_alikes(complete))
+
+        digest = self._digest(spans, found, works, dropped)
         now = datetime.fromtimestamp(self.scanner.clock.now(), UTC)
-        report = Report(self._digest(readings, found, seen), now, state.recent_reports)
-        return PendingRun(report, _advanced(histories, readings), seen)
+        return PendingRun(WatchReport(digest, now, state.recent_reports), advanced, works)
 
-    def _starts(self, state: WatchState) -> dict[HistoryKey, History]:
-        known = state.histories()
-        return {s: History(self.options.window_from) for s in self._strands() if s not in known}
+    def _distinct_queries(self) -> list[str]:
+        """Return each query once, with single spaces, so that spacing starts no new history."""
+        tidied = [" ".join(query.split()) for query in self.queries]
+        return list(dict.fromkeys(tidied))
 
-    @property
-    def _texts(self) -> list[str]:
-        return list(dict.fromkeys(" ".join(query.split()) for query in self.queries))
-
-    def _strands(self) -> list[HistoryKey]:
+    def _history_keys(self) -> list[HistoryKey]:
         categories = " ".join(self.options.arxiv_categories or ())
-        names = [source.name for source in sources_of(self.options)]
-        return [HistoryKey(query, categories, name) for query in self._texts for name in names]
+        keys = []
+        for query in self._distinct_queries():
+            for source in sources_of(self.options):
+                keys.append(HistoryKey(query, categories, source.name))
+        return keys
 
-    def _read(self, histories: Mapping[HistoryKey, History]) -> list[_SpanResult]:
-        """Queries with the same unread days on a source share their search."""
-        last = min(self.options.window_to, self.scanner.clock.today())
-        sharing: defaultdict[tuple[str, date, date], list[HistoryKey]] = defaultdict(list)
-        for strand in self._strands():
-            for span in _unread(histories[strand], last):
-                sharing[strand.source, *span].append(strand)
-        found = self.scanner.run([self._assignment(*key, sharing[key]) for key in sharing])
-        readings = []
-        for (source, first, end), results in zip(sharing, found, strict=True):
-            for strand in sharing[source, first, end]:
-                result = results[read_query(strand.query)]
-                readings.append(_SpanResult(strand, days_between(first, end), result))
-        return readings
+    def _new_histories(self, known: Mapping[HistoryKey, History]) -> dict[HistoryKey, History]:
+        """Return a history from the window's first day for each query and source without one."""
+        start = History(next_day=self.options.window_from)
+        return {key: start for key in self._history_keys() if key not in known}
 
-    def _assignment(
-        self, source: str, first: date, last: date, strands: list[HistoryKey]
-    ) -> SourceTask:
-        options = self.options.model_copy(update={"window_from": first, "window_to": last})
-        return SourceTask(SOURCES[source], options, [read_query(s.query) for s in strands])
+    def _search_unread_days(self, histories: Mapping[HistoryKey, History]) -> list[_SpanResult]:
+        """Search each run of unread days. Queries with the same run on a source share a search."""
+        last_day = min(self.options.window_to, self.scanner.clock.today())
+        keys_by_search: defaultdict[tuple[str, date, date], list[HistoryKey]] = defaultdict(list)
+        for key in self._history_keys():
+            for first, last in unread_spans(histories[key], last_day):
+                keys_by_search[key.source, first, last].append(key)
+
+        tasks = []
+        for (source, first, last), keys in keys_by_search.items():
+            options = self.options.model_copy(update={"window_from": first, "window_to": last})
+            queries = [read_query(key.query) for key in keys]
+            tasks.append(SourceTask(SOURCES[source], options, queries))
+        results_of_tasks = self.scanner.run(tasks)
+
+        spans = []
+        for search, results in zip(keys_by_search, results_of_tasks, strict=True):
+            _source, first, last = search
+            days = days_between(first, last)
+            for key in keys_by_search[search]:
+                spans.append(_SpanResult(key, days, results[read_query(key.query)]))
+        return spans
 
     def _digest(
-        self, readings: Sequence[_SpanResult], found: "_FoundPapers", seen: Sequence[FoundWork]
+        self,
+        spans: Sequence[_SpanResult],
+        found: FoundPapers,
+        works: Sequence[FoundWork],
+        dropped: Sequence[Paper],
     ) -> Digest:
-        results = [(reading.strand.source, reading.result) for reading in readings]
-        # A source with nothing left to read has not failed.
-        idle = [
-            (s.name, SourceResult())
-            for s in sources_of(self.options)
-            if s.name not in dict(results)
-        ]
-        error = outage(results + idle)
-        news = [] if error else [sighting for sighting in seen if sighting.change]
-        papers = [self._listed(sighting, found) for sighting in news]
-        papers.sort(key=lambda paper: paper["id"])
-        papers.sort(key=lambda paper: paper["date"], reverse=True)
-        own = {text: [r for r in readings if r.strand.query == text] for text in self._texts}
-        told = warnings.each_once({text: _warnings(text, own[text]) for text in own})
-        told += _still_filling(results)
-        noted = (*found.dropped, *(paper for sighting in news for paper in sighting.found))
-        told += [warning for paper in noted for warning in warnings.about_paper(paper)]
-        return Digest(
-            status="error" if error else "partial" if warnings.troubles(results) else "ok",
-            papers=papers,
-            warnings=list(map(plain, told)),
-            queries=[counted_in(papers, text, _window(own[text])) for text in own],
-            sources=summed((name, result.report()) for name, result in results),
-            error=error,
-        )
+        """Return the digest of the works that are news. If most sources failed, it lists none."""
+        results = _named_results(spans)
+        error = self._outage_error(results)
+        listed = []
+        papers_to_warn_of = list(dropped)
+        for work in works:
+            if work.change and not error:
+                queries = found.queries_that_found(work.found)
+                listed.append(ListedWork(work.work, queries, work.change))
+                papers_to_warn_of += work.found
 
-    def _listed(self, sighting: FoundWork, found: "_FoundPapers") -> DigestPaper:
-        finders = {query for paper in sighting.found for query in found.finders[paper.id]}
-        queries = [text for text in self._texts if text in finders]
-        record = to_record(sighting.work, details=True)
-        return cast("DigestPaper", {**record, "queries": queries, "change": sighting.change})
+        outcomes = [_outcome_of(query, spans) for query in self._distinct_queries()]
+        last_warnings = warnings.provisional_for_watch(results)
+        last_warnings += warnings.about_papers(papers_to_warn_of)
+        return build_digest(outcomes, listed, error, last_warnings)
+
+    def _outage_error(self, results: warnings.NamedResults) -> Error | None:
+        """Return the error if most sources failed. One with nothing left to read has not."""
+        asked = {name for name, _ in results}
+        with_idle_sources = list(results)
+        for source in sources_of(self.options):
+            if source.name not in asked:
+                with_idle_sources.append((source.name, SourceResult()))
+        return outage_error(with_idle_sources)
 
 
-class _FoundPapers:
-    """The papers of all the readings, each once, with every term that it matched."""
-
-    def __init__(self, readings: Sequence[_SpanResult]) -> None:
-        self.finders: defaultdict[str, set[str]] = defaultdict(set)  # by id
-        papers: dict[tuple[str, str], Paper] = {}
-        for reading in readings:
-            for paper in reading.result.papers:
-                key = paper.id, "" if paper.id else paper.title
-                both = papers.get(key, paper), paper
-                terms = dict.fromkeys(term for one in both for term in one.matched_keywords)
-                newest = max(both, key=lambda one: one.version or 0)
-                papers[key] = newest._replace(matched_keywords=list(terms))
-                self.finders[paper.id].add(reading.strand.query)
-        self.papers = [paper for paper in papers.values() if not paper.missing_fields]
-        self.dropped = [paper for paper in papers.values() if paper.missing_fields]
+def _newest_versions(papers: Iterable[Paper]) -> list[Paper]:
+    """Return the newest version of each paper, with the terms that any version matched."""
+    newest: dict[tuple[str, str], Paper] = {}
+    for paper in papers:
+        key = (paper.id, "" if paper.id else paper.title)
+        earlier = newest.get(key, paper)
+        is_newer = (paper.version or 0) > (earlier.version or 0)
+        kept = paper if is_newer else earlier
+        newest[key] = kept._replace(matched_keywords=terms_of_both(earlier, paper))
+    return list(newest.values())
 
 
-def _unread(history: History, last: date) -> Iterator[tuple[date, date]]:
-    days = [*(day for day in history.gaps if day <= last), *days_between(history.next_day, last)]
-    for first, end in day_spans(days):
-        for start in days_between(first, end)[::MAX_DAYS]:
-            yield start, min(start + timedelta(MAX_DAYS - 1), end)
+def _outcome_of(query: str, spans: Sequence[_SpanResult]) -> QueryOutcome:
+    """Sum up how one query fared, over all of its sources and runs of days."""
+    own_spans = [span for span in spans if span.key.query == query]
+    window = None
+    if own_spans:
+        first = min(span.days[0] for span in own_spans)
+        last = max(span.days[-1] for span in own_spans)
+        window = (first, last)
+    results = _named_results(own_spans)
+    troubles = warnings.source_troubles(results)
+    return QueryOutcome(
+        query=query,
+        window=window,
+        is_whole=not troubles,
+        warnings=troubles + warnings.about_query(read_query(query), results),
+        reports=[(name, result.report()) for name, result in results],
+    )
 
 
-def _advanced(
-    histories: Mapping[HistoryKey, History], readings: Sequence[_SpanResult]
-) -> dict[HistoryKey, History]:
-    advanced: dict[HistoryKey, History] = {}
-    for strand, days, result in readings:
-        next_day, gaps = advanced.get(strand, histories[strand])
-        final = {day for day in days if result.is_final_for(day)}
-        advanced[strand] = History(
-            max(next_day, days[-1] + timedelta(1)), sorted({*gaps, *days} - final)
-        )
-    return advanced
-
-
-def _warnings(text: str, readings: Sequence[_SpanResult]) -> list[str]:
-    results = [(reading.strand.source, reading.result) for reading in readings]
-    return [*warnings.troubles(results), *warnings.about_query(read_query(text), results)]
-
-
-def _still_filling(results: warnings.Results) -> Iterator[str]:
-    if names := sorted({name for name, result in results if result.provisional_from}):
-        yield (
-            f"provisional: papers are still arriving in {', '.join(names)}; "
-            "the next run reads those days again"
-        )
-
-
-def _window(readings: Sequence[_SpanResult]) -> tuple[str, str] | None:
-    days = [day for reading in readings for day in reading.days]
-    return (str(min(days)), str(max(days))) if days else None
+def _named_results(spans: Sequence[_SpanResult]) -> warnings.NamedResults:
+    return [(span.key.source, span.result) for span in spans]
