@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
-from litcoach._mcp.replies import Cursor, ToolReply, page_of, records_of
+from litcoach._mcp.replies import Cursor, ToolReply, page_of, records_reply
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.tools import MAX_IDS, with_categories, with_lists
 from litcoach._model.errors import InvalidRequest, LitcoachError
@@ -17,42 +17,55 @@ from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
 
 # Clients wait about 60 s, and we promise 50. The rest is for merging, on cores that may be busy.
-_SECONDS = 44
+_MAX_SECONDS = 44
+_CURSOR = re.compile(r"(?P<token>\w+)-(?P<paper>[0-9]{1,9})-(?P<warning>[0-9]{1,9})")
 
 
-def find_papers(arguments: Mapping[str, Any], scanner: Scanner, shelf: SearchCache) -> ToolReply:
-    """Raises LitcoachError."""
+def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCache) -> ToolReply:
+    """Search for some queries and return the first page, or return the page at a cursor.
+
+    Raises LitcoachError for bad arguments, or if no search could be made.
+    """
     given = with_lists(arguments)
     if "cursor" in given:
-        return _next_page(given["cursor"], shelf)
+        return _page_at(given["cursor"], cache)
+
     fields = expand_shorthand(with_categories(given), scanner.clock.today())
     watchlist = validate(BatchRequest, fields, SOURCES)
-    if not all(isinstance(query, str) for query in watchlist.queries):
+    if not _is_list_of_strings(watchlist.queries):
         raise InvalidRequest("queries: each must be a string", ["queries"])
-    queries = check_queries(
-        ((f"query {n}", q) for n, q in enumerate(watchlist.queries, 1)), "queries"
-    )
+    labelled = [(f"query {number}", query) for number, query in enumerate(watchlist.queries, 1)]
+    queries = check_queries(labelled, "queries")
+
     options = watchlist.model_copy(update={"format": "json", "max_inline_bytes": None})
-    answers = replace(scanner, seconds=_SECONDS).answer_each(queries, options)
+    answers = replace(scanner, seconds=_MAX_SECONDS).answer_each(queries, options)
     digest = digest_of(answers, options)
-    if not options.details:
-        digest = digest.without_details()
     if digest.error:
         raise LitcoachError(digest.error["code"], digest.error["message"])
-    return page_of(digest, Cursor(shelf.put(digest)))
+    if not options.details:
+        digest = digest.without_details()
+    token = cache.put(digest)
+    return page_of(digest, Cursor(token))
 
 
-def get_papers(arguments: Mapping[str, Any], shelf: SearchCache) -> ToolReply:
-    """Raises LitcoachError."""
+def get_papers(arguments: Mapping[str, Any], cache: SearchCache) -> ToolReply:
+    """Return the whole records of papers that find_papers listed. Bad ids raise LitcoachError."""
     ids = with_lists(arguments).get("ids")
-    if not (isinstance(ids, list) and len(ids) <= MAX_IDS and all(isinstance(i, str) for i in ids)):
+    if not _is_list_of_strings(ids) or len(ids) > MAX_IDS:
         raise InvalidRequest(f"ids: must be a list of 1 to {MAX_IDS} ids from find_papers", ["ids"])
-    return records_of(list(dict.fromkeys(ids)), shelf.papers(set(ids)))
+    return records_reply(list(dict.fromkeys(ids)), cache.records(set(ids)))
 
 
-def _next_page(cursor: object, shelf: SearchCache) -> ToolReply:
-    parts = re.fullmatch(r"(\w+)-([0-9]{1,9})-([0-9]{1,9})", str(cursor))
-    if not parts or not (digest := shelf.get(parts[1])):
-        advice = "search again, by calling find_papers with the queries and no cursor"
-        raise InvalidRequest(f"cursor: it has expired, or is not one of ours; {advice}", ["cursor"])
-    return page_of(digest, Cursor(parts[1], int(parts[2]), int(parts[3])))
+def _page_at(cursor: object, cache: SearchCache) -> ToolReply:
+    match = _CURSOR.fullmatch(str(cursor))
+    if match:
+        digest = cache.get(match["token"])
+        if digest:
+            start = Cursor(match["token"], int(match["paper"]), int(match["warning"]))
+            return page_of(digest, start)
+    advice = "search again, by calling find_papers with the queries and no cursor"
+    raise InvalidRequest(f"cursor: it has expired, or is not one of ours; {advice}", ["cursor"])
+
+
+def _is_list_of_strings(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

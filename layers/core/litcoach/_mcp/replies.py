@@ -1,4 +1,7 @@
-"""Replies that fit what a client will show, with status and warnings first."""
+"""Replies that fit what a client will show, with status and warnings first.
+
+Every size and room here is in characters of JSON, as `_size` counts them.
+"""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,15 +13,32 @@ from litcoach._text.plain import excerpt
 T = TypeVar("T")
 ToolReply = dict[str, Any]
 
-MAX_CHARACTERS = 24_000
+MAX_REPLY_CHARACTERS = 24_000
 
-_ROOM = MAX_CHARACTERS - 500  # for the cursor and the counts
+_CONTENT_ROOM = MAX_REPLY_CHARACTERS - 500  # The rest is for the cursor and the counts.
 _WARNINGS_ROOM = 5000  # while there are papers to show
-_AUTHORS_SHOWN = 3
+_QUERY_NAMES_ROOM = 6000
+_QUERY_NUMBER_ROOM = len("#100 ")
+_SHORTENED_WARNING_ROOM = 500
+_SEPARATOR_SIZE = len(", ")
+
+# The parts of a long warning, in characters of text. JSON may need twelve for one beyond ASCII.
+_ASCII_PART_LENGTH = 2000
+_UNICODE_PART_LENGTH = 400
+
+_MAX_AUTHORS_SHOWN = 3
+_MAX_ID_SIZE = 300
+_MAX_QUOTED_ID_SIZE = 100
+_MAX_TITLE_SIZE = 1000
+_MAX_URL_SIZE = 400
+_MAX_BYLINE_SIZE = 400
+_MAX_AUTHOR_SIZE = 300
+_MAX_KEYWORDS_SIZE = 1000
+_MIN_ABSTRACT_SIZE = 10
 
 
 class Cursor(NamedTuple):
-    """Where a page starts."""
+    """Where a page starts: the search's token, and the index of its first paper and warning."""
 
     token: str
     paper: int = 0
@@ -29,109 +49,157 @@ class Cursor(NamedTuple):
 
 
 def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
+    """Return as many of a digest's warnings and papers as fit, from the cursor on."""
     names = _short_names([query["query"] for query in digest.queries])
     counts = [{"query": names[query["query"]], "count": query["count"]} for query in digest.queries]
-    parts = [part for warning in digest.warning_texts for part in _parts(warning)]
-    room = _ROOM - size(counts)
+    room = _CONTENT_ROOM - _size(counts)
+
+    all_warnings = []
+    for warning in digest.warnings:
+        all_warnings += _split_warning(warning.text)
     has_papers = cursor.paper < len(digest.papers)
-    warnings = _fitting(parts[cursor.warning :], _WARNINGS_ROOM if has_papers else room)
-    briefs = (_brief(paper, names) for paper in digest.papers[cursor.paper :])
-    papers = _fitting(briefs, room - size(warnings), at_least_one=True)
-    following = Cursor(cursor.token, cursor.paper + len(papers), cursor.warning + len(warnings))
+    warnings_room = _WARNINGS_ROOM if has_papers else room
+    warnings = _take_what_fits(all_warnings[cursor.warning :], warnings_room)
+
+    summaries = (_summarize(paper, names) for paper in digest.papers[cursor.paper :])
+    papers = _take_what_fits(summaries, room - _size(warnings), at_least_one=True)
+    next_cursor = Cursor(cursor.token, cursor.paper + len(papers), cursor.warning + len(warnings))
+    later_warnings = all_warnings[next_cursor.warning :]
+
     reply: ToolReply = {"status": digest.status}
     if digest.status != "ok":
         reply["retryable"] = any(report.get("retryable") for report in digest.sources.values())
-    reply |= {"warnings": warnings, "warnings_on_later_pages": len(parts[following.warning :])}
-    reply |= {"total": len(digest.papers), "queries": counts, "papers": papers}
-    if following.paper < len(digest.papers) or following.warning < len(parts):
-        reply["next_cursor"] = str(following)
+    reply["warnings"] = warnings
+    reply["warnings_on_later_pages"] = len(later_warnings)
+    reply["total"] = len(digest.papers)
+    reply["queries"] = counts
+    reply["papers"] = papers
+    if next_cursor.paper < len(digest.papers) or later_warnings:
+        reply["next_cursor"] = str(next_cursor)
     return reply
 
 
-def records_of(ids: Sequence[str], known: Mapping[str, DigestPaper]) -> ToolReply:
-    unknown = [_cut(name, 100) for name in ids if name not in known]
-    wanted = [name for name in ids if name in known]
-    records = [{k: v for k, v in known[name].items() if k != "queries"} for name in wanted]
-    warnings = [
-        "the ids in `unknown` are from no search that is still held; call find_papers again"
-    ] * bool(unknown)
-    room = _ROOM - size([*wanted, *unknown, *warnings])
-    if not (fitting := _fitting(records, room)) and records:
-        record, warning = _shortened(records[0], room - 500)
-        fitting, warnings = [record], [*warnings, warning]
-    left = wanted[len(fitting) :]
+def records_reply(ids: Sequence[str], records_by_id: Mapping[str, dict[str, Any]]) -> ToolReply:
+    """Return as many of these records as fit, and name the ids that did not or are unknown."""
+    known = []
+    unknown = []
+    for paper_id in ids:
+        if paper_id in records_by_id:
+            known.append(paper_id)
+        else:
+            unknown.append(_cut(paper_id, _MAX_QUOTED_ID_SIZE))
+    warnings = []
+    if unknown:
+        warnings.append(
+            "the ids in `unknown` are from no search that is still held; call find_papers again"
+        )
+
+    room = _CONTENT_ROOM - _size([*known, *unknown, *warnings])
+    records = _take_what_fits([records_by_id[paper_id] for paper_id in known], room)
+    if known and not records:  # The first is too large even alone.
+        whole = records_by_id[known[0]]
+        short = _shorten(whole, room - _SHORTENED_WARNING_ROOM)
+        records.append(short)
+        warnings.append(_say_what_was_cut(whole, short))
+    did_not_fit = known[len(records) :]
     return {
-        "status": "partial" if warnings or left else "ok",
+        "status": "partial" if warnings or did_not_fit else "ok",
         "warnings": warnings,
-        "did_not_fit": left,
+        "did_not_fit": did_not_fit,
         "unknown": unknown,
-        "records": fitting,
+        "records": records,
     }
 
 
-def size(value: object) -> int:
-    """As the most wasteful client would write it."""
+def _size(value: object) -> int:
+    """Count a value's characters as the most wasteful client would write it."""
     return len(json.dumps(value))
 
 
-def _fitting(items: Iterable[T], room: int, *, at_least_one: bool = False) -> list[T]:
+def _take_what_fits(items: Iterable[T], room: int, *, at_least_one: bool = False) -> list[T]:
+    """Return the first items, as many as a JSON list of this size can hold."""
     taken: list[T] = []
     for item in items:
-        if (room := room - size(item) - 2) < 0 and (taken or not at_least_one):
+        room -= _size(item) + _SEPARATOR_SIZE
+        must_take = at_least_one and not taken
+        if room < 0 and not must_take:
             break
         taken.append(item)
     return taken
 
 
-def _cut(text: str, most: int) -> str:
-    """To a size as written in JSON, where one character may take twelve."""
-    length = most
-    while size(shown := excerpt(text, length)) > most:
+def _cut(text: str, max_size: int) -> str:
+    """Cut a text to a size as written in JSON, where one character may take twelve."""
+    length = max_size
+    shown = excerpt(text, length)
+    while _size(shown) > max_size:
         length = length * 3 // 4
+        shown = excerpt(text, length)
     return shown
 
 
 def _short_names(queries: Sequence[str]) -> dict[str, str]:
-    """A hundred long queries would fill a page, so each is then known by its number and start."""
-    most = 6000 // len(queries)
-    return {
-        query: query if size(query) <= most else f"#{number} {_cut(query, most - 5)}"
-        for number, query in enumerate(queries, 1)
-    }
+    """Return what a page calls each query: its text, or its number and start if it is long.
+
+    A hundred long queries would otherwise fill the page.
+    """
+    max_size = _QUERY_NAMES_ROOM // len(queries)
+    names = {}
+    for number, query in enumerate(queries, 1):
+        if _size(query) <= max_size:
+            names[query] = query
+        else:
+            names[query] = f"#{number} {_cut(query, max_size - _QUERY_NUMBER_ROOM)}"
+    return names
 
 
-def _parts(warning: str) -> list[str]:
-    length = 2000 if warning.isascii() else 400
-    if size(warning) < _WARNINGS_ROOM - 2:
-        return [warning]
-    return [
-        "(continued) " * bool(at) + warning[at : at + length]
-        for at in range(0, len(warning), length)
-    ]
+def _split_warning(text: str) -> list[str]:
+    """Split a warning that would not fit on a page into parts that do."""
+    if _size(text) + _SEPARATOR_SIZE < _WARNINGS_ROOM:
+        return [text]
+    length = _ASCII_PART_LENGTH if text.isascii() else _UNICODE_PART_LENGTH
+    parts = [text[:length]]
+    for start in range(length, len(text), length):
+        parts.append(f"(continued) {text[start : start + length]}")
+    return parts
 
 
-def _brief(paper: DigestPaper, names: Mapping[str, str]) -> ToolReply:
-    brief = {
-        "id": _cut(paper["id"], 300),
-        "title": _cut(paper["title"], 1000),
+def _summarize(paper: DigestPaper, query_names: Mapping[str, str]) -> dict[str, Any]:
+    """Return a paper's entry on a page, which has no abstract."""
+    summary = {
+        "id": _cut(paper["id"], _MAX_ID_SIZE),
+        "title": _cut(paper["title"], _MAX_TITLE_SIZE),
         "date": paper["date"],
-        "url": _cut(paper["url"], 400),
-        "authors": _cut(byline(paper, _AUTHORS_SHOWN), 400),
-        "queries": [names[query] for query in paper["queries"]],
+        "url": _cut(paper["url"], _MAX_URL_SIZE),
+        "authors": _cut(byline(paper, _MAX_AUTHORS_SHOWN), _MAX_BYLINE_SIZE),
+        "queries": [query_names[query] for query in paper["queries"]],
     }
-    return brief | ({"standing": standing} if (standing := standing_of(paper)) else {})
+    standing = standing_of(paper)
+    if standing:
+        summary["standing"] = standing
+    return summary
 
 
-def _shortened(record: ToolReply, room: int) -> tuple[ToolReply, str]:
-    """Its authors are cut first, and its text only if that is not enough."""
+def _shorten(record: Mapping[str, Any], room: int) -> dict[str, Any]:
+    """Fit a record in the room. Its details and authors go first, and its text only if need be."""
     short = {name: value for name, value in record.items() if name != "details"}
-    short["authors"] = [_cut(name, 300) for name in record["authors"][:1]]
-    if size(short) > room:
-        short |= {"title": _cut(short["title"], 1000), "abstract": ""}
-        short["matched_keywords"] = _fitting(short["matched_keywords"], 1000)
-        short["abstract"] = _cut(record["abstract"], max(room - size(short), 10))
-    short["authors"] += _fitting(record["authors"][1:], room - size(short))
-    cut = [name for name in record if name != "authors" and record[name] != short.get(name)]
-    count = f"it has the first {len(short['authors']):,} of its {len(record['authors']):,} authors"
-    more = f", and its {', '.join(cut)} cut" if cut else ""
-    return short, f"record {_cut(record['id'], 100)} is too large for a reply, so {count}{more}"
+    short["authors"] = [_cut(name, _MAX_AUTHOR_SIZE) for name in record["authors"][:1]]
+    if _size(short) > room:
+        short["title"] = _cut(record["title"], _MAX_TITLE_SIZE)
+        short["matched_keywords"] = _take_what_fits(record["matched_keywords"], _MAX_KEYWORDS_SIZE)
+        short["abstract"] = ""
+        abstract_room = max(room - _size(short), _MIN_ABSTRACT_SIZE)
+        short["abstract"] = _cut(record["abstract"], abstract_room)
+    short["authors"] += _take_what_fits(record["authors"][1:], room - _size(short))
+    return short
+
+
+def _say_what_was_cut(whole: Mapping[str, Any], short: Mapping[str, Any]) -> str:
+    warning = (
+        f"record {_cut(whole['id'], _MAX_QUOTED_ID_SIZE)} is too large for a reply, so it has "
+        f"the first {len(short['authors']):,} of its {len(whole['authors']):,} authors"
+    )
+    cut_fields = [name for name in whole if name != "authors" and whole[name] != short.get(name)]
+    if cut_fields:
+        warning += f", and its {', '.join(cut_fields)} cut"
+    return warning

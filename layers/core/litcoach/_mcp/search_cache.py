@@ -3,47 +3,72 @@
 import secrets
 from collections import OrderedDict
 from threading import Lock
+from typing import Any, NamedTuple
 
-from litcoach._model.digest import Digest, DigestPaper
+from litcoach._model.digest import Digest
 
 _MAX_SEARCHES = 100
 _MAX_CHARACTERS = 100_000_000
-_CHARACTERS_A_PAPER = 2000  # besides its abstract and authors
+_CHARACTERS_PER_PAPER = 2000  # besides its abstract and authors
+_CHARACTERS_PER_AUTHOR = 70
+_TOKEN_BYTES = 6
+
+
+class _HeldSearch(NamedTuple):
+    digest: Digest
+    characters: int
 
 
 class SearchCache:
-    """Bounded: the search that was used longest ago goes first, but never the newest."""
+    """The latest searches' digests, each under a token. Threads may share it.
+
+    It is bounded: the search that was used longest ago goes first, but never the newest.
+    """
 
     def __init__(self, max_characters: int = _MAX_CHARACTERS) -> None:
-        self._searches: OrderedDict[str, tuple[Digest, int]] = OrderedDict()
+        self._searches: OrderedDict[str, _HeldSearch] = OrderedDict()
         self._max_characters = max_characters
         self._lock = Lock()
 
     def put(self, digest: Digest) -> str:
-        """Gives its token."""
-        token = secrets.token_hex(6)
-        size = sum(map(len, digest.warning_texts)) + sum(
-            _CHARACTERS_A_PAPER + len(paper["abstract"]) + 70 * len(paper["authors"])
-            for paper in digest.papers
-        )
+        """Hold a search's digest, and return its token."""
+        token = secrets.token_hex(_TOKEN_BYTES)
+        search = _HeldSearch(digest, _estimate_characters(digest))
         with self._lock:
-            self._searches[token] = digest, size
-            while len(self._searches) > 1 and (
-                len(self._searches) > _MAX_SEARCHES
-                or sum(size for _, size in self._searches.values()) > self._max_characters
-            ):
+            self._searches[token] = search
+            while len(self._searches) > 1 and self._is_too_full():
                 self._searches.popitem(last=False)
         return token
 
     def get(self, token: str) -> Digest | None:
+        """Return the digest under a token and count it as used, or None if it is not held."""
         with self._lock:
             if token not in self._searches:
                 return None
             self._searches.move_to_end(token)
-            return self._searches[token][0]
+            return self._searches[token].digest
 
-    def papers(self, ids: set[str]) -> dict[str, DigestPaper]:
-        """Each as the latest search that found it has it."""
+    def records(self, ids: set[str]) -> dict[str, dict[str, Any]]:
+        """Return the held records by id, each as the latest search that found it has it."""
         with self._lock:
-            digests = [digest for digest, _ in self._searches.values()]
-        return {paper["id"]: paper for d in digests for paper in d.papers if paper["id"] in ids}
+            searches = list(self._searches.values())
+        records = {}
+        for search in searches:
+            for paper in search.digest.papers:
+                if paper["id"] in ids:
+                    record = dict(paper)
+                    del record["queries"]
+                    records[paper["id"]] = record
+        return records
+
+    def _is_too_full(self) -> bool:
+        characters = sum(search.characters for search in self._searches.values())
+        return len(self._searches) > _MAX_SEARCHES or characters > self._max_characters
+
+
+def _estimate_characters(digest: Digest) -> int:
+    characters = sum(len(warning.text) for warning in digest.warnings)
+    for paper in digest.papers:
+        characters += _CHARACTERS_PER_PAPER + len(paper["abstract"])
+        characters += _CHARACTERS_PER_AUTHOR * len(paper["authors"])
+    return characters

@@ -27,12 +27,15 @@ from litcoach._version import __version__
 T = TypeVar("T")
 
 _HEARTBEAT_SECONDS = 5
-_CALLS_AT_ONCE = 256  # asyncio's own pool has a few threads, and a queued call would time out
-_LONGEST_ERROR = 3500
+_MAX_CALLS_AT_ONCE = 256  # asyncio's own pool has a few threads, and a queued call would time out.
+_MAX_ERROR_CHARACTERS = 3500
+_FETCHING_SHARE = 0.99  # of the progress shown, as the merge is still to come
+_MIN_PROGRESS_STEP = 0.0001  # as a share of what is left
 
 
-def build_server(scanner: Scanner, shelf: SearchCache) -> Server[Any]:
-    pool = ThreadPoolExecutor(_CALLS_AT_ONCE)
+def build_server(scanner: Scanner, cache: SearchCache) -> Server[Any]:
+    """Return a server of the three tools. Each call runs on a thread of its own."""
+    pool = ThreadPoolExecutor(_MAX_CALLS_AT_ONCE)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools())
@@ -40,13 +43,15 @@ def build_server(scanner: Scanner, shelf: SearchCache) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = partial(_call, params.name, params.arguments or {}, shelf)
-        return await _with_progress(context, call, scanner, pool)
+        call = partial(_call_tool, params.name, params.arguments or {}, cache)
+        return await _run_with_progress(context, call, scanner, pool)
 
     return Server("litcoach", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
 def serve(scanner: Scanner) -> None:
+    """Serve the tools on standard input and output, until the client leaves."""
+
     async def run() -> None:
         server = build_server(scanner, SearchCache())
         async with stdio_server() as (reader, writer):
@@ -55,67 +60,85 @@ def serve(scanner: Scanner) -> None:
     asyncio.run(run())
 
 
-def _call(
-    name: str, arguments: dict[str, Any], shelf: SearchCache, scanner: Scanner
+def _call_tool(
+    name: str, arguments: dict[str, Any], cache: SearchCache, scanner: Scanner
 ) -> types.CallToolResult:
+    """Run one tool. An error comes back as a result, so that the agent can read it."""
     if name == "search_literature":
-        answer = scanner.answer(with_categories(arguments))
-        whole = answer.response if isinstance(answer.result, str) else answer.result
-        return _result(to_body(answer.result), dict(whole), is_error=answer.error is not None)
+        return _search_literature(arguments, scanner)
     try:
-        if name not in ("find_papers", "get_papers"):
+        if name == "find_papers":
+            reply = find_papers(arguments, scanner, cache)
+        elif name == "get_papers":
+            reply = get_papers(arguments, cache)
+        else:
             raise InvalidRequest("the tools are find_papers, get_papers and search_literature")
-        reply = (
-            find_papers(arguments, scanner, shelf)
-            if name == "find_papers"
-            else get_papers(arguments, shelf)
-        )
-    except LitcoachError as refusal:
-        reply = dict(
-            error_response(
-                LitcoachError(refusal.code, excerpt(str(refusal), _LONGEST_ERROR), refusal.fields)
-            )
-        )
-    return _result(to_json(reply), reply, is_error=reply["status"] == "error")
+    except LitcoachError as error:
+        response = error_response(error)
+        response["error"]["message"] = excerpt(str(error), _MAX_ERROR_CHARACTERS)
+        reply = dict(response)
+    return _tool_result(to_json(reply), reply, is_error=reply["status"] == "error")
 
 
-def _result(text: str, structured: dict[str, Any], *, is_error: bool) -> types.CallToolResult:
+def _search_literature(arguments: dict[str, Any], scanner: Scanner) -> types.CallToolResult:
+    answer = scanner.answer(with_categories(arguments))
+    # Structured content must be an object, even when the text format was asked for.
+    structured = answer.response if isinstance(answer.result, str) else answer.result
+    return _tool_result(to_body(answer.result), dict(structured), is_error=answer.error is not None)
+
+
+def _tool_result(text: str, structured: dict[str, Any], *, is_error: bool) -> types.CallToolResult:
     content = types.TextContent(type="text", text=text)
     return types.CallToolResult(content=[content], structured_content=structured, is_error=is_error)
 
 
-async def _with_progress(
+async def _run_with_progress(
     context: ServerRequestContext[Any],
     call: Callable[[Scanner], T],
     scanner: Scanner,
     pool: ThreadPoolExecutor,
 ) -> T:
-    shares = dict.fromkeys(SOURCES, 0.0)
+    """Run a call on a thread and report its progress. If the client cancels, stop its fetching."""
+    progress = _ProgressReporter(context)
     sessions: list[Session] = []
-    loop, moved = asyncio.get_running_loop(), asyncio.Event()
+    scanner = replace(scanner, progress=progress.note, on_session=sessions.append)
+    reporting = asyncio.create_task(progress.keep_reporting())
+    try:
+        return await asyncio.get_running_loop().run_in_executor(pool, call, scanner)
+    finally:
+        reporting.cancel()
+        for session in sessions:
+            session.deadline.cancel()
 
-    def note(source: str, share: float) -> None:
-        shares[source] = max(shares[source], share)
-        with suppress(RuntimeError):  # the server has stopped
-            loop.call_soon_threadsafe(moved.set)
 
-    async def report() -> None:
-        """Progress must rise each time, and clients time out if none comes, so it creeps."""
-        sent, total = 0.0, len(shares)
+class _ProgressReporter:
+    """Carries one call's progress from the sources' threads to the client."""
+
+    def __init__(self, context: ServerRequestContext[Any]) -> None:
+        self._context = context
+        self._shares = dict.fromkeys(SOURCES, 0.0)
+        self._loop = asyncio.get_running_loop()
+        self._has_moved = asyncio.Event()
+
+    def note(self, source: str, share: float) -> None:
+        """Take in how far a source is. Any thread may call this."""
+        self._shares[source] = max(self._shares[source], share)
+        with suppress(RuntimeError):  # The server has stopped.
+            self._loop.call_soon_threadsafe(self._has_moved.set)
+
+    async def keep_reporting(self) -> None:
+        """Report whenever a source moves, and at each heartbeat, until cancelled.
+
+        Progress must rise each time, and clients time out if none comes, so it creeps.
+        """
+        total = len(self._shares)
+        reported = 0.0
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(moved.wait(), _HEARTBEAT_SECONDS)
-            moved.clear()
-            fetched = 0.99 * sum(shares.values())  # the merge is still to come
-            sent = max(fetched, sent + 0.0001 * (total - sent))
-            message = ", ".join(f"{source} {share:.0%}" for source, share in shares.items())
-            await context.session.report_progress(sent, total, message)
-
-    reporter = asyncio.create_task(report())
-    try:
-        watched = replace(scanner, progress=note, on_session=sessions.append)
-        return await loop.run_in_executor(pool, call, watched)
-    finally:
-        reporter.cancel()
-        for session in sessions:
-            session.deadline.cancel()  # if the client cancelled, stop fetching
+                await asyncio.wait_for(self._has_moved.wait(), _HEARTBEAT_SECONDS)
+            self._has_moved.clear()
+            fetched = _FETCHING_SHARE * sum(self._shares.values())
+            crept = reported + _MIN_PROGRESS_STEP * (total - reported)
+            reported = max(fetched, crept)
+            message = ", ".join(f"{source} {share:.0%}" for source, share in self._shares.items())
+            await self._context.session.report_progress(reported, total, message)

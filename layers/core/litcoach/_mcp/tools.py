@@ -12,6 +12,9 @@ from litcoach._output.schemas import Schema, plain_request_fields, response_sche
 
 MAX_IDS = 100
 
+_STRING_LIST = {"type": "array", "items": {"type": "string"}}
+_NOT_FOR_FIND_PAPERS = ("query", "format", "max_inline_bytes")
+
 _GRAMMAR = """\
 A query is phrases joined by AND, OR and NOT (in capitals), with brackets: \
 `(organoid OR spheroid) AND liver NOT mouse`. Words side by side must be so in the \
@@ -46,28 +49,43 @@ whole in one reply, which can be megabytes and take minutes. In a conversation, 
 
 
 def tools() -> list[types.Tool]:
-    fields = plain_request_fields()
-    texts = {"type": "array", "items": {"type": "string"}}
-    find = {
-        "queries": texts | {"maxItems": MAX_QUERIES, "description": "One or more queries."},
+    """Return the three tools' names, descriptions and schemas."""
+    search_literature = _tool(
+        name="search_literature",
+        title="Search, with whole records",
+        description=_SEARCH,
+        fields=plain_request_fields(),
+        required=["window_from", "window_to", "query"],
+        output=response_schema(),
+    )
+    find_papers = _tool(
+        name="find_papers",
+        title="Find recent papers",
+        description=_FIND,
+        fields=_find_papers_fields(),
+        required=[],
+    )
+    ids = _STRING_LIST | {"maxItems": MAX_IDS, "description": "As find_papers gave them."}
+    get_papers = _tool(
+        name="get_papers",
+        title="Read papers that were found",
+        description=_GET,
+        fields={"ids": ids},
+        required=["ids"],
+    )
+    return [search_literature, find_papers, get_papers]
+
+
+def _find_papers_fields() -> Schema:
+    fields: Schema = {
+        "queries": _STRING_LIST | {"maxItems": MAX_QUERIES, "description": "One or more queries."},
         "last": {"type": "string", "description": "The days up to yesterday, such as 7d or 2w."},
-        **{k: v for k, v in fields.items() if k not in ("query", "format", "max_inline_bytes")},
-        "cursor": {"type": "string", "description": "The next_cursor of the page before."},
     }
-    ids = {"ids": texts | {"maxItems": MAX_IDS, "description": "As find_papers gave them."}}
-    required = ["window_from", "window_to", "query"]
-    return [
-        _tool(
-            "search_literature",
-            "Search, with whole records",
-            _SEARCH,
-            fields,
-            required,
-            response_schema(),
-        ),
-        _tool("find_papers", "Find recent papers", _FIND, find, []),
-        _tool("get_papers", "Read papers that were found", _GET, ids, ["ids"]),
-    ]
+    for name, schema in plain_request_fields().items():
+        if name not in _NOT_FOR_FIND_PAPERS:
+            fields[name] = schema
+    fields["cursor"] = {"type": "string", "description": "The next_cursor of the page before."}
+    return fields
 
 
 def _tool(
@@ -89,25 +107,35 @@ def _tool(
 
 
 def with_categories(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Some clients cannot send null, and send one of these in its place."""
+    """Return the arguments with `arxiv_categories` as None if it is missing or blank.
+
+    Some clients cannot send null, and send the word or an empty value in its place.
+    """
     codes = arguments.get("arxiv_categories")
-    return {**arguments, "arxiv_categories": None if codes in ("null", ["null"], "", []) else codes}
+    if codes in ("null", ["null"], "", []):
+        codes = None
+    return {**arguments, "arxiv_categories": codes}
 
 
 def with_lists(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Some clients send a list as a string, and fill in every field, if only with a blank."""
-    given = {
-        name: value for name, value in arguments.items() if value not in (None, "", [], "null")
-    }
-    for name in given.keys() & {"queries", "ids", "sources", "arxiv_categories"}:
-        if isinstance(text := given[name], str):
-            given[name] = _json_list(text) or (
-                [text] if name in ("queries", "ids") else split_list([text])
-            )
+    """Return the arguments without the blank ones, and with each list as a list.
+
+    Some clients send a list as a string, and fill in every field, if only with a blank.
+    """
+    given = {}
+    for name, value in arguments.items():
+        if value in (None, "", [], "null"):
+            continue
+        if isinstance(value, str) and name in ("queries", "ids"):
+            value = _json_list(value) or [value]  # A query or an id may hold spaces and commas.
+        elif isinstance(value, str) and name in ("sources", "arxiv_categories"):
+            value = _json_list(value) or split_list([value])
+        given[name] = value
     return given
 
 
 def _json_list(text: str) -> list[Any] | None:
+    """Parse a JSON array, or return None if the text is anything else."""
     try:
         value = json.loads(text)
     except (RecursionError, ValueError):
