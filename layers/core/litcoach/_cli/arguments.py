@@ -46,9 +46,13 @@ example:
   echo '{"query": "organoid", "arxiv_categories": null,
          "window_from": "2026-06-01", "window_to": "2026-06-07"}' |
     litcoach invoke -"""
+_FLAGS_NAMED_AS_FIELDS = (
+    "window_from window_to last dedupe pubmed_date arxiv_date max_inline_bytes".split()
+)
 
 
 def build_parser() -> ArgumentParser:
+    """Return the parser of every command and its flags."""
     parser = ArgumentParser(
         "litcoach",
         description="Search bioRxiv, medRxiv, PubMed and arXiv at once.",
@@ -58,7 +62,7 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"litcoach {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, examples: str | None = None) -> ArgumentParser:
+    def add_command(name: str, summary: str, examples: str | None = None) -> ArgumentParser:
         return commands.add_parser(
             name,
             help=summary,
@@ -68,35 +72,54 @@ def build_parser() -> ArgumentParser:
             allow_abbrev=False,
         )
 
-    watch = command("watch", "report what is new for a watchlist", _WATCH_EXAMPLES)
-    scan = command("scan", "search for one query", _SCAN_EXAMPLES)
-    batch = command("batch", "search for every query of a watchlist", _BATCH_EXAMPLES)
-    explain = command("explain", "show how a query is read, without fetching")
-    for one in (scan, explain):
-        one.add_argument("query", nargs="+", metavar="QUERY", help="phrases, with AND, OR and NOT")
-    for one in (watch, batch):
-        one.add_argument("file", metavar="WATCHLIST", help="a text file, or - for standard input")
+    watch = add_command("watch", "report what is new for a watchlist", _WATCH_EXAMPLES)
+    _add_watchlist_argument(watch)
     _add_watch_flags(watch)
-    for one in (scan, batch, explain):
-        _add_window_flags(one)
-    for one in (watch, scan, batch, explain):
-        _add_scope_flags(one)
-    for one in (watch, scan, batch):
-        _add_output_flags(one)
-    for one in (scan, batch):
-        _add_scan_flags(one)
+    _add_scope_flags(watch)
+    _add_output_flags(watch)
+
+    scan = add_command("scan", "search for one query", _SCAN_EXAMPLES)
+    _add_query_argument(scan)
+    _add_window_flags(scan)
+    _add_scope_flags(scan)
+    _add_output_flags(scan)
+    _add_scan_flags(scan)
+
+    batch = add_command("batch", "search for every query of a watchlist", _BATCH_EXAMPLES)
+    _add_watchlist_argument(batch)
+    _add_window_flags(batch)
+    _add_scope_flags(batch)
+    _add_output_flags(batch)
+    _add_scan_flags(batch)
     batch.add_argument("--unique", action="store_true", help="each paper once, with its queries")
 
-    invoke = command("invoke", "answer a JSON request, as the Lambda would", _INVOKE_EXAMPLES)
+    explain = add_command("explain", "show how a query is read, without fetching")
+    _add_query_argument(explain)
+    _add_window_flags(explain)
+    _add_scope_flags(explain)
+
+    invoke = add_command("invoke", "answer a JSON request, as the Lambda would", _INVOKE_EXAMPLES)
     invoke.add_argument("file", metavar="FILE", help="the request, or - for standard input")
-    command("mcp", "serve the search to an agent, over MCP on standard input and output")
-    doctor = command("doctor", "check that each service answers as expected")
+
+    add_command("mcp", "serve the search to an agent, over MCP on standard input and output")
+
+    doctor = add_command("doctor", "check that each service answers as expected")
     doctor.add_argument("--stack", metavar="NAME", help="check a deployed stack instead")
-    schema = command("schema", "print the JSON Schemas of the request and the response")
+
+    schema = add_command("schema", "print the JSON Schemas of the request and the response")
     schema.add_argument("part", nargs="?", choices=("request", "response", "openapi"))
-    cache = command("cache", "show or clear the local cache")
+
+    cache = add_command("cache", "show or clear the local cache")
     cache.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
     return parser
+
+
+def _add_query_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+", metavar="QUERY", help="phrases, with AND, OR and NOT")
+
+
+def _add_watchlist_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="WATCHLIST", help="a text file, or - for standard input")
 
 
 def _add_watch_flags(parser: ArgumentParser) -> None:
@@ -116,7 +139,7 @@ def _add_window_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("window (give --from and --to, or --last)").add_argument
     add("--from", dest="window_from", metavar="DATE", help="first day, as YYYY-MM-DD")
     add("--to", dest="window_to", metavar="DATE", help="last day, inclusive")
-    add("--last", type=_days, metavar="SPAN", help="such as 7d or 2w, ending yesterday (UTC)")
+    add("--last", type=_day_count, metavar="SPAN", help="such as 7d or 2w, ending yesterday (UTC)")
     add("--pubmed-date", choices=get_args(PubmedDate), help="what it selects on (default: added)")
     add(
         "--arxiv-date",
@@ -154,19 +177,28 @@ def _add_scan_flags(parser: ArgumentParser) -> None:
     add("--stack", metavar="NAME", help="run it on a deployed stack")
 
 
-def _days(text: str) -> int:
+def _day_count(text: str) -> int:
+    """Parse the value of --last, so that argparse tells what is wrong with it."""
     try:
         return parse_day_count(text)
     except ValueError as error:
         raise ArgumentTypeError(error) from None
 
 
+def scope_from(flags: Namespace) -> dict[str, list[str] | None]:
+    """Return the fields of a request that say where to search."""
+    return {
+        "sources": split_list(flags.sources),
+        "arxiv_categories": split_list(flags.arxiv_categories),
+    }
+
+
 def options_from(flags: Namespace, today: date) -> dict[str, Any]:
-    """All of a request but its query and its format."""
-    names = "window_from window_to last dedupe pubmed_date arxiv_date max_inline_bytes".split()
-    fields = {name: getattr(flags, name, None) for name in names}
-    fields |= {name: split_list(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
+    """Return all the fields of a request but its query and its format, not yet checked."""
+    # Not every command has every flag.
+    fields = {name: getattr(flags, name, None) for name in _FLAGS_NAMED_AS_FIELDS}
     try:
-        return expand_shorthand(fields, today)
+        return expand_shorthand(fields | scope_from(flags), today)
     except InvalidRequest:
-        raise InvalidRequest("give --from and --to, or else --last", names[:2]) from None
+        message = "give --from and --to, or else --last"
+        raise InvalidRequest(message, ["window_from", "window_to"]) from None

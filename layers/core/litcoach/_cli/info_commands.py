@@ -24,79 +24,111 @@ from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun
 from litcoach._version import __version__
 
+_DEFAULT_EXPLAIN_DAYS = 7
+
 
 def explain(flags: Namespace, scanner: Scanner) -> int:
+    """Print how a query is read, and what each service would be sent for it."""
     if not (flags.window_from or flags.window_to or flags.last):
-        flags.last = 7
-    fields = options_from(flags, scanner.clock.today()) | {"query": " ".join(flags.query)}
+        flags.last = _DEFAULT_EXPLAIN_DAYS
+    fields = options_from(flags, scanner.clock.today())
+    fields["query"] = " ".join(flags.query)
     request = validate(ScanRequest, fields, SOURCES)
     query = read_query(request.query)
-    say("Read as", *(f"  {line}" for line in outline(query.tree)))
-    say(*(f"\nNote: {note}" for note in query.notes))
+
+    say("Read as")
+    for line in outline(query.tree):
+        say(f"  {line}")
+    for note in query.notes:
+        say(f"\nNote: {note}")
     say(f"\nSent for {request.window_from} to {request.window_to}, to get candidates")
     for source in sources_of(request):
         say(f"\n{source.label}")
         for service, sent in source.explain(query, request).items():
-            lines = sent.splitlines() or ["nothing, as none of its papers could match"]
-            say(f"  {service}:", *(f"    {line}" for line in lines))
+            say(f"  {service}:")
+            for line in sent.splitlines() or ["nothing, as none of its papers could match"]:
+                say(f"    {line}")
     return 0
 
 
 def doctor(flags: Namespace, scanner: Scanner) -> int:
+    """Check each service, from here or from a stack, and print the results as they come."""
     say(f"litcoach {__version__}, Python {platform.python_version()}, {sys.platform}")
     if flags.stack:
         from litcoach._cli.remote import examine_stack
 
-        findings = examine_stack(flags.stack, scanner.clock)
+        checks = examine_stack(flags.stack, scanner.clock)
     else:
         scanner = scanner.with_settings()
-        say(*(f"  {name:23} {value}" for name, value in _setup(scanner.require_settings()).items()))
-        findings = examine(scanner)
+        for name, value in _describe_setup(scanner.require_settings()).items():
+            say(f"  {name:23} {value}")
+        checks = examine(scanner)
     say("")
+
     failures = 0
-    for name, is_sound, seconds, detail in findings:
-        failures += not is_sound
-        say(f"{'ok' if is_sound else 'FAIL':4}  {name:20} {seconds:5.1f} s  {detail}")
-    say(f"\n{count_noun(failures, 'check')} failed." if failures else "\nAll is as expected.")
-    return 1 if failures else 0
+    for check in checks:
+        verdict = "ok" if check.is_sound else "FAIL"
+        say(f"{verdict:4}  {check.name:20} {check.seconds:5.1f} s  {check.detail}")
+        if not check.is_sound:
+            failures += 1
+    if failures:
+        say(f"\n{count_noun(failures, 'check')} failed.")
+        return 1
+    say("\nAll is as expected.")
+    return 0
 
 
-def _setup(settings: Settings) -> dict[str, object]:
-    """For pasting into a bug report, so it holds no key, e-mail or proxy address."""
-    return {address.variable: url for address, url in settings.urls.items()} | {
-        "NCBI_API_KEY": "set: 10 requests/s" if settings.ncbi_api_key else "unset: 3 requests/s",
-        "contact e-mail": "set" if settings.contact_email else "unset",
-        "proxy": "set" if getproxies().keys() & {"http", "https", "all"} else "none",
-        "cache": "S3 and DynamoDB" if settings.bucket and settings.table else settings.cache_dir,
-    }
+def _describe_setup(settings: Settings) -> dict[str, object]:
+    """Describe the settings for a bug report, and so without any key, e-mail or proxy address."""
+    setup: dict[str, object] = {address.variable: url for address, url in settings.urls.items()}
+    has_proxy = getproxies().keys() & {"http", "https", "all"}
+    is_deployed = settings.bucket and settings.table
+    setup["NCBI_API_KEY"] = "set: 10 requests/s" if settings.ncbi_api_key else "unset: 3 requests/s"
+    setup["contact e-mail"] = "set" if settings.contact_email else "unset"
+    setup["proxy"] = "set" if has_proxy else "none"
+    setup["cache"] = "S3 and DynamoDB" if is_deployed else settings.cache_dir
+    return setup
 
 
 def schema(flags: Namespace, _scanner: Scanner) -> int:
-    from litcoach._output import schemas  # building them is slow, and a scan needs none
+    """Print the JSON Schema of the request, of the response or of both, or the OpenAPI document."""
+    from litcoach._output import schemas  # Building them is slow, and a scan needs none.
 
-    both = {"request": schemas.request_schema(), "response": schemas.response_schema()}
-    write(as_json(schemas.openapi() if flags.part == "openapi" else both.get(flags.part, both)))
+    if flags.part == "openapi":
+        document = schemas.openapi()
+    elif flags.part == "request":
+        document = schemas.request_schema()
+    elif flags.part == "response":
+        document = schemas.response_schema()
+    else:
+        document = {"request": schemas.request_schema(), "response": schemas.response_schema()}
+    write(as_json(document))
     return 0
 
 
 def cache(flags: Namespace, scanner: Scanner) -> int:
-    folder = Settings.from_environment().cache_dir
+    """Print what the local cache holds for each source, and clear it if that is asked for."""
+    # No service is called, so their addresses are not read, and a bad one does not stop this.
+    settings = scanner.settings or Settings.from_environment()
+    folder = settings.cache_dir
+    should_clear = flags.action == "clear"
     try:
         with closing(SqliteStore(folder, scanner.clock)) as store:
             contents = store.contents() if (folder / FILE_NAME).exists() else []
-            if contents and flags.action == "clear":
+            if contents and should_clear:
                 store.clear()
     except (OSError, sqlite3.Error) as error:
-        raise LitcoachError(
-            "cache_unusable", f"cannot use the cache in {folder}: {error}"
-        ) from None
-    entries, sizes = Counter[str](), Counter[str]()
+        message = f"cannot use the cache in {folder}: {error}"
+        raise LitcoachError("cache_unusable", message) from None
+
+    entries: Counter[str] = Counter()
+    sizes: Counter[str] = Counter()
     for key, size in contents:
-        entries[kind_of(key)] += 1
-        sizes[kind_of(key)] += size
-    say(
-        f"{'Cleared the cache' if flags.action == 'clear' else 'The cache is'} in {folder}",
-        f"{'source':8} {'entries':>8} {'MB':>8}",
-        *(f"{source:8} {entries[source]:8,} {sizes[source] / 1e6:8.1f}" for source in SOURCES),
-    )
+        source = kind_of(key)
+        entries[source] += 1
+        sizes[source] += size
+    say(f"Cleared the cache in {folder}" if should_clear else f"The cache is in {folder}")
+    say(f"{'source':8} {'entries':>8} {'MB':>8}")
+    for source in SOURCES:
+        say(f"{source:8} {entries[source]:8,} {sizes[source] / 1e6:8.1f}")
     return 0

@@ -14,35 +14,40 @@ from litcoach._cli.streams import complain
 from litcoach._model.errors import LitcoachError
 from litcoach._scan.scanner import Scanner
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
-_M_ARENA_MAX = -8
+# These are what a shell gives for a program that SIGINT or SIGPIPE ended.
+_EXIT_INTERRUPTED = 130
+_EXIT_PIPE_CLOSED = 141
+
+_M_ARENA_MAX = -8  # mallopt's option, from glibc's malloc.h
+_THREAD_STACK_BYTES = 2 * 2**20
 # Papers hold no cycles, and at the default of 700 the collector keeps rereading them.
-_OBJECTS_A_COLLECTION = 50_000
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> int:
-    with suppress(AttributeError):  # for --help, whatever the locale
+    """Run the command that the arguments name, and return its exit status."""
+    with suppress(AttributeError):  # --help must print, whatever the locale.
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     flags = build_parser().parse_args(argv)
     logging.basicConfig(format="litcoach: %(message)s")
     _reserve_less_memory()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         return _run(flags, scanner or Scanner())
-    except LitcoachError as refusal:
-        complain(str(refusal))
-        return search_commands.exit_status(refusal.code)
+    except LitcoachError as error:
+        complain(str(error))
+        return search_commands.exit_status(error.code)
     except KeyboardInterrupt:
         complain("stopped; the days already fetched stay cached")
-        return _INTERRUPTED
+        return _EXIT_INTERRUPTED
     except BrokenPipeError:
-        return _PIPE_CLOSED
+        return _EXIT_PIPE_CLOSED
 
 
 def _reserve_less_memory() -> None:
-    """glibc reserves 72 MB of address space a thread, and `ulimit -v` counts it all."""
-    threading.stack_size(2 * 2**20)
-    with suppress(AttributeError, ImportError, OSError, TypeError):  # another C library
+    """Shrink the 72 MB of address space that glibc reserves a thread, which `ulimit -v` counts."""
+    threading.stack_size(_THREAD_STACK_BYTES)
+    with suppress(AttributeError, ImportError, OSError, TypeError):  # It is another C library.
         import ctypes
 
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
@@ -58,17 +63,16 @@ def _run(flags: Namespace, scanner: Scanner) -> int:
         "doctor": info_commands.doctor,
         "schema": info_commands.schema,
         "cache": info_commands.cache,
-        "mcp": _mcp,
+        "mcp": _serve_mcp,
     }
     return commands[flags.command](flags, scanner)
 
 
-def _mcp(_flags: Namespace, scanner: Scanner) -> int:
+def _serve_mcp(_flags: Namespace, scanner: Scanner) -> int:
     try:
         from litcoach._mcp.server import serve
     except ImportError:
-        raise LitcoachError(
-            "invalid_settings", 'this needs the mcp extra: pip install ".[mcp]"'
-        ) from None
+        message = 'this needs the mcp extra: pip install ".[mcp]"'
+        raise LitcoachError("invalid_settings", message) from None
     serve(scanner)
     return 0

@@ -15,26 +15,34 @@ from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page
 from litcoach._scan.scanner import Answer, as_results
 from litcoach._text.plain import plain
 
+_BYTE_ORDER_MARK = "\ufeff"
+_CITATION_FORMATS = ("ris", "bibtex")
+
 
 class Output:
     """Where the output goes, and in what form."""
 
     def __init__(self, flags: Namespace) -> None:
-        self._path, self._start = flags.output, "\ufeff" * flags.bom
+        self._path = flags.output
+        self._has_bom = flags.bom
         self._is_terminal = not flags.output and sys.stdout.isatty()
         self._shows_details = flags.details
-        self.format: str = flags.format or ("table" if self._is_terminal else "json")
+        default_format = "table" if self._is_terminal else "json"
+        self.format: str = flags.format or default_format
 
     @property
     def needs_details(self) -> bool:
-        """Citations and pages need the journal, whether or not the details were asked for."""
-        return self._shows_details or self.format in ("ris", "bibtex", *PAGE_FORMATS)
+        """Whether records need details. Citations and pages need the journal, asked for or not."""
+        return self._shows_details or self.format in (*_CITATION_FORMATS, *PAGE_FORMATS)
 
     def show_answers(self, answers: Sequence[Answer], *, is_batch: bool) -> None:
+        """Write each query's own response, as JSON, text or rows."""
         if self.format in ROW_FORMATS:
-            self._show_rows(answers, is_batch)
+            self._show_answers_as_rows(answers, is_batch)
+        elif self.format == "json" and is_batch:
+            self._write(as_json(as_results(answers)))
         elif self.format == "json":
-            self._write(as_json(as_results(answers) if is_batch else answers[0].result))
+            self._write(as_json(answers[0].result))
         else:
             self._write(_as_texts(answers, is_batch))
 
@@ -45,62 +53,79 @@ class Output:
         earlier: Callable[[], Sequence[tuple[str, DigestPaper]]] = tuple,
         added_columns: Sequence[str] = ("queries",),
     ) -> None:
+        """Write a digest in any format.
+
+        `earlier` gives the papers that a feed should still hold. `added_columns` are for CSV.
+        """
+        if self.format == "table":
+            from litcoach._cli.terminal import table_of  # rich is slow to import.
+
+            self._write([table_of(digest, self._shows_details, self._is_terminal)])
+            return
         if self.format in PAGE_FORMATS:
             kept = earlier() if self.format == "atom" else ()
             self._write([export_page(digest, self.format, now, kept)])
-        elif self.format == "table":
-            from litcoach._cli.terminal import table_of  # rich is slow to import
-
-            self._write([table_of(digest, self._shows_details, self._is_terminal)])
         else:
-            digest = digest if self.needs_details else digest.without_details()
-            if self.format == "json" or (self.format == "text" and digest.error):
-                self._write(as_json(digest.as_json()))
-            elif self.format == "text":
-                self._write([as_text(digest.papers, digest.warning_texts), "\n"])
-            elif not digest.error:  # a header alone would make an outage look like a quiet week
-                for warning in digest.warning_texts:
-                    complain(f"warning: {warning}")
-                self._write([export_rows(digest.papers, self.format, added_columns)])
-        if digest.error and self.format != "table":
+            self._show_digest_as_data(digest, added_columns)
+        if digest.error:
             complain(f"error: {digest.error['message']}")
 
-    def _show_rows(self, answers: Sequence[Answer], is_batch: bool) -> None:
-        """An export has no place for anything but records, so the rest goes to standard error."""
+    def _show_digest_as_data(self, digest: Digest, added_columns: Sequence[str]) -> None:
+        """Write a digest for a program to read: as JSON, text or rows."""
+        if not self.needs_details:
+            digest = digest.without_details()
+        if self.format == "json" or (self.format == "text" and digest.error):
+            self._write(as_json(digest.as_json()))
+        elif self.format == "text":
+            self._write([as_text(digest.papers, digest.warning_texts), "\n"])
+        elif not digest.error:  # A header alone would make an outage look like a quiet week.
+            for warning in digest.warnings:
+                complain(f"warning: {warning.text}")
+            self._write([export_rows(digest.papers, self.format, added_columns)])
+
+    def _show_answers_as_rows(self, answers: Sequence[Answer], is_batch: bool) -> None:
+        """Write the records as an export. It holds nothing else, so the rest goes to stderr."""
         rows: list[Row] = []
-        has_records = False
+        has_searched = False
         for answer in answers:
             prefix = f"{plain(answer.query)}: " if is_batch else ""
             if answer.error:
                 complain(f"{prefix}error: {answer.error['message']}")
             elif answer.result is not answer.response or answer.response["status"] == "error":
-                where = cast("Spilled", answer.result)["result_s3"]
-                complain(f"{prefix}the response was written to {where}")
+                url = cast("Spilled", answer.result)["result_s3"]
+                complain(f"{prefix}the response was written to {url}")
             else:
-                has_records = True
+                has_searched = True
                 for warning in answer.response["warnings"]:
                     complain(f"{prefix}warning: {warning}")
-                rows += [
-                    {"query": answer.query, **r} if is_batch else r
-                    for r in answer.response["records"]
-                ]
-        if has_records:
-            self._write([export_rows(rows, self.format, ["query"] * is_batch)])
+                for record in answer.response["records"]:
+                    rows.append({"query": answer.query, **record} if is_batch else record)
+        if has_searched:
+            added_columns = ["query"] if is_batch else []
+            self._write([export_rows(rows, self.format, added_columns)])
 
     def _write(self, pieces: Iterable[str]) -> None:
-        write(chain([self._start], pieces), self._path)
+        if self._has_bom:
+            pieces = chain([_BYTE_ORDER_MARK], pieces)
+        write(pieces, self._path)
 
 
 def as_json(value: object) -> Iterator[str]:
-    return chain(json_pieces(value, indent=2), "\n")
+    """Return the pieces of an indented JSON document that ends its last line."""
+    return chain(json_pieces(value, indent=2), ["\n"])
 
 
 def as_body(answer: Answer) -> Iterable[str]:
-    return [answer.result, "\n"] if isinstance(answer.result, str) else as_json(answer.result)
+    """Return the pieces of an answer as it was delivered, whether as text or as JSON."""
+    if isinstance(answer.result, str):
+        return [answer.result, "\n"]
+    return as_json(answer.result)
 
 
 def _as_texts(answers: Sequence[Answer], is_batch: bool) -> Iterator[str]:
+    """Yield each answer in the text format. In a batch, each has its query as a heading."""
     for answer in answers:
         if is_batch:
-            yield f"# {plain(answer.query).replace('<', '&lt;')}\n"
+            heading = plain(answer.query).replace("<", "&lt;")  # It must not open a block.
+            yield f"# {heading}\n"
         yield from as_body(answer)

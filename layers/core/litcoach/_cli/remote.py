@@ -28,26 +28,33 @@ _SMALL_SCAN = {
     "sources": ["pubmed"],
 }
 _SMALL_QUERY = "organoid"
+_MAX_ERROR_CHARACTERS = 400
 
 
 def answers_from(name: str, queries: Sequence[str], options: Options) -> list[Answer]:
-    """One query goes to the scan function, and more to the state machine."""
+    """Have a stack answer the queries. One goes to its scan function, and more to its machine."""
     fields = options.model_dump(mode="json", exclude={"query", "format"})
-    with _as_refusal(name):
+    with _explaining_errors(name):
         stack = Stack(name)
         if len(queries) == 1:
             results = [stack.invoke("ScanFunctionName", fields | {"query": queries[0]})]
         else:
-            output = stack.execute(fields | {"queries": list(queries)})
-            if "results" not in output:
-                raise LitcoachError(
-                    output["error"]["code"],
-                    output["error"]["message"],
-                    output["error"].get("fields"),
-                )
-            results = [result["response"] for result in output["results"]]
-        responses = list(map(stack.whole, results))
-    return [Answer(q, r, formatted(r, options)) for q, r in zip(queries, responses, strict=True)]
+            results = _execute(stack, fields | {"queries": list(queries)})
+        responses = [stack.whole(result) for result in results]
+
+    answers = []
+    for query, response in zip(queries, responses, strict=True):
+        answers.append(Answer(query, response, formatted(response, options)))
+    return answers
+
+
+def _execute(stack: Stack, watchlist: dict[str, Any]) -> list[Any]:
+    """Run the state machine, and return each query's result. Raise if it refuses the watchlist."""
+    output = stack.execute(watchlist)
+    if "results" not in output:
+        error = output["error"]
+        raise LitcoachError(error["code"], error["message"], error.get("fields"))
+    return [result["response"] for result in output["results"]]
 
 
 def digest_of_stack(answers: Sequence[Answer], options: Options) -> Digest:
@@ -76,65 +83,87 @@ def digest_of_stack(answers: Sequence[Answer], options: Options) -> Digest:
 
 
 def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:
-    with _as_refusal(name):
-        stack = Stack(name)
-    request = _SMALL_SCAN | {"query": _SMALL_QUERY}
-    kept: dict[str, Any] = {}
+    """Run the probes inside a stack, then try each way of calling it, and yield each result."""
+    with _explaining_errors(name):
+        checks = _StackChecks(Stack(name))
+    yield run_check("probes", checks.run_probes, clock)
+    for fields in checks.probe_results:
+        yield CheckResult(*fields)
+    yield run_check("concurrency", checks.check_concurrency, clock)
+    yield run_check("invoke", checks.invoke, clock)
+    yield run_check("download", checks.download, clock)
+    yield run_check("execution", checks.execute, clock)
+    yield run_check("signed call", checks.post, clock)
 
-    def probes() -> str:
-        kept["findings"] = stack.invoke("DoctorFunctionName", {})
+
+class _StackChecks:
+    """The checks of one stack. Each says what it saw, or raises."""
+
+    def __init__(self, stack: Stack) -> None:
+        self._stack = stack
+        self._request = _SMALL_SCAN | {"query": _SMALL_QUERY}
+        self._result_url: str | None = None
+        self.probe_results: list[Any] = []
+
+    def run_probes(self) -> str:
+        """Have the doctor function probe the services, and keep its results."""
+        self.probe_results = self._stack.invoke("DoctorFunctionName", {})
         return "the checks below ran inside Lambda"
 
-    def invoke() -> str:
-        kept["pointer"] = stack.invoke("ScanFunctionName", request | {"max_inline_bytes": 0})
-        return _verdict(kept["pointer"])
+    def check_concurrency(self) -> str:
+        """Check that the account may run as many functions at once as the stack starts."""
+        allowed = self._stack.concurrency()
+        fan_out = int(self._stack.parameters.get("FanOut", 1))
+        functions = count_noun(allowed, "function")
+        seen = f"the account runs {functions} at once, and FanOut is {fan_out}"
+        if allowed < fan_out:
+            raise UpstreamError(f"{seen}; lower it, or ask for a higher quota")
+        return seen
 
-    def download() -> str:
-        if not (url := kept.get("pointer", {}).get("result_url")):
+    def invoke(self) -> str:
+        """Invoke the scan function, and make it put its response in S3."""
+        pointer = self._stack.invoke("ScanFunctionName", self._request | {"max_inline_bytes": 0})
+        self._result_url = pointer.get("result_url")
+        return _check_result(pointer)
+
+    def download(self) -> str:
+        """Download the response that `invoke` left in S3."""
+        if not self._result_url:
             raise UpstreamError("the invoke left nothing to download")
-        return _verdict(json.loads(stack.download(url)))
+        return _check_result(json.loads(self._stack.download(self._result_url)))
 
-    def execute() -> str:
-        output = stack.execute(_SMALL_SCAN | {"queries": [_SMALL_QUERY]})
-        return _verdict(output["results"][0]["response"] if "results" in output else output)
+    def execute(self) -> str:
+        """Run the state machine on a watchlist of one query."""
+        output = self._stack.execute(_SMALL_SCAN | {"queries": [_SMALL_QUERY]})
+        if "results" in output:
+            return _check_result(output["results"][0]["response"])
+        return _check_result(output)
 
-    yield run_check("probes", probes, clock)
-    yield from (CheckResult(*fields) for fields in kept.get("findings", ()))
-    yield run_check("concurrency", lambda: _concurrency(stack), clock)
-    yield run_check("invoke", invoke, clock)
-    yield run_check("download", download, clock)
-    yield run_check("execution", execute, clock)
-    yield run_check("signed call", lambda: _verdict(stack.post(request)), clock)
-
-
-def _concurrency(stack: Stack) -> str:
-    allowed, fan_out = stack.concurrency(), int(stack.parameters.get("FanOut", 1))
-    told = f"the account runs {count_noun(allowed, 'function')} at once, and FanOut is {fan_out}"
-    if allowed < fan_out:
-        raise UpstreamError(f"{told}; lower it, or ask for a higher quota")
-    return told
+    def post(self) -> str:
+        """Send a signed request to the HTTP API."""
+        return _check_result(self._stack.post(self._request))
 
 
-def _verdict(result: Any) -> str:
+def _check_result(result: Any) -> str:
+    """Say how many papers a response or a pointer has. Raise unless its status is ok."""
     if result["status"] != "ok":
-        cause = result.get("error", {}).get("message") or "; ".join(result.get("warnings", ()))
+        message = result.get("error", {}).get("message")
+        cause = message or "; ".join(result.get("warnings", ()))
         raise UpstreamError(f"status {result['status']}: {cause}")
-    return count_noun(
-        result["record_count"] if "result_s3" in result else len(result["records"]), "paper"
-    )
+    count = result["record_count"] if "result_s3" in result else len(result["records"])
+    return count_noun(count, "paper")
 
 
 @contextmanager
-def _as_refusal(name: str) -> Iterator[None]:
+def _explaining_errors(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong in using a stack into a LitcoachError."""
     try:
         yield
     except ImportError:
-        raise LitcoachError(
-            "invalid_settings", '--stack needs the aws extra: pip install ".[aws]"'
-        ) from None
+        message = '--stack needs the aws extra: pip install ".[aws]"'
+        raise LitcoachError("invalid_settings", message) from None
     except LitcoachError:
         raise
-    except Exception as error:  # boto3 has many, and each names its cause
-        raise LitcoachError(
-            "stack_failed", f"stack {excerpt(name)}: {excerpt(str(error), 400)}"
-        ) from None
+    except Exception as error:  # boto3 has many, and each names its cause.
+        message = f"stack {excerpt(name)}: {excerpt(str(error), _MAX_ERROR_CHARACTERS)}"
+        raise LitcoachError("stack_failed", message) from None

@@ -3,20 +3,19 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from litcoach._cli.arguments import options_from
+from litcoach._cli.arguments import options_from, scope_from
 from litcoach._cli.output import Output, as_body, as_json
 from litcoach._cli.streams import complain, write
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import Options, ScanRequest, validate
 from litcoach._model.response import error_response
-from litcoach._model.shorthand import split_list
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.exports import PAGE_FORMATS
@@ -25,133 +24,154 @@ from litcoach._scan.scanner import Answer, Scanner, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 
-_PARTIAL = 3
+_EXIT_OK = 0
+_EXIT_FAILED = 1
+_EXIT_BAD_INPUT = 2
+_EXIT_PARTIAL = 3  # only with --strict
 
 
 def exit_status(error_code: str) -> int:
-    return 2 if error_code.startswith("invalid_") else 1
+    """Return the exit status for an error, which says whether the user's input was at fault."""
+    if error_code in ("invalid_request", "invalid_settings"):
+        return _EXIT_BAD_INPUT
+    return _EXIT_FAILED
 
 
 def invoke(flags: Namespace, scanner: Scanner) -> int:
-    with _refusals_as_json():
-        answer = scanner.answer(read_json(_read_file(flags.file)))
+    """Answer a JSON request from a file, and print the response as the Lambda would give it."""
+    with _errors_as_json():
+        event = read_json(_read_file(flags.file))
+    answer = scanner.answer(event)
     write(as_body(answer))
     if answer.error:
         complain(answer.error["message"])
-    return _status_of([answer], is_strict=False)
+    return _exit_status_of([answer], is_strict=False)
 
 
 def scan(flags: Namespace, scanner: Scanner) -> int:
+    """Search for one query, and write what was found."""
     output = Output(flags)
-    with _refusals_as_json(output):
-        request = validate(
-            ScanRequest, _fields(flags, output, scanner) | {"query": " ".join(flags.query)}, SOURCES
-        )
-        answers = _answers([request.query], request, flags, scanner)
-    return _show(answers, request, flags, output, scanner)
+    with _errors_as_json(output):
+        fields = _request_fields(flags, output, scanner)
+        fields["query"] = " ".join(flags.query)
+        request = validate(ScanRequest, fields, SOURCES)
+        answers = _search([request.query], request, flags, scanner)
+    _show(answers, request, flags, output, scanner)
+    return _exit_status_of(answers, flags.strict)
 
 
 def batch(flags: Namespace, scanner: Scanner) -> int:
+    """Search for every query of a watchlist, and write what was found."""
     output = Output(flags)
-    with _refusals_as_json(output):
-        options = validate(Options, _fields(flags, output, scanner), SOURCES)
-        answers = _answers(_watchlist(flags), options, flags, scanner)
-    return _show(answers, options, flags, output, scanner)
+    with _errors_as_json(output):
+        options = validate(Options, _request_fields(flags, output, scanner), SOURCES)
+        answers = _search(_read_queries(flags), options, flags, scanner)
+    _show(answers, options, flags, output, scanner)
+    return _exit_status_of(answers, flags.strict)
 
 
 def watch(flags: Namespace, scanner: Scanner) -> int:
+    """Write what is new for a watchlist, and only then record it in the state."""
     from litcoach._watch.state import open_state
     from litcoach._watch.watch import Watch, watch_options
 
     output = Output(flags)
-    with _refusals_as_json(output):
-        scope = {name: split_list(getattr(flags, name)) for name in ("sources", "arxiv_categories")}
-        options = watch_options(flags.window_from, flags.window_to, scanner.clock.today(), **scope)
-        queries, path = _watchlist(flags), _state_path(flags)
-        scanner = scanner.with_settings()  # bad ones must stop it before the state is touched
+    with _errors_as_json(output):
+        today = scanner.clock.today()
+        options = watch_options(flags.window_from, flags.window_to, today, **scope_from(flags))
+        queries = _read_queries(flags)
+        path = _state_path(flags)
+        scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
     with open_state(path, may_create=not flags.dry_run) as state:
-        with _progress(scanner, options) as shown:
-            watching = Watch(queries, options, shown)
+        with _showing_progress(scanner, options) as scanner:
+            watching = Watch(queries, options, scanner)
             if not flags.dry_run:
                 watching.begin(state)
-            look = watching.read(state)
-        output.show_digest(*look.report, added_columns=("queries", "change"))
+            run = watching.read(state)
+        digest, written_at, earlier = run.report
+        output.show_digest(digest, written_at, earlier, added_columns=("queries", "change"))
         if not flags.dry_run:
-            look.save(state)
-    return _status_of([look.report.digest], flags.strict)
+            run.save(state)
+    return _exit_status_of([digest], flags.strict)
 
 
-def _fields(flags: Namespace, output: Output, scanner: Scanner) -> dict[str, Any]:
+def _request_fields(flags: Namespace, output: Output, scanner: Scanner) -> dict[str, Any]:
+    """Return all the fields of a request but its query, with what the output will need."""
     is_digest = _is_digest(flags, output)
-    return options_from(flags, scanner.clock.today()) | {
-        "format": "text" if output.format == "text" and not is_digest else "json",
-        "details": output.needs_details or is_digest,
-    }
+    fields = options_from(flags, scanner.clock.today())
+    fields["format"] = "text" if output.format == "text" and not is_digest else "json"
+    fields["details"] = output.needs_details or is_digest
+    return fields
 
 
 def _is_digest(flags: Namespace, output: Output) -> bool:
-    return getattr(flags, "unique", False) or output.format in ("table", *PAGE_FORMATS)
+    """Return whether the output lists each paper once, rather than each query's response."""
+    is_unique = flags.command == "batch" and flags.unique
+    return is_unique or output.format in ("table", *PAGE_FORMATS)
 
 
-def _answers(
+def _search(
     queries: Sequence[str], options: Options, flags: Namespace, scanner: Scanner
 ) -> list[Answer]:
+    """Answer the queries, here or on a stack."""
     if flags.stack:
         from litcoach._cli.remote import answers_from
 
         return answers_from(flags.stack, queries, options)
-    with _progress(scanner, options) as shown:
-        return shown.answer_each(queries, options)
+    with _showing_progress(scanner, options) as scanner:
+        return scanner.answer_each(queries, options)
 
 
 def _show(
     answers: Sequence[Answer], options: Options, flags: Namespace, output: Output, scanner: Scanner
-) -> int:
-    if _is_digest(flags, output):
-        digest = _digest(answers, options, flags)
-        output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
-    else:
+) -> None:
+    """Write the answers, either as they are or as one digest."""
+    if not _is_digest(flags, output):
         output.show_answers(answers, is_batch=flags.command == "batch")
-    return _status_of(answers, flags.strict)
-
-
-def _digest(answers: Sequence[Answer], options: Options, flags: Namespace) -> Digest:
+        return
     if flags.stack:
         from litcoach._cli.remote import digest_of_stack
 
-        return digest_of_stack(answers, options)
-    return digest_of(answers, options)
+        digest = digest_of_stack(answers, options)
+    else:
+        digest = digest_of(answers, options)
+    output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
 
 
-def _status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
-    if codes := [outcome.error["code"] for outcome in outcomes if outcome.error]:
-        return max(map(exit_status, codes))
-    return _PARTIAL * (is_strict and any(outcome.status == "partial" for outcome in outcomes))
+def _exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
+    statuses = [exit_status(outcome.error["code"]) for outcome in outcomes if outcome.error]
+    if statuses:
+        return max(statuses)
+    if is_strict and any(outcome.status == "partial" for outcome in outcomes):
+        return _EXIT_PARTIAL
+    return _EXIT_OK
 
 
 @contextmanager
-def _refusals_as_json(output: Output | None = None) -> Iterator[None]:
-    """A program that reads JSON gets its error as JSON, too."""
+def _errors_as_json(output: Output | None = None) -> Iterator[None]:
+    """Print an error as JSON too, for a program that reads JSON, and raise it on."""
     try:
         yield
-    except LitcoachError as refusal:
+    except LitcoachError as error:
         if output is None or output.format in ("json", "text"):
-            write(as_json(error_response(refusal)))
+            write(as_json(error_response(error)))
         raise
 
 
 @contextmanager
-def _progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
+def _showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
+    """Give a scanner that draws a bar for each source, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield scanner
         return
-    from litcoach._cli.terminal import live_progress  # rich is slow to import
+    from litcoach._cli.terminal import live_progress  # rich is slow to import.
 
     with live_progress([source.name for source in sources_of(options)]) as progress:
         yield replace(scanner, progress=progress)
 
 
-def _watchlist(flags: Namespace) -> list[str]:
+def _read_queries(flags: Namespace) -> list[str]:
+    """Read and check the watchlist that the command names."""
     if flags.output and flags.output.resolve() == Path(flags.file).resolve():
         raise InvalidRequest("--output would overwrite the watchlist")
     return read_watchlist(read_text(_read_file(flags.file)))
@@ -167,8 +187,11 @@ def _state_path(flags: Namespace) -> Path:
 
 
 def _read_file(name: str) -> bytes:
+    """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
     try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+        if name == "-":
+            return sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+        with Path(name).open("rb") as file:
             return file.read(MAX_REQUEST_BYTES + 1)
     except OSError as error:
         raise InvalidRequest(f"cannot read {plain(name)}: {error.strerror}") from None

@@ -12,24 +12,29 @@ from typing import BinaryIO
 
 from litcoach._model.errors import LitcoachError
 
-_PIECES_A_WRITE = 10_000
+_PIECES_PER_WRITE = 10_000
 
 
 def complain(message: str) -> None:
-    with suppress(OSError):  # there is nowhere left to say it
+    """Print a message on standard error."""
+    with suppress(OSError):  # There is nowhere left to say it.
         print(f"litcoach: {message}", file=sys.stderr)
 
 
-def say(*lines: str) -> None:
-    write(f"{line}\n" for line in lines)
+def say(line: str) -> None:
+    """Print a line on standard output."""
+    write([line, "\n"])
 
 
 def write(pieces: Iterable[str], path: Path | None = None) -> None:
-    """As UTF-8, whatever the locale. It returns only once all is safely written."""
+    """Write text to a file or else to standard output, as UTF-8 whatever the locale.
+
+    It returns only once all is safely written, and otherwise raises LitcoachError.
+    """
     try:
         if path is None:
             _to_standard_output(pieces)
-        elif path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        elif path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             with path.open("wb", buffering=0) as file:
                 _to_file(pieces, file)
         else:
@@ -51,6 +56,7 @@ def _to_standard_output(pieces: Iterable[str]) -> None:
 
 
 def _replace(path: Path, pieces: Iterable[str]) -> None:
+    """Write a file whole or not at all, and keep its permissions."""
     draft = path.with_name(f".litcoach-{token_hex(4)}")
     try:
         with draft.open("xb") as file:
@@ -63,15 +69,22 @@ def _replace(path: Path, pieces: Iterable[str]) -> None:
 
 
 def _to_file(pieces: Iterable[str], file: BinaryIO) -> None:
+    """Write all the pieces, and see that they have reached the disk."""
     for block in _blocks(iter(pieces)):
-        while block:  # an unbuffered write to a filling disk takes only part, and raises nothing
-            block = block[file.write(block) or 0 :]
+        # An unbuffered write to a filling disk takes only part, and raises nothing.
+        while block:
+            written = file.write(block) or 0
+            block = block[written:]
     file.flush()
-    with suppress(ValueError):  # it is not a real file
+    with suppress(ValueError):  # It is not a real file.
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             os.fsync(file.fileno())
 
 
 def _blocks(pieces: Iterator[str]) -> Iterator[memoryview]:
-    while some := list(islice(pieces, _PIECES_A_WRITE)):
-        yield memoryview("".join(some).encode(errors="replace"))
+    """Yield the pieces as bytes, many at a time, since JSON comes in very small ones."""
+    while True:
+        batch = list(islice(pieces, _PIECES_PER_WRITE))
+        if not batch:
+            return
+        yield memoryview("".join(batch).encode(errors="replace"))

@@ -15,13 +15,17 @@ from litcoach._model.response import SourceReport
 from litcoach._scan.run import Progress
 from litcoach._text.plain import count_noun, excerpt, plain
 
-_WIDE = 140
-_AUTHORS_SHOWN = 3
+_MIN_WIDE_COLUMNS = 140  # From this width on, the links get a column of their own.
+_MAX_LINK_COLUMNS = 72
+_MAX_AUTHORS_SHOWN = 3
+_MAX_QUERY_CHARACTERS = 120
+_MAX_QUERY_CHARACTERS_UNDER_PAPER = 40
 _COLOURS = {"ok": "green", "partial": "yellow", "failed": "red"}
 
 
 @contextmanager
 def live_progress(sources: Sequence[str]) -> Iterator[Progress]:
+    """Draw a bar for each source on standard error, and give the function that moves them."""
     columns = (
         progress.SpinnerColumn(),
         progress.TextColumn("{task.description}"),
@@ -35,39 +39,58 @@ def live_progress(sources: Sequence[str]) -> Iterator[Progress]:
 
 
 def table_of(digest: Digest, shows_details: bool, is_terminal: bool) -> str:
-    """A summary, each paper once, one table of sources, and the warnings."""
-    console = Console(
-        file=(text := StringIO()), highlight=False, force_terminal=is_terminal or None
-    )
-    has_many = len(digest.queries) > 1
-    subject = f"{len(digest.queries)} queries" if has_many else plain(digest.queries[0]["query"])
-    count = "" if digest.error else f": {count_noun(len(digest.papers), 'paper')}"
-    dates = f", {' to '.join(dict.fromkeys(digest.window))}" if digest.window else ""
-    trouble = ", and some may be missing (see below)" if digest.status == "partial" else ""
-    console.print(Text.assemble((subject, "bold"), count, dates, (trouble, "yellow")), end="\n\n")
-    tables = [_counts(digest)] if has_many and not digest.error else []
+    """Return a digest for a terminal: a summary, each paper once, the sources and the warnings."""
+    text = StringIO()
+    console = Console(file=text, highlight=False, force_terminal=is_terminal or None)
+    console.print(_summary(digest), end="\n\n")
+
+    has_many_queries = len(digest.queries) > 1
+    tables = []
+    if has_many_queries and not digest.error:
+        tables.append(_counts_table(digest))
     if digest.papers:
-        tables.append(_papers(digest.papers, console.width >= _WIDE, has_many, shows_details))
-    for table in (*tables, *([_sources(digest.sources)] if digest.sources else ())):
+        is_wide = console.width >= _MIN_WIDE_COLUMNS
+        tables.append(_papers_table(digest.papers, is_wide, has_many_queries, shows_details))
+    if digest.sources:
+        tables.append(_sources_table(digest.sources))
+    for table in tables:
         console.print(table)
         console.print()
+
     if digest.error:
         console.print(Text(f"error: {digest.error['message']}", "red"), soft_wrap=True)
-    for warning in () if digest.error else digest.warning_texts:
-        console.print(Text.assemble(("warning: ", "yellow"), warning), soft_wrap=True)
+    else:
+        for warning in digest.warnings:
+            console.print(Text.assemble(("warning: ", "yellow"), warning.text), soft_wrap=True)
     return text.getvalue()
 
 
-def _counts(digest: Digest) -> Table:
+def _summary(digest: Digest) -> Text:
+    """Return the first line, such as "organoid: 3 papers, 2026-06-01 to 2026-06-07"."""
+    summary = Text()
+    if len(digest.queries) > 1:
+        summary.append(f"{len(digest.queries)} queries", "bold")
+    else:
+        summary.append(plain(digest.queries[0]["query"]), "bold")
+    if not digest.error:
+        summary.append(f": {count_noun(len(digest.papers), 'paper')}")
+    if digest.dates:
+        summary.append(f", {digest.dates}")
+    if digest.status == "partial":
+        summary.append(", and some may be missing (see below)", "yellow")
+    return summary
+
+
+def _counts_table(digest: Digest) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Papers", justify="right")
     table.add_column("Query", overflow="fold")
     for query in digest.queries:
-        table.add_row(f"{query['count']:,}", Text(excerpt(query["query"], 120)))
+        table.add_row(f"{query['count']:,}", Text(excerpt(query["query"], _MAX_QUERY_CHARACTERS)))
     return table
 
 
-def _papers(
+def _papers_table(
     papers: Sequence[DigestPaper], is_wide: bool, shows_queries: bool, shows_details: bool
 ) -> Table:
     table = Table(
@@ -76,33 +99,53 @@ def _papers(
     table.add_column("Date", no_wrap=True)
     table.add_column("Paper", overflow="fold")
     if is_wide:
-        table.add_column("Links", no_wrap=True, overflow="fold", max_width=72)
+        table.add_column("Links", no_wrap=True, overflow="fold", max_width=_MAX_LINK_COLUMNS)
     for paper in papers:
-        when = Text.assemble(paper["date"], "\n", (paper["source"], "dim"))
-        about, links = _description(paper, shows_queries, shows_details), _links(paper)
-        table.add_row(when, *((about, links) if is_wide else (Text("\n").join((about, links)),)))
+        date_and_source = Text.assemble(paper["date"], "\n", (paper["source"], "dim"))
+        description = _description(paper, shows_queries, shows_details)
+        links = _links(paper)
+        if is_wide:
+            table.add_row(date_and_source, description, links)
+        else:
+            table.add_row(date_and_source, Text("\n").join([description, links]))
     return table
 
 
 def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -> Text:
-    facts = [byline(paper, _AUTHORS_SHOWN)]
-    if shows_details and (details := paper.get("details")):
-        facts += [details["journal"] or "", *(f"merged by {m['rule']}" for m in details["merged"])]
-    label = f"{standing.upper()}: " if (standing := standing_of(paper)) else ""
-    queries = f"\nfor {'; '.join(excerpt(q, 40) for q in paper['queries'])}" * shows_queries
-    about = " · ".join(filter(None, facts))
-    return Text.assemble((label, "yellow"), (paper["title"], "bold"), "\n", about, (queries, "dim"))
+    """Return a paper's standing and title, with its authors and then its queries below."""
+    description = Text()
+    standing = standing_of(paper)
+    if standing:
+        description.append(f"{standing.upper()}: ", "yellow")
+    description.append(paper["title"], "bold")
+
+    facts = [byline(paper, _MAX_AUTHORS_SHOWN)]
+    details = paper.get("details")
+    if shows_details and details:
+        if details["journal"]:
+            facts.append(details["journal"])
+        facts += [f"merged by {merge['rule']}" for merge in details["merged"]]
+    description.append(f"\n{' · '.join(facts)}")
+
+    if shows_queries:
+        queries = [excerpt(query, _MAX_QUERY_CHARACTERS_UNDER_PAPER) for query in paper["queries"]]
+        description.append(f"\nfor {'; '.join(queries)}", "dim")
+    return description
 
 
 def _links(paper: DigestPaper) -> Text:
-    def link(url: str) -> Text:
-        return Text(url, Style(color="cyan", link=url))
+    """Return a line for the paper's own address, and one for each other version's."""
+    lines = [_link(paper["url"])]
+    for version in paper["also_versions"]:
+        lines.append(Text.assemble(("+ ", "dim"), _link(version["url"])))
+    return Text("\n").join(lines)
 
-    others = (Text.assemble(("+ ", "dim"), link(v["url"])) for v in paper["also_versions"])
-    return Text("\n").join((link(paper["url"]), *others))
+
+def _link(url: str) -> Text:
+    return Text(url, Style(color="cyan", link=url))
 
 
-def _sources(reports: Mapping[str, SourceReport]) -> Table:
+def _sources_table(reports: Mapping[str, SourceReport]) -> Table:
     table = Table("Source", "Status", box=None, pad_edge=False)
     for heading in ("Fetched", "Matched", "Requests", "Cached", "Time"):
         table.add_column(heading, justify="right")
@@ -110,6 +153,13 @@ def _sources(reports: Mapping[str, SourceReport]) -> Table:
         status = Text(report["status"], _COLOURS[report["status"]])
         if report.get("provisional"):
             status.append(", provisional", "yellow")
-        counts = report["fetched"], report["matched"], report["requests"], report["cache_hits"]
-        table.add_row(name, status, *(f"{n:,}" for n in counts), f"{report['seconds']:.1f} s")
+        table.add_row(
+            name,
+            status,
+            f"{report['fetched']:,}",
+            f"{report['matched']:,}",
+            f"{report['requests']:,}",
+            f"{report['cache_hits']:,}",
+            f"{report['seconds']:.1f} s",
+        )
     return table
