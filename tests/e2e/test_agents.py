@@ -66,6 +66,20 @@ def test_pages_hold_each_paper_once_and_search_only_once(call, upstream, batch):
     ]
 
 
+@pytest.mark.parametrize("details", [False, True])
+def test_versions_that_two_queries_found_are_one_paper_with_its_standing(call, upstream, details):
+    preprint = Invented("biorxiv", "Newts", "Gut.", doi="10.5555/a")
+    article = Invented("pubmed", "RETRACTED: Frogs", "Bees.", doi="10.5555/a")
+    upstream.add(preprint, article)
+    [paper] = call("find_papers", queries=["gut", "bee"], details=details, **DAY)["papers"]
+    assert paper["id"] == article.id
+    assert paper["queries"] == ["gut", "bee"]
+    assert paper["standing"] == "Retracted"
+    [record] = call("get_papers", ids=[article.id])["records"]
+    assert [version["server"] for version in record["also_versions"]] == ["biorxiv"]
+    assert ("details" in record) == details
+
+
 def test_warnings_that_fill_a_page_are_counted_and_paged(call, upstream):
     upstream.add(*(dropped := many("pubmed", 400, abstract="")), Invented("pubmed"))
     upstream.fail("medrxiv", 403)

@@ -42,9 +42,7 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCac
     digest = digest_of(answers, options)
     if digest.error:
         raise LitcoachError(digest.error["code"], digest.error["message"])
-    if not options.details:
-        digest = digest.without_details()
-    token = cache.put(digest)
+    token = cache.put(digest, shows_details=options.details)
     return page_of(digest, Cursor(token))
 
 

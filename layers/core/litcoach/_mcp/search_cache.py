@@ -16,6 +16,7 @@ _TOKEN_BYTES = 6
 
 class _HeldSearch(NamedTuple):
     digest: Digest
+    shows_details: bool
     characters: int
 
 
@@ -30,10 +31,14 @@ class SearchCache:
         self._max_characters = max_characters
         self._lock = Lock()
 
-    def put(self, digest: Digest) -> str:
-        """Hold a search's digest, and return its token."""
+    def put(self, digest: Digest, *, shows_details: bool) -> str:
+        """Hold a search's digest, and return its token.
+
+        Its details are held even if its records are not to show them, as a page takes each
+        paper's standing from them.
+        """
         token = secrets.token_hex(_TOKEN_BYTES)
-        search = _HeldSearch(digest, _estimate_characters(digest))
+        search = _HeldSearch(digest, shows_details, _estimate_characters(digest))
         with self._lock:
             self._searches[token] = search
             while len(self._searches) > 1 and self._is_too_full():
@@ -58,6 +63,8 @@ class SearchCache:
                 if paper["id"] in ids:
                     record = dict(paper)
                     del record["queries"]
+                    if not search.shows_details:
+                        del record["details"]
                     records[paper["id"]] = record
         return records
 
