@@ -11,7 +11,7 @@ from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
 from litcoach._model.response import Error, Record, SourceReport, Status, error_response
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._output.exports import ExportFormat, export_records
-from litcoach._scan.record_checks import check_records
+from litcoach._scan.record_checks import check_records, with_whole_details
 from litcoach._scan.run import Progress
 from litcoach._scan.scanner import Scanner, as_results
 
@@ -180,7 +180,7 @@ def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
 
     Args:
         records: Records as `scan` gives them. Only `id`, `source` and `url` are required.
-            Citations are fullest if the records have `details`.
+            Citations are fullest if the records have `details`, which may be partial.
         format: "json", "jsonl", "csv", "ris", "bibtex", "html", "markdown" or "atom".
 
     Returns:
@@ -191,7 +191,9 @@ def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
     """
     given = list(records)
     check_records(given)
-    return export_records(given, format)
+    if format in ("json", "jsonl"):  # These keep the details just as they were given.
+        return export_records(given, format)
+    return export_records([with_whole_details(record) for record in given], format)
 
 
 def _new_scanner(progress: Progress | None) -> Scanner:

@@ -106,8 +106,8 @@ def to_paper(record: LooseRecord) -> Paper:
     After that dedupe, `keep_earlier_merges` tells the two apart once more.
     """
     details = details_of(record)
-    links = list(details.get("declared_links", ()))
-    for merge in details.get("merged", ()):
+    links = list(details.get("declared_links") or ())
+    for merge in merges_of(record):
         links += [merge[key] for key in ("id", "doi") if merge.get(key)]
     kind = details.get("kind")
     if not kind and record["source"] in SOURCES:
@@ -153,18 +153,25 @@ def _unpadded_date(details: Mapping[str, Any]) -> str | None:
 
 def details_of(record: LooseRecord) -> Mapping[str, Any]:
     """Return a record's details, which are empty if it has none."""
-    details = record.get("details")
-    return details if isinstance(details, Mapping) else {}
+    return record.get("details") or {}
+
+
+def merges_of(record: LooseRecord) -> Sequence[Any]:
+    """Return the entries in a record's details for the copies that were merged into it."""
+    return details_of(record).get("merged") or ()
 
 
 def keep_earlier_merges(record: Record, originals: Sequence[LooseRecord]) -> None:
     """Give a record that was merged from other records their declared links and their merges."""
-    links = []
+    links: list[str] = []
     merges = list(record["details"]["merged"])
     for original in originals:
-        details = details_of(original)
-        links += details.get("declared_links", ())
-        merges += details.get("merged", ())
-    by_id = {merge["id"]: merge for merge in merges if merge["id"] != record["id"]}
+        links += details_of(original).get("declared_links") or ()
+        merges += merges_of(original)
+    by_id = {}
+    for merge in merges:
+        if merge.get("id") != record["id"]:
+            # A caller's entry may have no id, and is then known by all that it does have.
+            by_id[merge.get("id") or repr(merge)] = merge
     record["details"]["declared_links"] = list(dict.fromkeys(links))
     record["details"]["merged"] = list(by_id.values())
