@@ -49,6 +49,12 @@ def test_missing_file(cli, tmp_path):
     assert (status, "No such file" in out) == (2, True)
 
 
+def test_output_that_cannot_be_written_is_an_error_as_json(cli, tmp_path):
+    status, out, _ = cli("scan", "gut", *DAY_FLAGS, "--output", tmp_path / "absent/papers")
+    assert status == 1
+    assert json.loads(out)["error"]["code"] == "output_failed"
+
+
 def test_scan_flags_become_the_request(cli, upstream, clock):
     clock.set("2026-06-08T09:00")
     wanted = Invented("arxiv", "Gut organoid", day=date(2026, 6, 7), categories=("q-bio.TO",))

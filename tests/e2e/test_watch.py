@@ -43,7 +43,7 @@ def watch(cli, queries, upstream, clock):
         clock.set(f"{day(today)}T12:00")
         code, out, err = cli("watch", queries, *flags)
         assert code == status, err
-        return out if "--format" in flags else json.loads(out) if out else err
+        return out if "--format" in flags else json.loads(out)
 
     return run
 
@@ -116,7 +116,9 @@ def test_run_in_which_most_sources_fail_reports_nothing_and_loses_nothing(watch,
 
 def test_lost_report_loses_no_paper_even_weeks_later(watch, upstream, tmp_path):
     paper = upstream.add(Invented("biorxiv"))
-    assert "cannot write" in watch(8, "--output", tmp_path / "absent/page", status=1)
+    error = watch(8, "--output", tmp_path / "absent/page", status=1)["error"]
+    assert error["code"] == "output_failed"
+    assert "cannot write" in error["message"]
     assert changes(watch(30)) == {paper.id: "new"}
 
 
@@ -180,22 +182,39 @@ def from_a_newer_version(path):
         (lambda path: path.write_bytes(b"junk" * 999), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-4096] + b"\xff" * 4096), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes().replace(b"2026-06-08", b"2026-06-0?")), "damaged"),
         (from_a_newer_version, "newer litcoach"),
     ],
-)
+)  # fmt: skip
 def test_damaged_or_newer_state_stops_the_run_and_is_left(watch, upstream, state, damage, told):
     watch(8)
     damage(state)
     before = state.read_bytes()
     upstream.reset()
-    assert told in watch(15, status=1)
+    error = watch(15, status=1)["error"]
+    assert error["code"] == "state_unusable"
+    assert told in error["message"]
     assert (state.read_bytes(), upstream.calls) == (before, [])
 
 
 def test_two_runs_do_not_share_a_state(watch, state):
     with open_state(state):
-        assert "another run is using" in watch(8, status=1)
+        error = watch(8, status=1)["error"]
+    assert error["code"] == "state_in_use"
+    assert "another run is using" in error["message"]
     assert watch(8)["status"] == "ok"
+
+
+def test_error_is_json_only_in_the_formats_that_give_errors_so(watch, state):
+    with open_state(state):
+        assert json.loads(watch(8, "--format", "json", status=1))["status"] == "error"
+        assert json.loads(watch(8, "--format", "text", status=1))["status"] == "error"
+        assert watch(8, "--format", "csv", status=1) == ""
+
+
+@pytest.mark.parametrize("name", ["absent/state", "long" * 100, "."], ids=lambda name: name[:12])
+def test_state_that_cannot_be_opened_is_an_error_as_json(watch, tmp_path, name):
+    assert watch(8, "--state", tmp_path / name, status=1)["error"]["code"] == "state_unusable"
 
 
 @pytest.mark.parametrize("flags", [("--output", "STATE"), ("--output", "LIST"), ("--to", "soon")])
@@ -266,13 +285,14 @@ def test_kill_at_any_moment_loses_no_paper(upstream, queries, state, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the size of files")
-def test_state_that_cannot_grow_stays_whole(upstream, queries):
+@pytest.mark.parametrize("flags", [(), ("--output", "/dev/stdout")])
+def test_state_that_cannot_grow_stays_whole(upstream, queries, flags):
     import resource
 
     author = Author()
     upstream.add(*(author.paper("biorxiv", date(2026, 6, 1), "gut") for _ in range(200)))
     full = subprocess.run(
-        command(queries),
+        command(queries, *flags),
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000,) * 2),
@@ -282,4 +302,5 @@ def test_state_that_cannot_grow_stays_whole(upstream, queries):
         True,
         False,
     )
+    assert len(json.loads(full.stdout)["papers"]) == 200  # No second document follows the report.
     assert len(json.loads(subprocess.check_output(command(queries)))["papers"]) == 200

@@ -7,7 +7,7 @@ from datetime import datetime
 from itertools import chain
 from typing import cast
 
-from litcoach._cli.streams import complain, write
+from litcoach._cli.streams import complain, is_standard_output, write
 from litcoach._model.digest import Digest, DigestPaper
 from litcoach._model.response import Spilled
 from litcoach._output.delivery import as_text, json_pieces
@@ -27,6 +27,7 @@ class Output:
         self._has_bom = flags.bom
         self._is_terminal = not flags.output and sys.stdout.isatty()
         self._shows_details = flags.details
+        self._has_used_standard_output = False
         default_format = "table" if self._is_terminal else "json"
         self.format: str = flags.format or default_format
 
@@ -34,6 +35,11 @@ class Output:
     def needs_details(self) -> bool:
         """Whether records need details. Citations and pages need the journal, asked for or not."""
         return self._shows_details or self.format in (*_CITATION_FORMATS, *PAGE_FORMATS)
+
+    @property
+    def can_take_json_error(self) -> bool:
+        """Whether the format gives errors as JSON, and standard output is still unused."""
+        return self.format in ("json", "text") and not self._has_used_standard_output
 
     def show_answers(self, answers: Sequence[Answer], *, is_batch: bool) -> None:
         """Write each query's own response, as JSON, text or rows."""
@@ -107,6 +113,8 @@ class Output:
     def _write(self, pieces: Iterable[str]) -> None:
         if self._has_bom:
             pieces = chain([_BYTE_ORDER_MARK], pieces)
+        # This is noted first, since a write that fails may have written a part.
+        self._has_used_standard_output = is_standard_output(self._path)
         write(pieces, self._path)
 
 

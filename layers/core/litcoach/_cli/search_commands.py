@@ -56,7 +56,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
         fields["query"] = " ".join(flags.query)
         request = validate(ScanRequest, fields, SOURCES)
         answers = _search([request.query], request, flags, scanner)
-    _show(answers, request, flags, output, scanner)
+        _show(answers, request, flags, output, scanner)
     return _exit_status_of(answers, flags.strict)
 
 
@@ -66,7 +66,7 @@ def batch(flags: Namespace, scanner: Scanner) -> int:
     with _errors_as_json(output):
         options = validate(Options, _request_fields(flags, output, scanner), SOURCES)
         answers = _search(_read_queries(flags), options, flags, scanner)
-    _show(answers, options, flags, output, scanner)
+        _show(answers, options, flags, output, scanner)
     return _exit_status_of(answers, flags.strict)
 
 
@@ -82,16 +82,16 @@ def watch(flags: Namespace, scanner: Scanner) -> int:
         queries = _read_queries(flags)
         path = _state_path(flags)
         scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
-    with open_state(path, may_create=not flags.dry_run) as state:
-        with _showing_progress(scanner, options) as scanner:
-            watching = Watch(queries, options, scanner)
+        with open_state(path, may_create=not flags.dry_run) as state:
+            with _showing_progress(scanner, options) as scanner:
+                watching = Watch(queries, options, scanner)
+                if not flags.dry_run:
+                    watching.begin(state)
+                run = watching.read(state)
+            digest, written_at, earlier = run.report
+            output.show_digest(digest, written_at, earlier, added_columns=("queries", "change"))
             if not flags.dry_run:
-                watching.begin(state)
-            run = watching.read(state)
-        digest, written_at, earlier = run.report
-        output.show_digest(digest, written_at, earlier, added_columns=("queries", "change"))
-        if not flags.dry_run:
-            run.save(state)
+                run.save(state)
     return _exit_status_of([digest], flags.strict)
 
 
@@ -149,11 +149,14 @@ def _exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int
 
 @contextmanager
 def _errors_as_json(output: Output | None = None) -> Iterator[None]:
-    """Print an error as JSON too, for a program that reads JSON, and raise it on."""
+    """Print an error as JSON too, for a program that reads JSON, and raise it on.
+
+    Standard output never gets two documents, so an error after the report is not printed there.
+    """
     try:
         yield
     except LitcoachError as error:
-        if output is None or output.format in ("json", "text"):
+        if output is None or output.can_take_json_error:
             write(as_json(error_response(error)))
         raise
 

@@ -46,6 +46,16 @@ def write(pieces: Iterable[str], path: Path | None = None) -> None:
         raise LitcoachError("output_failed", f"cannot write {where}: {error.strerror}") from None
 
 
+def is_standard_output(path: Path | None) -> bool:
+    """Return whether `write` sends this path's text to standard output, as for /dev/stdout."""
+    if path is None:
+        return True
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except (OSError, ValueError):  # One of the two is not a real file.
+        return False
+
+
 def _to_standard_output(pieces: Iterable[str]) -> None:
     try:
         _to_file(pieces, sys.stdout.buffer)

@@ -123,13 +123,21 @@ def open_state(path: Path, *, may_create: bool = True) -> Iterator[WatchState]:
     Raises LitcoachError, also from within, for a file that is damaged, in use or unwritable.
     """
     try:
-        if not path.exists() and may_create:
+        if not _exists(path) and may_create:
             _create(path)
         with closing(_connect(path)) as db:
             _check_and_lock(db, path)
             yield WatchState(db)
     except (sqlite3.Error, zlib.error) as error:
         raise _explain_error(path, error) from None
+
+
+def _exists(path: Path) -> bool:
+    """Return whether the file is there. Raise LitcoachError if there is no way to tell."""
+    try:
+        return path.exists()
+    except OSError as error:
+        raise LitcoachError("state_unusable", f"cannot read {path}: {error.strerror}") from None
 
 
 def _create(path: Path) -> None:
@@ -186,7 +194,12 @@ def _explain_error(path: Path, error: Exception) -> LitcoachError:
 
 
 def _parse_history(next_day: str, gaps: str) -> History:
-    return History(date.fromisoformat(next_day), [date.fromisoformat(day) for day in gaps.split()])
+    """Parse the dates of a history's row. SQLite's own check cannot see damage within a text."""
+    try:
+        gap_days = [date.fromisoformat(day) for day in gaps.split()]
+        return History(date.fromisoformat(next_day), gap_days)
+    except ValueError:
+        raise sqlite3.DatabaseError("it holds a day that is not a date") from None
 
 
 def _pack(value: object) -> bytes:
