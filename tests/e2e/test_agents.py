@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from datetime import date
+from threading import Event
 
 import pytest
 from mcp import Client
 
+from litcoach._io.http import Http
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.server import build_server
 from tests.fake import Invented
@@ -178,6 +181,46 @@ def test_hanging_source_is_partial_and_retryable_and_no_call_waits_for_another(
     }
     first, *_, last = upstream.calls_to("pubmed")
     assert (len(upstream.calls_to("pubmed")), last.at - first.at < 40) == (20, True)
+
+
+@pytest.mark.parametrize("moment", ["before its first request", "while it is fetching"])
+@pytest.mark.parametrize(
+    ("tool", "query"),
+    [("find_papers", {"queries": ["organoid"]}), ("search_literature", {"query": "organoid"})],
+)
+def test_cancelled_call_stops_fetching(scanner, upstream, tool, query, moment):
+    is_held, is_cancelled, has_ended = Event(), Event(), Event()
+
+    def hold(body=None):
+        is_held.set()
+        is_cancelled.wait(30)
+        return body
+
+    class WatchedHttp(Http):
+        def __init__(self):
+            super().__init__()
+            if moment == "before its first request":
+                hold()
+
+        def close(self):
+            super().close()
+            has_ended.set()
+
+    async def ask_and_cancel():
+        server = build_server(replace(scanner, new_http=WatchedHttp), SearchCache())
+        june = {"window_from": "2026-06-01", "window_to": "2026-06-30", "sources": ["biorxiv"]}
+        async with Client(server) as client:
+            calling = asyncio.create_task(client.call_tool(tool, query | june))
+            assert await asyncio.to_thread(is_held.wait, 30)
+            calling.cancel()
+            await asyncio.wait([calling])
+            await client.list_tools()  # By its reply, the server has had the cancellation.
+            is_cancelled.set()
+            assert await asyncio.to_thread(has_ended.wait, 30)
+
+    upstream.fail("biorxiv", hold)
+    asyncio.run(ask_and_cancel())
+    assert len(upstream.calls) < 15  # Only those under way, of one or more for each of 30 days.
 
 
 def test_input_schemas_are_plain(connect):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from threading import Event
 from typing import Any, TypeVar
 
 from mcp import types
@@ -101,12 +102,20 @@ async def _run_with_progress(
     """Run a call on a thread and report its progress. If the client cancels, stop its fetching."""
     progress = _ProgressReporter(context)
     sessions: list[Session] = []
-    scanner = replace(scanner, progress=progress.note, on_session=sessions.append)
+    is_over = Event()
+
+    def on_session(session: Session) -> None:
+        sessions.append(session)
+        if is_over.is_set():  # The call was cancelled before its thread got this far.
+            session.deadline.cancel()
+
+    scanner = replace(scanner, progress=progress.note, on_session=on_session)
     reporting = asyncio.create_task(progress.keep_reporting())
     try:
         return await asyncio.get_running_loop().run_in_executor(pool, call, scanner)
     finally:
         reporting.cancel()
+        is_over.set()
         for session in sessions:
             session.deadline.cancel()
 
