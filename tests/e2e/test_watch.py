@@ -105,6 +105,17 @@ def test_outage_is_made_up_even_for_a_querys_first_days(watch, upstream):
     assert (report["status"], changes(report)) == ("ok", {paper.id: "new"})
 
 
+def test_gap_outlasts_a_run_that_reads_new_days_but_fails_on_the_gap(watch, upstream):
+    in_gap = upstream.add(Invented("biorxiv", day=day(2)))
+    new = upstream.add(Invented("biorxiv", day=day(20)))
+    upstream.fail("biorxiv", 404, when=lambda call: "06-02" in call.target)
+    upstream.fail("europepmc", 403)
+    assert changes(watch(15, "--from", day(1))) == {}
+    assert changes(watch(22)) == {new.id: "new"}
+    upstream.reset()
+    assert changes(watch(29)) == {in_gap.id: "new"}
+
+
 def test_run_in_which_most_sources_fail_reports_nothing_and_loses_nothing(watch, upstream):
     paper = upstream.add(Invented("arxiv"))
     for target in (*SOURCES[:3], "europepmc"):
