@@ -30,19 +30,25 @@ class FastClock(Clock):
     """Runs `speed` times as fast as a real one, from a date that the test chooses."""
 
     def __init__(self):
-        self.speed, self._elapsed, self._since = 25, 0.0, time.monotonic()
+        self.speed = 25
+        self._elapsed = 0.0  # on this clock, when the speed was last set
+        self._since = time.monotonic()  # the real time of that moment
         self.set("2026-09-01T12:00")
 
     def set(self, moment):
-        self._offset = (
-            datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp() - self.monotonic()
-        )
+        """Make it this moment in UTC, such as "2026-06-08T12:00"."""
+        timestamp = datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()
+        self._offset = timestamp - self.monotonic()
 
     def skip(self, seconds):
+        """Move the wall time on, and leave the deadlines where they are."""
         self._offset += seconds
 
     def run_at(self, speed):
-        self._elapsed, self._since, self.speed = self.monotonic(), time.monotonic(), speed
+        """Go on from this moment at another speed."""
+        self._elapsed = self.monotonic()
+        self._since = time.monotonic()
+        self.speed = speed
 
     def now(self):
         return self._offset + self.monotonic()
@@ -75,6 +81,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def upstream(monkeypatch, clock):
+    """The fake of every service, with the settings pointed at it."""
     with Upstream(now=clock.monotonic) as server:
         for name, url in server.env.items():
             monkeypatch.setenv(name, url)
@@ -83,6 +90,7 @@ def upstream(monkeypatch, clock):
 
 @pytest.fixture
 def event():
+    """Makes a request for one day."""
     return lambda query="organoid", **more: {
         **DAY,
         "query": query,
@@ -93,6 +101,7 @@ def event():
 
 @pytest.fixture
 def watchlist():
+    """Makes a watchlist for one day."""
     return lambda *queries, **more: {
         **DAY,
         "queries": list(queries),
@@ -103,6 +112,7 @@ def watchlist():
 
 @pytest.fixture
 def scanner(upstream, clock):
+    """A scanner without settings, so that it sees the variables that a test sets later."""
     return Scanner(clock=clock)
 
 
@@ -125,10 +135,11 @@ def batch(scanner, watchlist):
 
 @pytest.fixture
 def saved(tmp_path):
+    """Writes text or bytes to a file, and gives its path."""
+
     def save(content):
-        (path := tmp_path / "input").write_bytes(
-            content if isinstance(content, bytes) else content.encode()
-        )
+        path = tmp_path / "input"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
     return save
@@ -156,7 +167,8 @@ def spawn(upstream):
     def start(request, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = [sys.executable, "-m", "litcoach", "invoke", "-"]
-        workers.append(worker := subprocess.Popen(command, text=True, **pipes, **options))
+        worker = subprocess.Popen(command, text=True, **pipes, **options)
+        workers.append(worker)
         with worker.stdin:
             worker.stdin.write(json.dumps(request))
         return worker

@@ -17,6 +17,7 @@ WINDOW = ["--from", "2026-06-01", "--to", "2026-06-07"]
 
 
 def papers():
+    """Return what the fake serves, which includes one paper in three places."""
     team = [("Ann B", "Heron"), ("Cy", "de la Grebe"), ("", "Invented Folding Consortium")]
     title = "A protein language model predicts the stability of β-barrels"
     abstract = "We score 10,000 invented barrels with a protein LM, and fold the best."
@@ -55,6 +56,7 @@ def papers():
 
 
 def main():
+    """Print a scan and one merged record, and write a watch's page to demo.html."""
     print("Scanning a fake of the four services on this machine. All records are invented.\n")
     with Upstream(papers()) as upstream, tempfile.TemporaryDirectory() as cache:
         env = os.environ | upstream.env | {"LITCOACH_CACHE_DIR": cache, "no_proxy": "127.0.0.1"}
@@ -62,7 +64,8 @@ def main():
         sys.stdout.flush()
         subprocess.run([*command, "table"], env=env, check=True)
         response = json.loads(subprocess.check_output([*command, "json"], env=env))
-        (watchlist := Path(cache, "watchlist.txt")).write_text("\n".join(WATCHLIST))
+        watchlist = Path(cache, "watchlist.txt")
+        watchlist.write_text("\n".join(WATCHLIST))
         watch = ["watch", watchlist, *WINDOW, "--format", "html", "--output", "demo.html"]
         subprocess.run([sys.executable, "-m", "litcoach", *watch], env=env, check=True)
     merged = next(record for record in response["records"] if record["also_versions"])

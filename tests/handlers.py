@@ -7,10 +7,13 @@ from tests.support import ROOT
 
 
 def handler(folder):
+    """Load the handler of the function in this folder."""
     return runpy.run_path(str(ROOT / "functions" / folder / "app.py"))["handler"]
 
 
 class Context:
+    """As much of Lambda's context as the handlers use."""
+
     function_name = aws_request_id = invoked_function_arn = "test"
     memory_limit_in_mb = 1024
 

@@ -20,13 +20,13 @@ DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
 
 
 @pytest.fixture
-def shelf():
+def search_cache():
     return SearchCache(max_characters=2_000_000)
 
 
 @pytest.fixture
-def connect(scanner, shelf):
-    return lambda: Client(build_server(scanner, shelf))
+def connect(scanner, search_cache):
+    return lambda: Client(build_server(scanner, search_cache))
 
 
 @pytest.fixture
@@ -38,10 +38,8 @@ def call(connect):
     def run(tool, **arguments):
         result = asyncio.run(ask(tool, arguments))
         reply = result.structured_content
-        assert (json.loads(result.content[0].text), result.is_error) == (
-            reply,
-            reply["status"] == "error",
-        )
+        assert json.loads(result.content[0].text) == reply
+        assert result.is_error == (reply["status"] == "error")
         assert tool == "search_literature" or len(json.dumps(reply)) <= 24_000
         return reply
 
@@ -59,11 +57,13 @@ def test_pages_hold_each_paper_once_and_search_only_once(call, upstream, batch):
     upstream.add(*many("biorxiv", 300, abstract="Gut."), *many("pubmed", 20, abstract="Bees."))
     found = pages(call, queries=["organoid", "gut"], **DAY)
     assert list(found[0])[:2] == ["status", "warnings"]
-    assert (found[0]["total"], found[0]["queries"]) == (
-        320,
-        [{"query": "organoid", "count": 320}, {"query": "gut", "count": 300}],
-    )
-    assert (len(found) > 2, len(upstream.calls_to("esearch"))) == (True, 1)
+    assert found[0]["total"] == 320
+    assert found[0]["queries"] == [
+        {"query": "organoid", "count": 320},
+        {"query": "gut", "count": 300},
+    ]
+    assert len(found) > 2
+    assert len(upstream.calls_to("esearch")) == 1
     assert [paper["id"] for page in found for paper in page["papers"]] == [
         r["id"] for r in batch("organoid")[0]["records"]
     ]
@@ -89,10 +89,8 @@ def test_warnings_that_fill_a_page_are_counted_and_paged(call, upstream):
     found = pages(call, queries=["organoid"], **DAY)
     warnings = [warning for page in found for warning in page["warnings"]]
     assert warnings[0].startswith("source medrxiv")
-    assert (
-        len(found[0]["papers"]),
-        found[0]["warnings_on_later_pages"] + len(found[0]["warnings"]),
-    ) == (1, 401)
+    assert len(found[0]["papers"]) == 1
+    assert found[0]["warnings_on_later_pages"] + len(found[0]["warnings"]) == 401
     assert {warning.split()[2].rstrip(":") for warning in warnings[1:]} == ids_of(dropped)
 
 
@@ -105,7 +103,8 @@ def test_hundred_long_queries_and_odd_text_still_fit(call, upstream):
         **DAY,
     )
     paper, _, _ = (paper for page in found for paper in page["papers"])
-    assert (len(set(paper["queries"])), paper["title"][-1]) == (100, "…")
+    assert len(set(paper["queries"])) == 100
+    assert paper["title"][-1] == "…"
     assert "abstract" in call("get_papers", ids=[paper["id"]])["warnings"][0]
 
 
@@ -116,11 +115,9 @@ def test_get_papers(call, upstream, scan):
     wanted = [paper.id for paper in papers[::-1]]
     reply = call("get_papers", ids=["PMID:1", *wanted])
     assert [record["id"] for record in reply["records"]] + reply["did_not_fit"] == wanted
-    assert (reply["unknown"], reply["records"][0] in scan()["records"], len(reply["records"])) == (
-        ["PMID:1"],
-        True,
-        5,
-    )
+    assert reply["unknown"] == ["PMID:1"]
+    assert reply["records"][0] in scan()["records"]
+    assert len(reply["records"]) == 5
     reply = call("get_papers", ids=[crowded.id])
     assert (
         f"first {len(reply['records'][0]['authors']):,} of its 4,000 authors"
@@ -155,7 +152,8 @@ def test_last_and_bad_input(call, upstream):
         in call("find_papers", queries=["a", "a, b"], last="1d")["error"]["message"]
     )
     assert "last" in call("find_papers", queries=["a"])["error"]["fields"]
-    assert (call("get_papers", ids=[])["error"]["fields"], upstream.calls) == (["ids"], [])
+    assert call("get_papers", ids=[])["error"]["fields"] == ["ids"]
+    assert upstream.calls == []
 
 
 def test_hanging_source_is_partial_and_retryable_and_no_call_waits_for_another(
@@ -180,7 +178,8 @@ def test_hanging_source_is_partial_and_retryable_and_no_call_waits_for_another(
         ("partial", True, 1)
     }
     first, *_, last = upstream.calls_to("pubmed")
-    assert (len(upstream.calls_to("pubmed")), last.at - first.at < 40) == (20, True)
+    assert len(upstream.calls_to("pubmed")) == 20
+    assert last.at - first.at < 40
 
 
 @pytest.mark.parametrize("moment", ["before its first request", "while it is fetching"])

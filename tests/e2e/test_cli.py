@@ -23,7 +23,8 @@ def test_invoke_reads_a_request_as_editors_save_it(cli, upstream, saved, event, 
     paper = upstream.add(Invented("arxiv", "NF-κB"))
     text = json.dumps(event("NF-κB"), indent=1, ensure_ascii=False).replace("\n", "\r\n")
     status, out, _ = cli("invoke", saved(text.encode(encoding)))
-    assert (status, ids(json.loads(out))) == (0, {paper.id})
+    assert status == 0
+    assert ids(json.loads(out)) == {paper.id}
 
 
 @pytest.mark.parametrize(
@@ -41,12 +42,14 @@ def test_invoke_reads_a_request_as_editors_save_it(cli, upstream, saved, event, 
 )
 def test_invoke_explains_a_broken_file(cli, saved, content, told):
     status, out, _ = cli("invoke", saved(content))
-    assert (status, told in json.loads(out)["error"]["message"]) == (2, True)
+    assert status == 2
+    assert told in json.loads(out)["error"]["message"]
 
 
 def test_missing_file(cli, tmp_path):
     status, out, _ = cli("invoke", tmp_path / "absent.json")
-    assert (status, "No such file" in out) == (2, True)
+    assert status == 2
+    assert "No such file" in out
 
 
 def test_output_that_cannot_be_written_is_an_error_as_json(cli, tmp_path):
@@ -76,7 +79,9 @@ def test_scan_flags_become_the_request(cli, upstream, clock):
         "published",
     )
     response = json.loads(out)
-    assert (status, ids(response), err) == (0, {wanted.id}, "")
+    assert status == 0
+    assert ids(response) == {wanted.id}
+    assert err == ""
     assert response["records"][0]["details"]["categories"] == ["q-bio.TO"]
     assert response["sources"]["pubmed"]["query"].endswith("2026/06/01:2026/06/07[dp]")
 
@@ -87,7 +92,9 @@ def test_scan_flags_become_the_request(cli, upstream, clock):
 )
 def test_scan_needs_exactly_one_window(cli, upstream, window):
     status, out, err = cli("scan", "gut", *window)
-    assert (status, "--last" in out + err, upstream.calls) == (2, True, [])
+    assert status == 2
+    assert "--last" in out + err
+    assert upstream.calls == []
 
 
 @pytest.mark.parametrize("output", ["json", "table", "csv"])
@@ -95,7 +102,8 @@ def test_failed_search_exits_with_1(cli, upstream, output):
     for source in (*SOURCES, "europepmc"):
         upstream.fail(source, 403)
     status, out, err = cli("scan", "gut", *DAY_FLAGS, "--format", output)
-    assert (status, "HTTP 403" in " ".join((out + err).split())) == (1, True)
+    assert status == 1
+    assert "HTTP 403" in " ".join((out + err).split())
     assert output != "csv" or out == ""
 
 
@@ -143,7 +151,8 @@ def test_ctrl_c_stops_and_keeps_the_cached_days(upstream, spawn, event, cli, clo
         lambda: ["biorxiv", "1"] in [line.split()[:2] for line in cli("cache")[1].splitlines()]
     )
     worker.send_signal(signal.SIGINT)
-    assert (worker.wait(20), "Traceback" in worker.stderr.read()) == (130, False)
+    assert worker.wait(20) == 130
+    assert "Traceback" not in worker.stderr.read()
     assert json.loads(cli("scan", "organoid", *DAY_FLAGS)[1])["sources"]["biorxiv"]["requests"] == 0
 
 
@@ -164,21 +173,26 @@ def test_batch_names_every_bad_line_before_fetching(cli, upstream, saved):
     status, out, err = cli(
         "batch", saved("gut\n\na, b\n# c\nne*\nc; d"), *DAY_FLAGS, "--format", "csv"
     )
-    assert (status, out, upstream.calls) == (2, "", [])
+    assert status == 2
+    assert out == ""
+    assert upstream.calls == []
     assert "line 3 (a, b): a comma or semicolon at character 2 (a▶, b)" in err
     assert "line 5 (ne*)" in err
-    assert (err.count("join terms with OR"), "try: c OR d" in err) == (1, True)
+    assert err.count("join terms with OR") == 1
+    assert "try: c OR d" in err
 
 
 def test_batch_shares_arxiv_requests_and_equals_separate_scans(cli, scan, upstream, saved):
     titles = [query.replace('"', "").replace("|", "OR").split(" OR ")[-1] for query in WATCHLIST]
     upstream.add(*(Invented(s, title, authors=[("A", s)]) for title in titles for s in SOURCES))
     results = json.loads(cli("batch", saved("\n".join(WATCHLIST)), *DAY_FLAGS)[1])["results"]
-    assert (len(upstream.calls_to("arxiv")) <= 4, len(upstream.calls_to("pubmed"))) == (True, 2)
+    assert len(upstream.calls_to("arxiv")) <= 4
+    assert len(upstream.calls_to("pubmed")) == 2
     cli("cache", "clear")
     for query, result in zip(WATCHLIST, results, strict=True):
         assert len(result["response"]["records"]) >= 4
-        assert (result["query"], result["response"]["records"]) == (query, scan(query)["records"])
+        assert result["query"] == query
+        assert result["response"]["records"] == scan(query)["records"]
 
 
 @pytest.mark.parametrize("fault", [400, "short"])
@@ -196,7 +210,8 @@ def test_batch_stops_asking_a_source_that_is_down(cli, upstream, saved):
     upstream.fail("arxiv", 503)
     status, out, _ = cli("batch", saved("\n".join(WATCHLIST)), *DAY_FLAGS)
     reports = [result["response"]["sources"]["arxiv"] for result in json.loads(out)["results"]]
-    assert (status, len(reports)) == (0, 20)
+    assert status == 0
+    assert len(reports) == 20
     assert all(report["retryable"] and "HTTP 503" in report["cause"] for report in reports)
     assert len(upstream.calls_to("arxiv")) == 3
 
@@ -253,7 +268,9 @@ def doctor(cli, upstream):
 def test_doctor_on_healthy_services(doctor, monkeypatch):
     monkeypatch.setenv("NCBI_API_KEY", "hush")
     status, out, failed = doctor()
-    assert (status, failed, "hush" in out) == (0, [], False)
+    assert status == 0
+    assert failed == []
+    assert "hush" not in out
     assert all(seen in out for seen in ("page size 100", "page size 30", "key accepted"))
 
 
@@ -272,7 +289,9 @@ def test_doctor_on_healthy_services(doctor, monkeypatch):
 def test_doctor_notices_a_changed_service(doctor, upstream, target, change, failed, told):
     upstream.fail(target, change)
     status, out, failures = doctor()
-    assert (status, failures, told in out) == (1, failed, True)
+    assert status == 1
+    assert failures == failed
+    assert told in out
 
 
 def test_doctor_notices_an_unusable_cache(doctor, monkeypatch, saved):

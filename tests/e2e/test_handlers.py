@@ -68,9 +68,11 @@ def test_post_and_get(api, upstream, event):
         api("GET", multiValueQueryStringParameters=GET),
         api("GET", multiValueQueryStringParameters=GET | more),
     ):
-        assert (status, ids(json.loads(body))) == (200, ids_of(papers))
+        assert status == 200
+        assert ids(json.loads(body)) == ids_of(papers)
     status, body = api("POST", body=json.dumps(event(format="text")))
-    assert (status, len(json.loads(body))) == (200, 4)
+    assert status == 200
+    assert len(json.loads(body)) == 4
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,8 @@ def test_post_and_get(api, upstream, event):
 )
 def test_bad_request_is_400(api, method, given, fields):
     status, body = api(method, **given)
-    assert (status, json.loads(body)["error"]["fields"]) == (400, fields)
+    assert status == 400
+    assert json.loads(body)["error"]["fields"] == fields
 
 
 def test_api_answers_in_part_within_the_gateways_time(api, upstream, event, clock):
@@ -100,11 +103,9 @@ def test_api_answers_in_part_within_the_gateways_time(api, upstream, event, cloc
     cold_start = {"requestTimeEpoch": int((clock.now() - 8) * 1000)}
     status, body = api("POST", body=json.dumps(event()), requestContext=cold_start)
     response = json.loads(body)
-    assert (status, len(response["records"]), warned(response, "pubmed", "deadline")) == (
-        200,
-        3,
-        True,
-    )
+    assert status == 200
+    assert len(response["records"]) == 3
+    assert warned(response, "pubmed", "deadline")
     assert response["sources"]["pubmed"]["seconds"] < 20
 
 

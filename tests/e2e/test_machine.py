@@ -36,10 +36,8 @@ def test_full_disk_gives_one_line(upstream, command):
     upstream.add(Invented("biorxiv"))
     with open("/dev/full", "w") as full:  # noqa: PTH123
         done = run(*command, stdout=full)
-    assert (done.returncode, done.stderr) == (
-        1,
-        "litcoach: cannot write the output: No space left on device\n",
-    )
+    assert done.returncode == 1
+    assert done.stderr == "litcoach: cannot write the output: No space left on device\n"
 
 
 @on_linux
@@ -56,7 +54,8 @@ def test_disk_that_fills_midway_is_noticed_and_leaves_the_old_file(upstream, tmp
             env=os.environ | {"PYTHONUNBUFFERED": "1"},
             **limited,
         )
-    assert (done.returncode, "cannot write the output" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "cannot write the output" in done.stderr
     path.write_text("last week")
     assert run(*SCAN, "--format", "csv", "--output", path, **limited).returncode == 1
     assert [file.read_text() for file in folder.iterdir()] == ["last week"]
@@ -78,11 +77,9 @@ def secure(upstream, monkeypatch, tmp_path):
 def test_certificate_error_says_what_to_do_and_is_not_retried(scan, secure, monkeypatch):
     response = scan()
     report = response["sources"]["pubmed"]
-    assert (report["retryable"], report["requests"], warned(response, "SSL_CERT_FILE")) == (
-        False,
-        1,
-        True,
-    )
+    assert report["retryable"] is False
+    assert report["requests"] == 1
+    assert warned(response, "SSL_CERT_FILE")
     monkeypatch.setenv("SSL_CERT_FILE", secure)
     assert len(ids(scan())) == 1
 
@@ -96,13 +93,11 @@ def test_output_bom_and_strict(cli, upstream, tmp_path):
     upstream.add(Invented("biorxiv"))
     upstream.fail("pubmed", 403)
     path = tmp_path / "papers"
-    assert cli("scan", "organoid", *DAY_FLAGS, "--output", path)[:2] == (0, "")
+    to_file = ["scan", "organoid", *DAY_FLAGS, "--output", path]
+    status, out, _ = cli(*to_file)
+    assert status == 0
+    assert out == ""
     assert json.loads(path.read_bytes())["status"] == "partial"
-    assert (
-        cli(
-            "scan", "organoid", *DAY_FLAGS, "--output", path, "--format", "csv", "--bom", "--strict"
-        )[0]
-        == 3
-    )
+    assert cli(*to_file, "--format", "csv", "--bom", "--strict")[0] == 3
     assert path.read_bytes().startswith(b'\xef\xbb\xbf"id",')
     assert cli(*SCAN, "--strict")[0] == 0

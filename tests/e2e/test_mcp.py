@@ -29,11 +29,14 @@ def test_agent_lists_the_tool_and_searches_with_progress(upstream, event):
     tool, found, as_text, bad = asyncio.run(converse())
     assert set(tool.input_schema["required"]) == set(event()) - {"arxiv_categories"}
     assert "Found" in tool.output_schema["$defs"]
-    assert (found.is_error, ids(found.structured_content)) == (False, ids_of(papers))
+    assert not found.is_error
+    assert ids(found.structured_content) == ids_of(papers)
     assert json.loads(found.content[0].text) == found.structured_content
     assert json.loads(as_text.content[0].text) == found.structured_content["records"]
-    assert (bad.is_error, bad.structured_content["error"]["fields"]) == (True, ["query"])
+    assert bad.is_error
+    assert bad.structured_content["error"]["fields"] == ["query"]
     progress = [step[0] for step in steps]
     assert progress == sorted(set(progress))
     assert progress[-1] < steps[-1][1]
-    assert (steps[0][1], "pubmed" in steps[0][2]) == (4, True)
+    assert steps[0][1] == 4
+    assert "pubmed" in steps[0][2]

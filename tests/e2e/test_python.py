@@ -19,7 +19,8 @@ def test_keywords_dates_and_progress(upstream, event):
     upstream.add(*(papers := one_of_each()))
     shares = {}
     response = litcoach.scan(query="organoid", **JUNE_1, progress=shares.__setitem__)
-    assert (ids(response), shares) == (ids_of(papers), {paper.source: 1 for paper in papers})
+    assert ids(response) == ids_of(papers)
+    assert shares == {paper.source: 1 for paper in papers}
     assert litcoach.scan(request=event(**JUNE_1))["records"] == response["records"]
 
 
@@ -48,7 +49,8 @@ def test_batch_takes_and_gives_what_the_state_machine_does(upstream, watchlist):
     good, bad, odd = litcoach.batch(watchlist("organoid", "a AND", 5, sources=["biorxiv"]))[
         "results"
     ]
-    assert (good["query"], ids(good["response"])) == ("organoid", {paper.id})
+    assert good["query"] == "organoid"
+    assert ids(good["response"]) == {paper.id}
     assert [(r["query"], r["response"]["error"]["fields"]) for r in (bad, odd)] == [
         ("a AND", ["query"]),
         ("5", ["query"]),
@@ -89,8 +91,9 @@ def test_debug_log_tells_requests_and_cache_hits_and_no_key(scan, upstream, capl
     upstream.add(*one_of_each())
     scan()
     scan()
-    counts = caplog.text.count("request: "), caplog.text.count("cache hit: ")
-    assert (counts, "hush" in caplog.text) == ((len(upstream.calls), 4), False)
+    assert caplog.text.count("request: ") == len(upstream.calls)
+    assert caplog.text.count("cache hit: ") == 4
+    assert "hush" not in caplog.text
 
 
 def test_types():

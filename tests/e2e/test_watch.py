@@ -102,7 +102,8 @@ def test_outage_is_made_up_even_for_a_querys_first_days(watch, upstream):
     assert warned(watch(8, "--strict", status=3), "source pubmed failed")
     upstream.reset()
     report = watch(40)
-    assert (report["status"], changes(report)) == ("ok", {paper.id: "new"})
+    assert report["status"] == "ok"
+    assert changes(report) == {paper.id: "new"}
 
 
 def test_gap_outlasts_a_run_that_reads_new_days_but_fails_on_the_gap(watch, upstream):
@@ -135,10 +136,12 @@ def test_lost_report_loses_no_paper_even_weeks_later(watch, upstream, tmp_path):
 
 def test_dry_run_leaves_the_state_alone(watch, upstream, state):
     upstream.add(Invented("biorxiv"), second := Invented("biorxiv", day=day(9)))
-    assert (len(watch(8, "--dry-run")["papers"]), state.exists()) == (1, False)
+    assert len(watch(8, "--dry-run")["papers"]) == 1
+    assert not state.exists()
     watch(8)
     before = state.read_bytes()
-    assert (changes(watch(15, "--dry-run")), state.read_bytes()) == ({second.id: "new"}, before)
+    assert changes(watch(15, "--dry-run")) == {second.id: "new"}
+    assert state.read_bytes() == before
 
 
 def test_edited_added_and_removed_queries(watch, upstream, queries):
@@ -205,7 +208,8 @@ def test_damaged_or_newer_state_stops_the_run_and_is_left(watch, upstream, state
     error = watch(15, status=1)["error"]
     assert error["code"] == "state_unusable"
     assert told in error["message"]
-    assert (state.read_bytes(), upstream.calls) == (before, [])
+    assert state.read_bytes() == before
+    assert upstream.calls == []
 
 
 def test_two_runs_do_not_share_a_state(watch, state):
@@ -231,7 +235,8 @@ def test_state_that_cannot_be_opened_is_an_error_as_json(watch, tmp_path, name):
 @pytest.mark.parametrize("flags", [("--output", "STATE"), ("--output", "LIST"), ("--to", "soon")])
 def test_flags_that_would_do_harm_are_refused(watch, state, queries, flags):
     watch(8, *({"STATE": state, "LIST": queries}.get(flag, flag) for flag in flags), status=2)
-    assert (state.exists(), queries.read_text()) == (False, "organoid\ngut\n")
+    assert not state.exists()
+    assert queries.read_text() == "organoid\ngut\n"
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -308,10 +313,8 @@ def test_state_that_cannot_grow_stays_whole(upstream, queries, flags):
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (60_000,) * 2),
     )
-    assert (full.returncode, "cannot write" in full.stderr, "Traceback" in full.stderr) == (
-        1,
-        True,
-        False,
-    )
+    assert full.returncode == 1
+    assert "cannot write" in full.stderr
+    assert "Traceback" not in full.stderr
     assert len(json.loads(full.stdout)["papers"]) == 200  # No second document follows the report.
     assert len(json.loads(subprocess.check_output(command(queries)))["papers"]) == 200
