@@ -4,7 +4,7 @@ from litcoach._query.errors import error_at
 from litcoach._query.parsing.tokens import Token, TokenKind, replace_token, tokenise
 
 
-class Cursor:
+class TokenCursor:
     """A query's tokens, and how far they have been read.
 
     An index counts tokens, and a position counts characters. Making a cursor raises QueryError if

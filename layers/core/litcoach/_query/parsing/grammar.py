@@ -11,7 +11,7 @@ the two would read differently is refused.
 from litcoach._query.categories import canonical_categories
 from litcoach._query.errors import QueryError, error_at
 from litcoach._query.parsing import mistakes
-from litcoach._query.parsing.cursor import Cursor
+from litcoach._query.parsing.cursor import TokenCursor
 from litcoach._query.parsing.fields import PREFIXES, TAGS
 from litcoach._query.parsing.tokens import Token, TokenKind, normalised
 from litcoach._query.tree import And, Field, Node, Not, Or, Term, terms_of, wants_something
@@ -51,7 +51,7 @@ class _Parser:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._cursor = Cursor(text)
+        self._cursor = TokenCursor(text)
         self._level = 0  # This many groups are open around the cursor.
         # In a plain list such as `(R)-ketamine OR (S)`, a term keeps its brackets as typed.
         kinds = {token.kind for token in self._cursor.tokens}

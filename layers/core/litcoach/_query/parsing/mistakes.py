@@ -7,7 +7,7 @@ mistake that the parser has found.
 import re
 
 from litcoach._query.errors import QueryError, error_at
-from litcoach._query.parsing.cursor import Cursor
+from litcoach._query.parsing.cursor import TokenCursor
 from litcoach._query.parsing.fields import advice_on_tag
 from litcoach._query.parsing.tokens import Token, TokenKind, replace_token
 from litcoach._query.variants.runs import MIN_PREFIX_LENGTH, wildcards_in
@@ -22,7 +22,7 @@ _QUOTED_OR_LIST_SEPARATOR = re.compile(r'(?P<quoted>"[^"]*")|[,;] ')
 _MEANT_AS_WILDCARD = re.compile(r"\*|\?(?=\w)")
 
 
-def check_no_stray_operator(cursor: Cursor, words: list[Token]) -> None:
+def check_no_stray_operator(cursor: TokenCursor, words: list[Token]) -> None:
     """Refuse the bare words at the cursor if the first or last was meant as an operator.
 
     In `"a" or b` and `"a" -b`, the bare words would be quietly misread as a term.
@@ -63,7 +63,7 @@ def check_wildcards(text: str, start: int, end: int) -> None:
             raise error_at(text, start + mark.start(), "a misplaced wildcard", advice, corrected)
 
 
-def missing_term(cursor: Cursor) -> QueryError:
+def missing_term(cursor: TokenCursor) -> QueryError:
     """Return the error for an operand that should be at the cursor and is not."""
     corrected = ""
     for index in (cursor.index, cursor.index - 1):
@@ -74,7 +74,7 @@ def missing_term(cursor: Cursor) -> QueryError:
     return error_at(cursor.text, cursor.position, "a term is missing", advice, corrected)
 
 
-def mixed_operators(cursor: Cursor, start: int) -> QueryError:
+def mixed_operators(cursor: TokenCursor, start: int) -> QueryError:
     """Return the error for `a OR b AND c`, where the OR list runs from `start` to the cursor."""
     text = cursor.text
     end = cursor.tokens[cursor.index - 1].end
