@@ -119,7 +119,7 @@ def scanner(upstream, clock):
 @pytest.fixture
 def scan(scanner, event):
     """What `litcoach.scan` does, on the fast clock."""
-    return lambda *query, **more: scanner.answer(event(*query, **more)).result
+    return lambda *query, **more: scanner.answer(event(*query, **more)).delivered
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ ADDRESS = Address("pondrxiv", "https://pondrxiv.example/days")
 
 def feed(client):
     url = client.url(ADDRESS)
-    service = Service(url, limit=url, accept="application/json", max_bytes=2**20, timeout=30)
+    service = Service(url, limit_key=url, accept="application/json", max_bytes=2**20, timeout=30)
 
     def download(day):
         rows = list_at(client.fetch(service, f"/{day}", parse_json), "papers")

@@ -45,7 +45,7 @@ def test_every_warning_is_read_back_as_it_was_made(answers):
 
 
 def test_a_stacks_records_give_the_digest_that_their_papers_would(answers, options):
-    from_stack = [Answer(answer.query, answer.response, answer.result) for answer in answers]
+    from_stack = [Answer(answer.query, answer.response, answer.delivered) for answer in answers]
     digest = digest_of(answers, options)
     assert len(digest.papers[0]["details"]["merged"]) == 2
     assert digest_of_stack(from_stack, options) == digest

@@ -48,7 +48,7 @@ class Output:
         elif self.format == "json" and is_batch:
             self._write(as_json(as_results(answers)))
         elif self.format == "json":
-            self._write(as_json(answers[0].result))
+            self._write(as_json(answers[0].delivered))
         else:
             self._write(_as_texts(answers, is_batch))
 
@@ -97,8 +97,8 @@ class Output:
             prefix = f"{plain(answer.query)}: " if is_batch else ""
             if answer.error:
                 complain(f"{prefix}error: {answer.error['message']}")
-            elif answer.result is not answer.response or answer.response["status"] == "error":
-                url = cast("Spilled", answer.result)["result_s3"]
+            elif answer.delivered is not answer.response or answer.response["status"] == "error":
+                url = cast("Spilled", answer.delivered)["result_s3"]
                 complain(f"{prefix}the response was written to {url}")
             else:
                 has_searched = True
@@ -125,9 +125,9 @@ def as_json(value: object) -> Iterator[str]:
 
 def as_body(answer: Answer) -> Iterable[str]:
     """Return the pieces of an answer as it was delivered, whether as text or as JSON."""
-    if isinstance(answer.result, str):
-        return [answer.result, "\n"]
-    return as_json(answer.result)
+    if isinstance(answer.delivered, str):
+        return [answer.delivered, "\n"]
+    return as_json(answer.delivered)
 
 
 def _as_texts(answers: Sequence[Answer], is_batch: bool) -> Iterator[str]:

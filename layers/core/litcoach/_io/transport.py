@@ -37,7 +37,7 @@ class Service:
     """An upstream's address, and the rules for asking it. Times are in seconds."""
 
     url: str
-    limit: str  # Services with the same name here share `interval` and `in_flight`.
+    limit_key: str  # Services with the same name here share `interval` and `in_flight`.
     accept: str  # the Accept header
     max_bytes: int  # of one reply, decompressed
     timeout: float  # for one whole reply
@@ -106,7 +106,7 @@ class Transport:
         gate = Gate(
             self._session.store,
             self._deadline,
-            f"limit/{service.limit}",
+            f"limit/{service.limit_key}",
             seats=service.in_flight,
             interval=service.interval,
             burst=service.burst,
@@ -115,7 +115,7 @@ class Transport:
         request = HttpRequest(url, form, headers, service.max_bytes, service.timeout)
         # The gate lets waiters in by chance. Queueing first keeps a scan's own requests in order.
         max_in_flight = service.in_flight or _UNLIMITED_IN_FLIGHT
-        queue = self._queues.setdefault(service.limit, Semaphore(max_in_flight))
+        queue = self._queues.setdefault(service.limit_key, Semaphore(max_in_flight))
         with queue, gate.turn(service.url) as confirm_turn:
             self._on_request()
             # The form is never logged, as it holds the key.

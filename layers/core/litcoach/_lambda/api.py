@@ -68,12 +68,12 @@ def _answer(read_request: Callable[[], object]) -> Response[str]:
     except LitcoachError as error:
         answer = Answer.from_error(None, error)
     observe_answer(answer)
-    is_text = isinstance(answer.result, str)
+    is_text = isinstance(answer.delivered, str)
     return Response(
         status_code=_STATUS_CODES.get(answer.error["code"], 500) if answer.error else 200,
         content_type="text/plain; charset=utf-8" if is_text else "application/json",
         headers={"X-Content-Type-Options": "nosniff"},
-        body=to_body(answer.result),
+        body=to_body(answer.delivered),
     )
 
 

@@ -15,4 +15,4 @@ def invoke(event: object, scanner: Scanner) -> DeliveredResponse:
     """Answer a request, by way of S3 if the response is too large for Lambda to return."""
     answer = replace(scanner, channel=_LAMBDA).answer(event)
     observe_answer(answer)
-    return answer.result
+    return answer.delivered

@@ -113,7 +113,7 @@ def _items(watchlist: BatchRequest, bad_answers: Mapping[int, Answer]) -> list[S
     for index, query in enumerate(watchlist.queries):
         if index in bad_answers:
             answer = bad_answers[index]
-            items.append({"query": answer.query, "response": answer.result})
+            items.append({"query": answer.query, "response": answer.delivered})
         else:
             items.append({"query": query, "place": index})
     return items
@@ -190,7 +190,7 @@ def merge(step: Step, scanner: Scanner) -> Step:
     query = read_query(watchlist.queries[index])
     answer = replace(scanner, channel=channel).answer_from(query, watchlist, by_source)
     observe_answer(answer)
-    return {"query": answer.query, "response": answer.result}
+    return {"query": answer.query, "response": answer.delivered}
 
 
 def _result_of_crash(error_name: str | None) -> SourceResult:

@@ -84,8 +84,10 @@ def _call_tool(
 def _search_literature(arguments: dict[str, Any], scanner: Scanner) -> types.CallToolResult:
     answer = scanner.answer(with_categories(arguments))
     # Structured content must be an object, even when the text format was asked for.
-    structured = answer.response if isinstance(answer.result, str) else answer.result
-    return _tool_result(to_body(answer.result), dict(structured), is_error=answer.error is not None)
+    structured = answer.response if isinstance(answer.delivered, str) else answer.delivered
+    return _tool_result(
+        to_body(answer.delivered), dict(structured), is_error=answer.error is not None
+    )
 
 
 def _tool_result(text: str, structured: dict[str, Any], *, is_error: bool) -> types.CallToolResult:

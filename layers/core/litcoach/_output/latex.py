@@ -6,7 +6,7 @@ from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from litcoach._output.latex_commands import FONTS, MATH_MARKUP, NEAREST, SYMBOLS, TEXT_COMMANDS
+from litcoach._text.folding import GREEK
 from litcoach._text.plain import plain
 
 _ESCAPES = {
@@ -23,6 +23,41 @@ _LAST_RESORT = {
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋"
 _TO_REWRITE = re.compile(f"[{_RAISED}]+|[{_LOWERED}]+|[^A-Za-z0-9 ]")
+
+# The commands that LaTeX itself defines. Any other needs a package, or is an author's own macro.
+# These and the markup work only in a formula.
+_SYMBOLS = frozenset(GREEK.keys() - {"omicron"}) | frozenset(
+    "varepsilon vartheta varpi varrho varsigma varphi Gamma Delta Theta Lambda Xi Pi Sigma Upsilon "
+    "Phi Psi Omega aleph hbar imath jmath ell wp Re Im partial infty prime emptyset nabla surd top "
+    "bot angle triangle forall exists neg flat natural sharp pm mp times div ast star circ bullet "
+    "cdot cap cup vee wedge setminus oplus ominus otimes odot dagger ddagger leq le geq ge neq ne "
+    "ll gg sim simeq approx cong equiv propto perp parallel mid in ni notin subset supset subseteq "
+    "supseteq prec succ preceq succeq to gets rightarrow leftarrow leftrightarrow Rightarrow "
+    "Leftarrow Leftrightarrow longrightarrow mapsto uparrow downarrow rightleftharpoons sum prod "
+    "int oint langle rangle lfloor rfloor lceil rceil vert Vert cdots log ln exp sin cos tan sinh "
+    "cosh tanh min max sup inf lim det dim deg ker gcd arg".split()
+)
+_MATH_MARKUP = frozenset(
+    "mathrm mathbf mathit mathsf mathtt mathcal mbox frac sqrt bar hat tilde vec dot ddot check "
+    "overline widehat widetilde left right big Big bigl bigr not cal quad ldots dots".split()
+)
+_FONTS = frozenset(
+    "textrm textbf textit textsf texttt textsc emph underline rm bf it sf tt sc em".split()
+)
+_TEXT_COMMANDS = _FONTS | frozenset(
+    "c u v H r d b t i j l L o O aa AA ae AE oe OE ss S P dag ddag ldots dots LaTeX TeX textendash "
+    "textemdash textquoteleft textquoteright textquotedblleft textquotedblright textbullet "
+    "textperiodcentered textdegree textregistered textcopyright texttrademark textsterling "
+    "texteuro textmu textpm texttimes textdiv textperthousand textonehalf textonequarter "
+    "textthreequarters textsection textdagger textdaggerdbl textellipsis textexclamdown "
+    "textquestiondown textsuperscript textsubscript".split()
+)
+# For a command that needs a package, this has the nearest that does not.
+_NEAREST = {
+    "mathbb": "mathbf", "boldsymbol": "mathbf", "bm": "mathbf", "mathscr": "mathcal",
+    "mathfrak": "mathrm", "text": "textrm", "operatorname": "mathrm", "lesssim": "leq",
+    "gtrsim": "geq", "leqslant": "leq", "geqslant": "geq", "tfrac": "frac", "dfrac": "frac",
+}  # fmt: skip
 
 # A formula is written $x$, $$x$$ or \(x\).
 _FORMULA_OPENING = re.compile(r"(?<!\\)\$|\\\(")
@@ -110,11 +145,11 @@ def _prose_token(token: re.Match[str], is_typeset: bool) -> str:
     """Rewrite one command or character outside a formula. An unknown command becomes its name."""
     if token["command"]:
         name = _nearest(token["command"])
-        if name in SYMBOLS:
+        if name in _SYMBOLS:
             return f"$\\{name}$"
-        if name in TEXT_COMMANDS:
+        if name in _TEXT_COMMANDS:
             return f"\\{name}"
-        if name in MATH_MARKUP:
+        if name in _MATH_MARKUP:
             return ""  # its argument stays
         return name
     if token["escaped"]:
@@ -134,7 +169,7 @@ def _formula_token(token: re.Match[str], is_typeset: bool) -> str:
     """Rewrite one command or character in a formula. An unknown command becomes its name."""
     if token["command"]:
         name = _nearest(token["command"])
-        if name in SYMBOLS or name in MATH_MARKUP or name in FONTS:
+        if name in _SYMBOLS or name in _MATH_MARKUP or name in _FONTS:
             return f"\\{name}"
         return r"{\mathrm{" + name + "}}"
     if token["escaped"]:
@@ -193,9 +228,9 @@ def _as_command(character: str) -> str | None:
 
     formula = re.fullmatch(r"\\ensuremath\{(.*)\}", latex)
     if formula:
-        unknown = commands - {"ensuremath"} - SYMBOLS - MATH_MARKUP
+        unknown = commands - {"ensuremath"} - _SYMBOLS - _MATH_MARKUP
         return None if unknown else f"${formula[1]}$"
-    if not latex.isascii() or not commands <= TEXT_COMMANDS:
+    if not latex.isascii() or not commands <= _TEXT_COMMANDS:
         return None
     if "\\" in latex:
         return "{" + latex + "}"  # the braces make it one letter to BibTeX
@@ -204,4 +239,4 @@ def _as_command(character: str) -> str | None:
 
 def _nearest(command: str) -> str:
     """Return a command's name, or that of its substitute if it needs a package and has one."""
-    return NEAREST.get(command, command)
+    return _NEAREST.get(command, command)

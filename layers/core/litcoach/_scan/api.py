@@ -133,7 +133,7 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     Returns:
         A `Response`. Errors are returned, not raised, so check its "status". With "ok", all was
         searched. With "partial", "warnings" says what may be missing from "records". With
-        "error", no search was made, and "error" says why. With the format "text", a response
+        "error", there are no records, and "error" says why. With the format "text", a response
         that is not an error comes as a string.
     """
     scanner = _new_scanner(progress)
@@ -141,7 +141,7 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
         event = _event_from(request, fields, scanner)
     except LitcoachError as error:
         return error_response(error)
-    return scanner.answer(event).result
+    return scanner.answer(event).delivered
 
 
 @overload

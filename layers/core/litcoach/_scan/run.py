@@ -34,7 +34,7 @@ def run_tasks(
 ) -> list[dict[Query, SourceResult]]:
     """Run each task on a thread of its own, and return each one's results by query.
 
-    It returns by the deadline, whatever is stuck.
+    Whatever is stuck, it returns halfway through the wind-down that follows the deadline.
     """
     threads = [session.start(partial(_run_task, task, session, progress)) for task in tasks]
     # Sources get half of the wind-down to hand in what they have. The rest is for merging.

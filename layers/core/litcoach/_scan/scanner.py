@@ -39,7 +39,7 @@ class Answer(NamedTuple):
 
     query: str
     response: ScanResponse  # in full
-    result: DeliveredResponse  # as it is returned: perhaps as text, or as a pointer to S3
+    delivered: DeliveredResponse  # as it is returned: perhaps as text, or as a pointer to S3
     # A digest is built from these, which the response holds only as records and strings.
     papers: Sequence[Paper] = ()
     warnings: Sequence[ScanWarning] = ()
@@ -59,8 +59,8 @@ class Answer(NamedTuple):
     @property
     def error(self) -> Error | None:
         """The delivery's error, or else the search's, or else None."""
-        if not isinstance(self.result, str) and "error" in self.result:
-            return cast("Failed", self.result)["error"]
+        if not isinstance(self.delivered, str) and "error" in self.delivered:
+            return cast("Failed", self.delivered)["error"]
         if self.response["status"] == "error":
             return self.response["error"]
         return None
@@ -130,8 +130,9 @@ class Scanner:
     ) -> Answer:
         """Merge the sources' results for a query, and deliver the response."""
         merged = merge(query, options, by_source)
-        result = deliver(merged.response, options, self.require_settings().bucket, self.channel)
-        return Answer(query.text, merged.response, result, merged.papers, merged.warnings)
+        bucket = self.require_settings().bucket
+        delivered = deliver(merged.response, options, bucket, self.channel)
+        return Answer(query.text, merged.response, delivered, merged.papers, merged.warnings)
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -170,4 +171,6 @@ def answer_bad_queries(watchlist: BatchRequest) -> dict[int, Answer]:
 
 def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, DeliveredResponse]]]:
     """Return a watchlist's output, in the shape that the state machine gives it too."""
-    return {"results": [{"query": answer.query, "response": answer.result} for answer in answers]}
+    return {
+        "results": [{"query": answer.query, "response": answer.delivered} for answer in answers]
+    }

@@ -7,11 +7,12 @@ from datetime import date
 from threading import Lock
 from typing import TypeVar
 
+from litcoach._io.background import Background
 from litcoach._io.session import Session
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import Cache
 from litcoach._io.store.gate import Gate
-from litcoach._io.transport import Transport
+from litcoach._io.transport import Service, Transport
 from litcoach._model.days import days_between
 from litcoach._model.request import Options
 
@@ -32,14 +33,22 @@ class Client:
         self.settings = session.settings
         self.deadline = session.deadline
         self.clock = session.clock
-        self.start = session.start
-        self.fetch = Transport(session, self._count_request).fetch
         self.requests = 0
         self.cache_hits = 0
-        self._store = session.store
-        self._wind_down = session.wind_down
+        self._session = session
+        self._transport = Transport(session, self._count_request)
         self._on_progress = on_progress
         self._lock = Lock()
+
+    def fetch(
+        self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
+    ) -> T:
+        """Ask a service, within its rate limit and with retries, and return `read(body)`."""
+        return self._transport.fetch(service, path, read, form)
+
+    def start(self, call: Callable[[], T]) -> Background[T]:
+        """Start a call on a thread of its own, which ends with the session."""
+        return self._session.start(call)
 
     def url(self, address: Address) -> str:
         """Return where a service lives, according to the settings."""
@@ -51,17 +60,21 @@ class Client:
 
     def has_time_to_wind_down(self) -> bool:
         """Say whether there is time to hand in what is here. A moment is left past the deadline."""
-        return self.deadline.overdue < self._wind_down / 4
+        return self.deadline.overdue < self._session.wind_down / 4
 
     def cache(self, value_type: type[T], *, kept_stale: float = 0) -> Cache[T]:
         """Return the cache of one type's values, whose hits are counted for this source."""
         return Cache(
-            self._store, self.deadline, value_type, on_hit=self._count_hit, kept_stale=kept_stale
+            self._session.store,
+            self.deadline,
+            value_type,
+            on_hit=self._count_hit,
+            kept_stale=kept_stale,
         )
 
     def lease(self, key: str) -> AbstractContextManager[object]:
         """Wait until no other worker holds the key, and then hold it."""
-        return Gate(self._store, self.deadline, f"lease/{key}", seats=1).turn(host="")
+        return Gate(self._session.store, self.deadline, f"lease/{key}", seats=1).turn(host="")
 
     def progress(self, done: int, total: int) -> None:
         """Tell whoever is watching how much of the source's work is done."""

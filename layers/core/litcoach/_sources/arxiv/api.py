@@ -192,7 +192,7 @@ def _service(client: Client) -> Service:
     url = client.url(ADDRESS)
     return Service(
         url,
-        limit=cache_key("arxiv", url),
+        limit_key=cache_key("arxiv", url),
         accept="application/atom+xml",
         max_bytes=16 * 2**20,
         timeout=60,

@@ -99,7 +99,7 @@ def _service(client: Client) -> Service:
     url = client.url(ADDRESS)
     return Service(
         url,
-        limit=cache_key("datacite", url),
+        limit_key=cache_key("datacite", url),
         accept="application/vnd.api+json, application/json",
         max_bytes=16 * 2**20,
         timeout=45,

@@ -141,7 +141,7 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         url = self._client.url(ADDRESS)
         service = Service(
             url,
-            limit=cache_key("europepmc", url),
+            limit_key=cache_key("europepmc", url),
             accept="application/json",
             max_bytes=8 * 2**20,
             timeout=30,

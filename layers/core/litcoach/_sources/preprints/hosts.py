@@ -49,7 +49,7 @@ def _services(server: str, client: Client) -> list[Service]:
     timeout = min(max(client.deadline.remaining / 3, _MIN_TIMEOUT_SECONDS), _MAX_TIMEOUT_SECONDS)
     first = Service(
         first_url,
-        limit=cache_key(server, first_url, second_url),
+        limit_key=cache_key(server, first_url, second_url),
         accept="application/json",
         max_bytes=4 * 2**20,
         timeout=timeout,

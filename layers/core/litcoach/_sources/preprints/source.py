@@ -53,13 +53,13 @@ class _Versions:
 
     def __init__(self) -> None:
         # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
-        self._notices: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
+        self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
 
     def add(self, papers: Sequence[Paper]) -> None:
         """Note some rows of the window."""
         for paper in papers:
             is_notice = paper.withdrawn or paper.retracted
-            self._notices[paper.id][_age(paper)] = paper if is_notice else None
+            self._versions[paper.id][_age(paper)] = paper if is_notice else None
 
     def keep_current(self, hits: Hits) -> Hits:
         """Keep the hits that are their preprint's newest version.
@@ -75,8 +75,8 @@ class _Versions:
                 current.append(hit)  # it goes on, to be dropped with a warning
 
         for doi, hit in newest_hits.items():
-            newest_age = max(self._notices[doi])
-            notice = self._notices[doi][newest_age]
+            newest_age = max(self._versions[doi])
+            notice = self._versions[doi][newest_age]
             if _age(hit) == newest_age:
                 current.append(hit)
             elif notice:

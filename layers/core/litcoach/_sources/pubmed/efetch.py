@@ -19,7 +19,7 @@ _FAILED_BATCHES_TO_GIVE_UP = 4
 _MIN_RECORDS_TO_JUDGE = 10
 
 
-class Batch(NamedTuple):
+class RecordBatch(NamedTuple):
     """Some PMIDs, and the articles that came for them."""
 
     pmids: Sequence[str]
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     has_replied: bool = True
 
 
-def efetch(client: Client, pmids: Sequence[str]) -> Batch:
+def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
     """Fetch some records, and ask again if PubMed leaves any out, as it does without a word.
 
     Raises UpstreamError if no usable reply came at all.
@@ -50,8 +50,8 @@ def efetch(client: Client, pmids: Sequence[str]) -> Batch:
     except UpstreamError as error:
         if not has_replied:
             raise
-        return Batch(pmids, found, error)
-    return Batch(pmids, found)
+        return RecordBatch(pmids, found, error)
+    return RecordBatch(pmids, found)
 
 
 def _check_abstracts(articles: Sequence[Article]) -> None:
@@ -61,7 +61,7 @@ def _check_abstracts(articles: Sequence[Article]) -> None:
         raise DoubtfulReply("all its records lack abstract")
 
 
-def fetch_articles(client: Client, pmids: Sequence[str]) -> Iterator[Batch]:
+def fetch_articles(client: Client, pmids: Sequence[str]) -> Iterator[RecordBatch]:
     """Yield the records of some PMIDs in batches: the cached ones, and then the rest as they come.
 
     Every PMID is in one batch, with its article or else with the fault that kept it away.
@@ -91,16 +91,16 @@ class _Fetcher:
         self._cache = client.cache(Article)
         self._failures = FailureStreak(_FAILED_BATCHES_TO_GIVE_UP)
 
-    def read_cached(self, pmids: Sequence[str]) -> Batch:
+    def read_cached(self, pmids: Sequence[str]) -> RecordBatch:
         """Return a batch of those PMIDs that the cache has."""
         articles = {}
         if self._client.deadline.remaining:
             pmids_by_key = {self._key(pmid): pmid for pmid in pmids}
             for key, entry in self._cache.fresh(list(pmids_by_key)).items():
                 articles[pmids_by_key[key]] = entry.value
-        return Batch(list(articles), articles)
+        return RecordBatch(list(articles), articles)
 
-    def download(self, pmids: Sequence[str]) -> list[Batch]:
+    def download(self, pmids: Sequence[str]) -> list[RecordBatch]:
         """Download some records under a lease, so that workers with one query fetch them once."""
         try:
             with self._client.lease(self._key(",".join(pmids))):
@@ -111,9 +111,9 @@ class _Fetcher:
                 uncached = [pmid for pmid in pmids if pmid not in cached.articles]
                 return [cached, *self._download_in_batches(uncached)]
         except UpstreamError as error:
-            return [Batch(pmids, {}, error, has_replied=False)]
+            return [RecordBatch(pmids, {}, error, has_replied=False)]
 
-    def _download_in_batches(self, pmids: Sequence[str]) -> list[Batch]:
+    def _download_in_batches(self, pmids: Sequence[str]) -> list[RecordBatch]:
         """Download the records in one batch, or in smaller ones if that proves too large."""
         smaller_sizes = [size for size in _SMALLER_SIZES if size < len(pmids)]
         page_size = PageSize([len(pmids), *smaller_sizes], _may_be_too_large)
@@ -122,12 +122,12 @@ class _Fetcher:
             try:
                 batch = page_size.fetch(partial(self._download_first, pmids))
             except UpstreamError as error:
-                batch = Batch(pmids[: page_size.current], {}, error, has_replied=False)
+                batch = RecordBatch(pmids[: page_size.current], {}, error, has_replied=False)
             batches.append(batch)
             pmids = pmids[len(batch.pmids) :]
         return batches
 
-    def _download_first(self, pmids: Sequence[str], count: int) -> Batch:
+    def _download_first(self, pmids: Sequence[str], count: int) -> RecordBatch:
         """Download and cache the first `count` of the records."""
         self._failures.raise_if_down()
         started = self._client.clock.now()

@@ -30,7 +30,9 @@ def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str 
     rate = _REQUESTS_A_SECOND_WITH_KEY if key else _REQUESTS_A_SECOND
     service = Service(
         url,
-        limit=cache_key("pubmed", url, key),  # the allowance is the key's, or else the address's
+        limit_key=cache_key(
+            "pubmed", url, key
+        ),  # the allowance is the key's, or else the address's
         accept="application/json, text/xml",
         max_bytes=24 * 2**20,
         timeout=60,

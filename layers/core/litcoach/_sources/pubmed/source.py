@@ -15,7 +15,7 @@ from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import Batch, efetch, fetch_articles
+from litcoach._sources.pubmed.efetch import RecordBatch, efetch, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
@@ -71,12 +71,12 @@ def _search(
     return results
 
 
-def _page_of(batch: Batch, options: Options) -> CandidatePage:
+def _page_of(batch: RecordBatch, options: Options) -> CandidatePage:
     articles = batch.articles.values()
     return CandidatePage.of(Candidate(article.dated(options), article.text) for article in articles)
 
 
-def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[Batch]) -> None:
+def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[RecordBatch]) -> None:
     """Count which of a query's PMIDs came, and name those that did not, grouped by their fault."""
     lost_by_fault: defaultdict[Shortfall, list[str]] = defaultdict(list)
     unanswered = 0
@@ -123,7 +123,7 @@ def _probe(client: Client) -> str:
     options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
     clause = DIALECT.widened(Query(f"{PROBE_WORD} OR T cell").tree)
     ids = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), _PROBE_RECORDS)
-    batch = efetch(client, ids.pmids) if ids.pmids else Batch([], {})
+    batch = efetch(client, ids.pmids) if ids.pmids else RecordBatch([], {})
     if batch.fault:
         raise batch.fault
     if ids.ignored:
