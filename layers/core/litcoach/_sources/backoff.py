@@ -1,5 +1,6 @@
 """Two ways of easing off a service that fails: asking for less, and no longer asking."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -52,26 +53,36 @@ def is_too_large(error: UpstreamError) -> bool:
 class PageSize:
     """How many records to ask for. It steps down through `sizes` when a page fails for its size.
 
-    A few papers with thousands of authors are enough to make a page too large.
+    A few papers with thousands of authors are enough to make a page too large, so the size steps up
+    again once that page's records are read. After a page that stalled it stays down, as the
+    service is slow.
     """
 
     def __init__(
         self, sizes: Sequence[int], should_shrink: Callable[[UpstreamError], bool] = is_too_large
     ) -> None:
-        self._sizes = list(sizes)
+        self._sizes = sizes
         self._should_shrink = should_shrink
+        self._position = 0  # how many records have been asked for
+        self._failed_until: list[float] = []  # for each size that failed, where its page ended
 
     @property
     def current(self) -> int:
         """Return the size that the next page will be asked for with."""
-        return self._sizes[0]
+        return self._sizes[len(self._failed_until)]
 
     def fetch(self, fetch_page: Callable[[int], T]) -> T:
-        """Call `fetch_page` with ever smaller sizes until one works, and keep to that size."""
+        """Call `fetch_page` for the next page, with ever smaller sizes until one works."""
+        while self._failed_until and self._failed_until[-1] <= self._position:
+            self._failed_until.pop()
         while True:
             try:
-                return fetch_page(self.current)
+                page = fetch_page(self.current)
             except UpstreamError as error:
-                if len(self._sizes) == 1 or not self._should_shrink(error):
+                if self.current == self._sizes[-1] or not self._should_shrink(error):
                     raise
-                del self._sizes[0]
+                page_end = self._position + self.current
+                self._failed_until.append(math.inf if isinstance(error, Stalled) else page_end)
+            else:
+                self._position += self.current
+                return page
