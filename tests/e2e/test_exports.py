@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 
 import bibtexparser
 import pytest
@@ -179,3 +180,17 @@ def test_entry_types(cite, source, article, types):
 def test_titles_need_no_latex_package(name, title, written):
     record = {"id": name, "source": "arxiv", "url": "https://example.org", "title": title}
     assert f"title = {{{{{written}}}}}," in litcoach.export([record], "bibtex")
+
+
+@pytest.mark.parametrize("format", ["csv", "ris", "bibtex", "html", "markdown", "atom"])
+@pytest.mark.parametrize(
+    ("given", "meant"), [(None, []), ("gut", ["gut"]), (3, ["3"]), ([1, "gut"], ["1", "gut"])]
+)
+def test_callers_own_queries_key_may_hold_anything(format, given, meant):
+    record = {"id": "a", "source": "pubmed", "url": "https://example.org/a"}
+
+    def exported(queries):
+        text = litcoach.export([record | {"queries": queries}], format)
+        return re.sub(r"\d\d:\d\d(:\d\d)?", "", text)  # a page says when it was written
+
+    assert exported(given) == exported(meant)

@@ -46,6 +46,8 @@ def export_records(records: Sequence[Row], format: str) -> str:
         return f"{to_json(records, indent=2)}\n"
 
     rows = [_with_every_field(record) for record in records]
+    if format != "jsonl":
+        rows = [_with_queries_as_text(row) for row in rows]
     if format in ROW_FORMATS:
         added_columns = []
         for column in _ADDED_COLUMNS:
@@ -64,6 +66,19 @@ def _with_every_field(record: Row) -> Row:
         if not row.get(name):
             row[name] = empty
     return row
+
+
+def _with_queries_as_text(row: Row) -> Row:
+    """Return a record whose `queries`, if it has that key, are a list of strings.
+
+    A caller may have a key of their own by that name, which can hold anything.
+    """
+    if "queries" not in row:
+        return row
+    queries = row["queries"] or []
+    if not isinstance(queries, list | tuple):
+        queries = [queries]
+    return {**row, "queries": [str(query) for query in queries]}
 
 
 def export_rows(rows: Sequence[Row], format: str, added_columns: Sequence[str] = ()) -> str:
@@ -112,7 +127,7 @@ def _cell(value: object) -> str:
     """Return a value as the text of a cell, which no spreadsheet will take for a formula."""
     if value is None:
         return ""
-    text = "; ".join(value) if isinstance(value, list | tuple) else str(value)
+    text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     if text.lstrip().startswith(_FORMULA_STARTS):
         return f"'{text}"
     return text
