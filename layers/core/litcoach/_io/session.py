@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 from litcoach._io.background import Background
 from litcoach._io.clock import Clock, Deadline
 from litcoach._io.http import Http
+from litcoach._io.request_queue import RequestQueue
 from litcoach._io.settings import Settings
 from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
@@ -38,6 +39,7 @@ class Session:
         # A locked store must not use up much of a short deadline.
         patience = min(seconds / 10, PATIENCE_SECONDS)
         self.store = FailsafeStore(shared_store(settings, clock, patience), clock)
+        self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
         self._started: list[Background[object]] = []
 
     def start(self, call: Callable[[], T]) -> Background[T]:

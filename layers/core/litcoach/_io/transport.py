@@ -1,16 +1,18 @@
 """Asking a service until it answers: pacing, retries and cool-downs, within the deadline."""
 
 import logging
+import math
 import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from threading import Lock, Semaphore
+from threading import Lock
 from typing import TypeVar
 from urllib.parse import urljoin, urlsplit
 
 from litcoach._io.http import HttpReply, HttpRequest
+from litcoach._io.request_queue import RequestQueue
 from litcoach._io.session import Session
 from litcoach._io.store.gate import Gate
 from litcoach._model.errors import OutOfTime, Stalled, UpstreamError
@@ -20,7 +22,6 @@ T = TypeVar("T")
 
 MAX_ATTEMPTS = 3
 _MAX_COOL_DOWN_SECONDS = 900
-_UNLIMITED_IN_FLIGHT = 1000
 _MAX_LOGGED_URL_CHARACTERS = 300
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _RETRYABLE_CLIENT_STATUSES = (406, 408, 425)
@@ -44,6 +45,7 @@ class Service:
     interval: float = 0  # between requests, across all workers
     burst: int = 1  # how many requests may go at once after a quiet spell
     in_flight: int | None = None  # the most requests at a time, across all workers
+    in_flight_per_worker: int | None = None  # the most of one session's requests at a time
     backoff: float = 0.5  # the wait before the first retry, which then doubles
     cool_down: float = 2  # every worker's first pause when throttled without a Retry-After
     retry_stalls: bool = True  # whether a request that ran past `timeout` is sent again
@@ -67,7 +69,6 @@ class Transport:
         self._session = session
         self._deadline = session.deadline
         self._on_request = on_request
-        self._queues: dict[str, Semaphore] = {}
 
     def fetch(
         self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
@@ -113,14 +114,17 @@ class Transport:
         )
         headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
         request = HttpRequest(url, form, headers, service.max_bytes, service.timeout)
-        # The gate lets waiters in by chance. Queueing first keeps a scan's own requests in order.
-        max_in_flight = service.in_flight or _UNLIMITED_IN_FLIGHT
-        queue = self._queues.setdefault(service.limit_key, Semaphore(max_in_flight))
-        with queue, gate.turn(service.url) as confirm_turn:
+        queue = self._queue_for(service)
+        with queue.front() as let_next_move_up, gate.turn(service.url) as confirm_turn:
+
+            def before_sending() -> None:
+                confirm_turn()
+                let_next_move_up()
+
             self._on_request()
             # The form is never logged, as it holds the key.
             _log.debug("request: %s %s", request.method, excerpt(url, _MAX_LOGGED_URL_CHARACTERS))
-            reply = self._session.http.send(request, self._deadline, before_sending=confirm_turn)
+            reply = self._session.http.send(request, self._deadline, before_sending)
             is_throttled = service.is_throttled(reply)
             retry_after = self._retry_after(reply) if reply.status != 200 else 0
             if is_throttled or retry_after:
@@ -132,6 +136,16 @@ class Transport:
         if reply.status != 200:
             raise service.explain(reply) or _status_error(url, reply)
         return reply.body
+
+    def _queue_for(self, service: Service) -> RequestQueue:
+        """Return the session's queue for a service, making it on first use.
+
+        Hosts that share a limit have a queue each, so that one's cool-down holds up no other.
+        """
+        # A session that holds every seat itself need not poll the gate for another.
+        max_in_flight = min(service.in_flight or math.inf, service.in_flight_per_worker or math.inf)
+        key = (service.limit_key, service.url)
+        return self._session.queues.setdefault(key, RequestQueue(max_in_flight))
 
     def _retry_after(self, reply: HttpReply) -> float:
         """Return how many seconds a reply asks us to wait, or 0 if it does not say.
