@@ -2,6 +2,7 @@ import sqlite3
 import sys
 import time
 from contextlib import ExitStack
+from itertools import chain, pairwise, repeat
 
 import pytest
 
@@ -9,6 +10,7 @@ from litcoach._io.clock import Clock, Deadline
 from litcoach._io.store.cache import DAY, HOUR, Cache, CacheEntry
 from litcoach._io.store.failsafe import RETRY_SECONDS, FailsafeStore
 from litcoach._io.store.gate import SEAT_SECONDS, Gate
+from litcoach._io.store.latency import StoreLatency
 from litcoach._io.store.sqlite import SqliteStore
 from litcoach._model.errors import OutOfTime
 from tests.store_contract import LATER, StoreContract
@@ -84,6 +86,71 @@ def test_worker_that_stalled_after_its_turn_takes_another(gate, stepped):
         sent_by_the_other = stepped.time
         confirm()
         assert stepped.time - sent_by_the_other >= 3
+
+
+@pytest.fixture
+def slow_down(gate, stepped, monkeypatch):
+    """Makes the store's reads or swaps take these seconds in turn, and the last from then on."""
+
+    def slow_down(method, *seconds):
+        call = getattr(gate.store, method)
+        delays = chain(seconds, repeat(seconds[-1]))
+
+        def slow_call(*arguments):
+            stepped.time += next(delays)
+            return call(*arguments)
+
+        monkeypatch.setattr(gate.store, method, slow_call)
+
+    return slow_down
+
+
+def send(gate, clock):
+    """Return the time at which a request would leave."""
+    with gate.turn("a") as confirm:
+        confirm()
+        return clock.time
+
+
+STORE_SECONDS = [(0.045, 0.045), (0.005, 0.12), (0.1, 0.1)]  # for a read, and for a swap
+
+
+@pytest.mark.parametrize(("read", "swap"), STORE_SECONDS)
+def test_slow_store_is_not_taken_for_a_stall(gate, stepped, slow_down, read, swap):
+    slow_down("read", read)
+    slow_down("swap", swap)
+    started = stepped.time
+    send(gate(seats=1, interval=3), stepped)
+    assert send(gate(seats=1, interval=3), stepped) - started < 3.7
+
+
+@pytest.mark.parametrize(("read", "swap"), STORE_SECONDS)
+def test_slow_store_does_not_slow_the_pace(gate, stepped, slow_down, read, swap):
+    slow_down("read", read)
+    slow_down("swap", swap)
+    latency = StoreLatency()
+    times = [send(gate(interval=0.4, latency=latency), stepped) for _ in range(10)]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    assert gaps == pytest.approx([0.42] * 9, abs=0.001)
+
+
+@pytest.mark.parametrize("earlier_requests", [0, 1, 5])
+def test_stall_within_a_call_to_a_slow_store_is_caught(gate, stepped, slow_down, earlier_requests):
+    slow_down("read", 0.045)
+    slow_down("swap", *[0.045] * earlier_requests, 0.3, 0.045)
+    latency = StoreLatency()
+    for _ in range(earlier_requests):
+        send(gate(interval=0.4, latency=latency), stepped)
+    sent_after_the_stall = send(gate(interval=0.4, latency=latency), stepped)
+    assert send(gate(interval=0.4), stepped) - sent_after_the_stall >= 0.4
+
+
+def test_worker_that_stalled_waits_no_interval_if_nobody_came_between(gate, stepped):
+    with gate(interval=3).turn("a") as confirm:
+        stepped.time += 0.5
+        resumed_at = stepped.time
+        confirm()
+    assert stepped.time == resumed_at
 
 
 def test_workers_killed_while_they_wait_hold_nobody_up(gate, stepped, monkeypatch):

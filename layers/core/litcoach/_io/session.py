@@ -11,6 +11,7 @@ from litcoach._io.request_queue import RequestQueue
 from litcoach._io.settings import Settings
 from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
+from litcoach._io.store.latency import StoreLatency
 from litcoach._io.store.sqlite import PATIENCE_SECONDS, SqliteStore
 
 T = TypeVar("T")
@@ -39,6 +40,7 @@ class Session:
         # A locked store must not use up much of a short deadline.
         patience = min(seconds / 10, PATIENCE_SECONDS)
         self.store = FailsafeStore(shared_store(settings, clock, patience), clock)
+        self.store_latency = StoreLatency()
         self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
         self._started: list[Background[object]] = []
 

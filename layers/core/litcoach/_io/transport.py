@@ -111,6 +111,7 @@ class Transport:
             seats=service.in_flight,
             interval=service.interval,
             burst=service.burst,
+            latency=self._session.store_latency,
         )
         headers = {"Accept": service.accept, "User-Agent": self._session.settings.user_agent}
         request = HttpRequest(url, form, headers, service.max_bytes, service.timeout)

@@ -4,17 +4,19 @@ Nothing is booked ahead, so a worker that dies while it waits holds nobody up.
 """
 
 import json
+import math
 import random
 import secrets
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from threading import Event, Thread
 from typing import TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
+from litcoach._io.store.latency import StoreLatency
 from litcoach._model.errors import OutOfTime
 
 T = TypeVar("T")
@@ -60,12 +62,22 @@ class _GateState:
             return cls()
 
 
+@dataclass
+class _Visitor:
+    """One worker's visit to a gate."""
+
+    host: str = ""
+    name: str = field(default_factory=lambda: secrets.token_hex(6))  # under which it holds a seat
+    turn_at: float = -math.inf  # when it took its turn
+
+
 class Gate:
     """A limit on workers: at most `seats` at a time, and one every `interval` seconds.
 
     A *turn* is leave to send one request. A *seat* is held for as long as that request is in
     flight. After a quiet spell, `burst` workers may come in at once. Gates with the same `key`
-    share one state in the store, across threads, processes and machines.
+    share one state in the store, across threads, processes and machines. Gates that are given the
+    same `latency` learn together how long that store's calls take.
     """
 
     def __init__(
@@ -77,6 +89,7 @@ class Gate:
         seats: int | None,
         interval: float = 0,
         burst: int = 1,
+        latency: StoreLatency | None = None,
     ) -> None:
         self._store = store
         self._deadline = deadline
@@ -85,6 +98,7 @@ class Gate:
         self._seats = seats
         self._interval = interval
         self._burst = burst
+        self._latency = latency or StoreLatency()
 
     @contextmanager
     def turn(self, host: str) -> Iterator[Callable[[], None]]:
@@ -96,28 +110,27 @@ class Gate:
         taking its turn, and would then send right beside the next worker. The function takes a
         new turn if so.
         """
-        holder = _new_holder()
-        taken_at = self._take_turn(host, holder)
+        visitor = _Visitor(host)
+        self._take_turn(visitor)
 
         def confirm() -> None:
-            nonlocal taken_at
             is_evenly_spaced = self._interval and self._burst == 1
             if not is_evenly_spaced:
                 return
             for _ in range(_MAX_STALLS):
-                if self._clock.now() - taken_at > _STALL_SECONDS:
-                    taken_at = self._take_turn(host, holder)
+                if self._has_stalled(visitor):
+                    self._take_turn(visitor)
 
-        with self._hold_seat(holder):
+        with self._hold_seat(visitor.name):
             yield confirm
 
     @contextmanager
     def seat_if_free(self) -> Iterator[bool]:
         """Hold a seat until the block ends if one is free at once, and yield whether it was."""
-        holder = _new_holder()
-        wait = self._try_to_enter("", holder)
+        visitor = _Visitor()
+        wait = self._try_to_enter(visitor)
         if wait is None:
-            with self._hold_seat(holder):
+            with self._hold_seat(visitor.name):
                 yield True
         else:
             yield False
@@ -138,34 +151,49 @@ class Gate:
 
         self._update(extend)
 
-    def _take_turn(self, host: str, holder: str) -> float:
-        """Try to enter until it works, and return the time at which the turn was taken."""
+    def _has_stalled(self, visitor: _Visitor) -> bool:
+        """Return whether a turn has gone unused for too long.
+
+        The time that it takes to store a turn does not count, since it delays every worker alike.
+        """
+        unused_seconds = self._clock.now() - visitor.turn_at - self._latency.of_swap
+        return unused_seconds > _STALL_SECONDS
+
+    def _take_turn(self, visitor: _Visitor) -> None:
+        """Try to enter until it works."""
         self._deadline.check()
         asked_at = self._clock.now()
         poll_delays = _poll_delays()
         while True:
             tried_at = self._clock.now()
-            wait = self._try_to_enter(host, holder)
+            wait = self._try_to_enter(visitor)
             if wait is None:
-                return tried_at
+                return
             if wait == 0:
                 self._deadline.sleep(next(poll_delays))
             else:
                 # Those who came later wake a little later, which keeps the queue roughly fair.
                 waited = max(tried_at - asked_at, 0)
                 courtesy = _COURTESY_SHARE * self._interval / (1 + waited)
-                self._deadline.sleep(wait + courtesy)
+                # Waking early lets the next read end, not begin, when the turn is due.
+                self._deadline.sleep(max(wait + courtesy - self._latency.of_read, 0))
 
-    def _try_to_enter(self, host: str, holder: str) -> float | None:
+    def _try_to_enter(self, visitor: _Visitor) -> float | None:
         """Take a turn and a seat if both are to be had, and then return None.
 
         Otherwise return how many seconds to wait, or 0 if that depends on another worker.
         """
-        return self._update(partial(self._enter, host, holder))
+        wait, tried_at = self._update(lambda state, now: (self._enter(visitor, state, now), now))
+        if wait is None:
+            visitor.turn_at = tried_at
+        return wait
 
-    def _enter(self, host: str, holder: str, state: _GateState, now: float) -> float | None:
+    def _enter(self, visitor: _Visitor, state: _GateState, now: float) -> float | None:
         """Do the work of `_try_to_enter` on one copy of the state."""
-        wait = state.paused.get(host, 0) - now
+        if state.last_turn == visitor.turn_at:
+            # It stalled, and nobody has had a turn since. So it gives the unused one back.
+            state.last_turn -= self._interval
+        wait = state.paused.get(visitor.host, 0) - now
         if self._interval:
             wait = max(wait, state.last_turn + self._interval - now)
         if wait > 0:
@@ -175,10 +203,10 @@ class Gate:
                 )
             return wait
         if self._seats is not None:
-            other_holders = state.seats.keys() - {holder}
+            other_holders = state.seats.keys() - {visitor.name}
             if len(other_holders) >= self._seats:
                 return 0
-            state.seats[holder] = now + SEAT_SECONDS
+            state.seats[visitor.name] = now + SEAT_SECONDS
         if self._interval:
             # Turns that nobody took are saved up for a burst, by dating this one back.
             max_saved_seconds = (self._burst - 1) * self._interval
@@ -214,7 +242,8 @@ class Gate:
         It is applied afresh if another worker stored a state in the meantime.
         """
         while True:
-            text = self._store.read(self._key)
+            with self._timed(self._latency.reads):
+                text = self._store.read(self._key)
             now = self._clock.now()
             state = _GateState.load(text, now)
             before = asdict(state)
@@ -223,13 +252,18 @@ class Gate:
             if after == before:
                 return result
             new_text = json.dumps(after | {"written": now})
-            if self._store.swap(self._key, text, new_text, now + _STATE_LIFETIME_SECONDS):
+            expires = now + _STATE_LIFETIME_SECONDS
+            with self._timed(self._latency.swaps):
+                was_stored = self._store.swap(self._key, text, new_text, expires)
+            if was_stored:
                 return result
 
-
-def _new_holder() -> str:
-    """Return a random name under which to hold a seat."""
-    return secrets.token_hex(6)
+    @contextmanager
+    def _timed(self, durations: deque[float]) -> Iterator[None]:
+        """Add the seconds that the block takes to `durations`."""
+        started = self._clock.monotonic()
+        yield
+        durations.append(self._clock.monotonic() - started)
 
 
 def _unexpired(expiries: dict[str, float], now: float, max_seconds: float) -> dict[str, float]:
