@@ -2,7 +2,6 @@
 
 import ssl
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from threading import Lock
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -14,6 +13,7 @@ from urllib3 import exceptions
 from litcoach._io.background import Background
 from litcoach._io.clock import Deadline
 from litcoach._io.settings import env_variable
+from litcoach._io.sockets import GUARDED_POOLS, SocketGuard
 from litcoach._model.errors import OutOfTime, ReplyTooLarge, Stalled, UpstreamError
 
 _CONNECT_SECONDS = 10
@@ -111,7 +111,9 @@ class Http:
             if origin not in self._pools:
                 if parts.scheme == "https" and self._certificates is None:
                     self._certificates = _trusted_certificates()
-                self._pools[origin] = _new_pool(parts.scheme, parts.netloc, self._certificates)
+                pool = _new_pool(parts.scheme, parts.netloc, self._certificates)
+                pool.pool_classes_by_scheme = GUARDED_POOLS
+                self._pools[origin] = pool
             return self._pools[origin]
 
 
@@ -155,8 +157,7 @@ class _Exchange:
     def __init__(self, pool: urllib3.PoolManager, request: HttpRequest) -> None:
         self._pool = pool
         self._request = request
-        self._response: urllib3.BaseHTTPResponse | None = None
-        self._is_abandoned = False
+        self._guard = SocketGuard()
 
     def run(self, seconds: float) -> HttpReply:
         """Send the request and read its reply, with `seconds` as the time-out of the socket."""
@@ -165,19 +166,19 @@ class _Exchange:
         if request.form is not None:
             headers.setdefault("Content-Type", "application/x-www-form-urlencoded")
         try:
-            response = self._pool.request(
-                request.method,
-                request.url,
-                body=request.form,
-                headers=headers,
-                timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
-                retries=False,
-                redirect=False,
-                preload_content=False,
-            )
-            self._response = response
-            with response:
-                return HttpReply(response.status, response.headers, self._read_body(response))
+            with self._guard.watching():
+                response = self._pool.request(
+                    request.method,
+                    request.url,
+                    body=request.form,
+                    headers=headers,
+                    timeout=urllib3.Timeout(connect=min(seconds, _CONNECT_SECONDS), read=seconds),
+                    retries=False,
+                    redirect=False,
+                    preload_content=False,
+                )
+                with response:
+                    return HttpReply(response.status, response.headers, self._read_body(response))
         except (exceptions.HTTPError, OSError, ValueError) as error:
             raise _as_upstream_error(error) from None
 
@@ -185,7 +186,7 @@ class _Exchange:
         """Read and decompress the body in chunks, so that one too large is never held whole."""
         max_bytes = self._request.max_bytes
         body = bytearray()
-        while not self._is_abandoned:
+        while not self._guard.is_cut_off:
             chunk = response.read(_CHUNK_BYTES)
             if not chunk:
                 break
@@ -195,11 +196,8 @@ class _Exchange:
         return bytes(body)
 
     def abandon(self) -> None:
-        """Make the thread that reads the body stop, even in the middle of a read."""
-        self._is_abandoned = True
-        if self._response is not None:
-            with suppress(OSError, RuntimeError, ValueError):  # It may have just finished.
-                self._response.shutdown()
+        """Make the request's thread stop, unless it is still resolving the host or connecting."""
+        self._guard.cut_off()
 
 
 def _as_upstream_error(error: Exception) -> UpstreamError:
