@@ -49,6 +49,14 @@ def test_no_thread_is_left_waiting_on_a_reused_connection(scan, upstream, clock,
     wait_until(lambda: not scans_threads(), SECONDS_TO_END)
 
 
+def test_headers_that_we_cut_short_are_not_logged(scan, upstream, clock, scans_threads, caplog):
+    clock.run_at(7)  # so that the deadline comes within the first header
+    upstream.fail("pubmed", "drip-headers")
+    scan(sources=["pubmed"])
+    wait_until(lambda: not scans_threads(), SECONDS_TO_END)
+    assert "headers" not in caplog.text
+
+
 def test_no_thread_is_left_in_a_tls_handshake(scan, monkeypatch, scans_threads):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("LITCOACH_PUBMED_URL", f"https://127.0.0.1:{silent.getsockname()[1]}")

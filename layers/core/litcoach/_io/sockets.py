@@ -4,6 +4,7 @@ urllib3 offers that only once the headers are in. So our connections show their 
 `SocketGuard` of the thread that uses them.
 """
 
+import logging
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -82,3 +83,12 @@ class _GuardedTlsPool(HTTPSConnectionPool):
 
 
 GUARDED_POOLS = {"http": _GuardedPool, "https": _GuardedTlsPool}
+
+
+def _is_worth_logging(_record: logging.LogRecord) -> bool:
+    """Drop urllib3's warning about broken headers, if it was we who cut them short."""
+    guard = _current_guard.get(None)
+    return guard is None or not guard.is_cut_off
+
+
+logging.getLogger("urllib3.connection").addFilter(_is_worth_logging)
