@@ -9,6 +9,17 @@ import pytest
 LATER = time.time() + 86_400
 
 
+class PromptWriter:
+    """Takes the place of a cache's background writer, and makes each write at once."""
+
+    def __init__(self, store):
+        self.store = store
+
+    def add(self, write):
+        self.store.put({write.key: write.encode()}, write.expires)
+        write.afterwards()
+
+
 class StoreContract:
     @pytest.fixture
     def key(self):

@@ -14,16 +14,16 @@ SERVICES = (*SOURCES, "europepmc", "datacite")
 SECONDS_TO_END = 5
 
 
+def threads_since(before):
+    """List the threads that are alive and were not before, apart from the fakes'."""
+    started = set(threading.enumerate()) - before
+    return [thread for thread in started if "process_request" not in thread.name]
+
+
 @pytest.fixture
 def scans_threads():
-    """Lists the threads that began during the test, apart from the fake's."""
     before = set(threading.enumerate())
-
-    def alive():
-        started = set(threading.enumerate()) - before
-        return [thread for thread in started if "process_request" not in thread.name]
-
-    return alive
+    return lambda: threads_since(before)
 
 
 @pytest.fixture(autouse=True)

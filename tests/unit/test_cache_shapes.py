@@ -9,6 +9,7 @@ from litcoach._io.clock import Clock, Deadline
 from litcoach._io.store.cache import HOUR, Cache, CacheEntry
 from litcoach._io.store.shapes import from_json
 from litcoach._io.store.sqlite import SqliteStore
+from tests.store_contract import PromptWriter
 
 FIELDS = [("id", str), ("title", str)]
 
@@ -36,9 +37,9 @@ def page_type(fields):
 )
 def test_change_to_a_nested_type_is_a_miss(fields, is_hit):
     store, clock = SqliteStore(None, Clock()), Clock()
-    old = Cache(store, Deadline(clock, 60), page_type(FIELDS))
+    old = Cache(store, PromptWriter(store), Deadline(clock, 60), page_type(FIELDS))
     old.write({"key": CacheEntry((1, [("1", "Newts")]), clock.now(), HOUR)})
-    new = Cache(store, Deadline(clock, 60), page_type(fields))
+    new = Cache(store, PromptWriter(store), Deadline(clock, 60), page_type(fields))
     assert (new.read("key") is not None) == is_hit
 
 

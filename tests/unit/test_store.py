@@ -13,7 +13,7 @@ from litcoach._io.store.gate import SEAT_SECONDS, Gate
 from litcoach._io.store.latency import StoreLatency
 from litcoach._io.store.sqlite import SqliteStore
 from litcoach._model.errors import OutOfTime
-from tests.store_contract import LATER, StoreContract
+from tests.store_contract import LATER, PromptWriter, StoreContract
 
 
 class TestSqliteStore(StoreContract):
@@ -228,7 +228,7 @@ def test_closed_store_is_not_opened_again(tmp_path):
 
 @pytest.fixture
 def cache(gate, stepped):
-    return Cache(gate.store, Deadline(stepped, 600), str, kept_stale=DAY)
+    return Cache(gate.store, PromptWriter(gate.store), Deadline(stepped, 600), str, kept_stale=DAY)
 
 
 def test_entry_from_the_future_is_not_fresh(cache, stepped):
@@ -257,7 +257,7 @@ def test_waiter_does_not_inherit_a_failure_from_before_it_came(cache, gate, step
 
 def test_stale_entry_outlives_pruning(stepped):
     store = SqliteStore(None, stepped, max_bytes=400)  # so small that every write prunes
-    cache = Cache(store, Deadline(stepped, 600), str, kept_stale=DAY)
+    cache = Cache(store, PromptWriter(store), Deadline(stepped, 600), str, kept_stale=DAY)
     cache.write({"old": CacheEntry("value", stepped.time, HOUR)})
     stepped.time += 2 * HOUR
     cache.write({"new": CacheEntry("value", stepped.time, HOUR)})

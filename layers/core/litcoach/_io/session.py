@@ -13,6 +13,8 @@ from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
 from litcoach._io.store.latency import StoreLatency
 from litcoach._io.store.sqlite import PATIENCE_SECONDS, SqliteStore
+from litcoach._io.store.timed import TimedStore
+from litcoach._io.store.writer import BackgroundWriter
 
 T = TypeVar("T")
 
@@ -25,7 +27,8 @@ class Session:
 
     Leaving it stops all that it started, and closes all that it opened. The call has `seconds`,
     or the settings' deadline if that is less. Fetching stops `wind_down` seconds sooner, which
-    leaves time for handing in what was found, and merging it.
+    leaves time for handing in what was found, and merging it. Writes to the cache may use the
+    first half of that time.
     """
 
     def __init__(
@@ -39,7 +42,12 @@ class Session:
         self.deadline = Deadline(clock, seconds - self.wind_down)
         # A locked store must not use up much of a short deadline.
         patience = min(seconds / 10, PATIENCE_SECONDS)
-        self.store = FailsafeStore(shared_store(settings, clock, patience), clock)
+        shared = shared_store(settings, clock, patience)
+        if not isinstance(shared, SqliteStore):
+            shared = TimedStore(shared, self.deadline, self.wind_down)
+        self.store = FailsafeStore(shared, clock)
+        writes_end = clock.monotonic() + seconds - self.wind_down / 2
+        self.writer = BackgroundWriter(self.store, clock, writes_end)
         self.store_latency = StoreLatency()
         self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
         self._started: list[Background[object]] = []
@@ -64,9 +72,16 @@ class Session:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.deadline.cancel()
-        self.wait_for_all(min(_SECONDS_TO_RELEASE_LEASES, self.wind_down / 4))
-        self.http.close()
-        self.store.close()
+        moment = min(_SECONDS_TO_RELEASE_LEASES, self.wind_down / 4)
+        if error is not None:  # Ctrl-C must not wait for a slow store.
+            self.writer.end_within(moment)
+        try:
+            self.wait_for_all(moment)
+            self.writer.wait()  # Lambda freezes the process as soon as it has answered.
+        finally:
+            self.writer.end_within(0)
+            self.http.close()
+            self.store.close()
 
 
 def shared_store(settings: Settings, clock: Clock, patience: float = PATIENCE_SECONDS) -> Store:

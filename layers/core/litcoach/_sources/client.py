@@ -66,6 +66,7 @@ class Client:
         """Return the cache of one type's values, whose hits are counted for this source."""
         return Cache(
             self._session.store,
+            self._session.writer,
             self.deadline,
             value_type,
             on_hit=self._count_hit,

@@ -1,7 +1,10 @@
 """boto3 clients, made on first use and kept for the life of the process."""
 
 import time
-from threading import Lock
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event, Lock
 from typing import Any
 
 from litcoach._io.settings import env_variable
@@ -13,6 +16,7 @@ _IDLE_SECONDS = 5
 _lock = Lock()  # Making a client is not thread-safe, though using one is.
 _clients: dict[str, Any] = {}
 _last_used: dict[str, float] = {}
+_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 
 
 def client(service: str) -> Any:
@@ -37,6 +41,25 @@ def drop_sockets() -> None:
             service_client.close()
 
 
+@contextmanager
+def stopped_by(stop: Event) -> Iterator[None]:
+    """Within the block, make this thread's requests and boto3's retries raise once `stop` is set.
+
+    A request that has already been sent cannot be stopped, and runs until its time-out.
+    """
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def _raise_if_stopped(**_event: object) -> None:
+    stop = _stop.get()
+    if stop and stop.is_set():
+        raise RuntimeError("the request is no longer wanted")
+
+
 def _new_client(service: str) -> Any:
     import boto3
     from botocore.config import Config
@@ -52,4 +75,7 @@ def _new_client(service: str) -> Any:
         s3={"addressing_style": "path" if env_variable("AWS_ENDPOINT_URL") else "virtual"},
     )
     session: Any = boto3.Session()
-    return session.client(service, config=config)
+    new_client = session.client(service, config=config)
+    # https://boto3.amazonaws.com/v1/documentation/api/latest/guide/events.html#before-send
+    new_client.meta.events.register("before-send", _raise_if_stopped)
+    return new_client

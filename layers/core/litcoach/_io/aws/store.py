@@ -1,11 +1,13 @@
 """The store as S3 for blobs and DynamoDB for variables."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from threading import Event
 from typing import Any
 
-from litcoach._io.aws.clients import client
+from litcoach._io.aws.clients import client, stopped_by
 from litcoach._io.aws.s3 import get_object, put_object
+from litcoach._io.background import Background
 
 _REQUESTS_AT_ONCE = 16
 
@@ -16,12 +18,19 @@ class AwsStore:
     def __init__(self, bucket: str, table: str) -> None:
         self._bucket = bucket
         self._table = table
+        self._is_closed = Event()
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         """Download the blobs that are there, several at once, and return them by key."""
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            blobs = pool.map(lambda key: get_object(self._bucket, f"cache/{key}"), keys)
-            return {key: blob for key, blob in zip(keys, blobs, strict=True) if blob is not None}
+        blobs = {}
+
+        def download(key: str) -> None:
+            blob = get_object(self._bucket, f"cache/{key}")
+            if blob is not None:
+                blobs[key] = blob
+
+        self._for_each(keys, download)
+        return blobs
 
     def put(self, blobs: Mapping[str, bytes], expires: float) -> None:
         """Upload blobs, several at once. The bucket's lifecycle rule expires them."""
@@ -29,14 +38,14 @@ class AwsStore:
         def upload(key: str) -> None:
             put_object(self._bucket, f"cache/{key}", blobs[key])
 
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
-            list(pool.map(upload, blobs))  # Reading the results raises any upload's error.
+        self._for_each(list(blobs), upload)
 
     def read(self, key: str) -> str | None:
         """Return the latest value of a variable, or None if it is not set."""
-        reply = client("dynamodb").get_item(
-            TableName=self._table, Key={"pk": {"S": key}}, ConsistentRead=True
-        )
+        with stopped_by(self._is_closed):
+            reply = client("dynamodb").get_item(
+                TableName=self._table, Key={"pk": {"S": key}}, ConsistentRead=True
+            )
         return str(reply["Item"]["val"]["S"]) if "Item" in reply else None
 
     def swap(self, key: str, old: str | None, new: str, expires: float) -> bool:
@@ -52,10 +61,29 @@ class AwsStore:
         item = {"pk": {"S": key}, "val": {"S": new}, "expires": {"N": str(int(expires))}}
         dynamodb = client("dynamodb")
         try:
-            dynamodb.put_item(TableName=self._table, Item=item, **condition)
+            with stopped_by(self._is_closed):
+                dynamodb.put_item(TableName=self._table, Item=item, **condition)
         except dynamodb.exceptions.ConditionalCheckFailedException:
             return False
         return True
 
     def close(self) -> None:
-        """Do nothing, as the clients belong to the process and other sessions may use them."""
+        """Send no more requests. The clients stay open, as other sessions may use them."""
+        self._is_closed.set()
+
+    def _for_each(self, keys: Sequence[str], request: Callable[[str], None]) -> None:
+        """Make a request for each key, several at once, and raise if any of them fails.
+
+        An executor would not do, since the process cannot exit while one of its requests hangs.
+        """
+
+        def do_share(first: int) -> None:
+            with stopped_by(self._is_closed):
+                for key in keys[first::_REQUESTS_AT_ONCE]:
+                    request(key)
+
+        share_count = min(len(keys), _REQUESTS_AT_ONCE)
+        others = [Background(partial(do_share, first)) for first in range(1, share_count)]
+        do_share(0)
+        for other in others:
+            other.result()

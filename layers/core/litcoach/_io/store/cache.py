@@ -4,13 +4,16 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
 from litcoach._io.store.gate import Gate
 from litcoach._io.store.shapes import fingerprint, from_json
+from litcoach._io.store.writer import BackgroundWriter, Write
 from litcoach._model.errors import OutOfTime, UpstreamError
 
 T = TypeVar("T")
@@ -52,12 +55,14 @@ def kind_of(key: str) -> str:
 class Cache(Generic[T]):
     """The cached values of one type. An entry that was written as any other type is a miss.
 
-    An entry stays in the store for `kept_stale` seconds after it stops being fresh.
+    An entry stays in the store for `kept_stale` seconds after it stops being fresh. The `writer`
+    stores it a little after it was given, so its value must not be changed in the meantime.
     """
 
     def __init__(
         self,
         store: Store,
+        writer: BackgroundWriter,
         deadline: Deadline,
         value_type: type[T],
         *,
@@ -65,6 +70,7 @@ class Cache(Generic[T]):
         kept_stale: float = 0,
     ) -> None:
         self._store = store
+        self._writer = writer
         self._deadline = deadline
         self._clock = deadline.clock
         self._value_type = value_type
@@ -86,52 +92,68 @@ class Cache(Generic[T]):
         return found
 
     def write(self, entries: Mapping[str, CacheEntry[T]]) -> None:
-        """Store the entries, leaving out any whose life is 0."""
-        blobs = {}
-        stale_at = 0.0
+        """Have the entries stored, apart from any whose life is 0, and return at once."""
         for key, entry in entries.items():
             if entry.life:
-                blobs[self._store_key(key)] = _encode(key, entry)
-                stale_at = max(stale_at, entry.fetched_at + entry.life)
-        if blobs:
-            self._store.put(blobs, stale_at + self._kept_stale)
+                self._write_behind(key, entry)
 
     def through(
         self, key: str, fetch: Callable[[], CacheEntry[T]], *, ahead: float = 0
     ) -> CacheEntry[T]:
-        """Return the fresh entry, or else fetch and store a new one.
+        """Return the fresh entry, or else fetch a new one and have it stored.
 
         Only the worker that holds the key's lease fetches. The others wait for its entry.
         """
         lease = Gate(self._store, self._deadline, f"lease/{key}", seats=1)
         asked_at = self._clock.now()
-        while True:
-            entry = self.fresh([key], ahead=ahead).get(key)
-            if entry:
-                return entry
-            with lease.seat_if_free() as is_ours:
+        entry = self.fresh([key], ahead=ahead).get(key)
+        while not entry:
+            with ExitStack() as held:
+                is_ours = held.enter_context(lease.seat_if_free())
                 if is_ours:  # the last holder may have only just finished, so look once more
-                    return self.fresh([key], ahead=ahead).get(key) or self._fetch(key, fetch)
+                    return self.fresh([key], ahead=ahead).get(key) or self._fetch(key, fetch, held)
             lease.wait_until_empty()
-            # In an outage, twenty waiters must not each sit through the same retries in turn.
-            failure = self._failures().read(f"failed/{key}")
-            if failure and asked_at <= failure.fetched_at <= self._clock.now():
-                raise UpstreamError(failure.value)
+            entry = self.fresh([key], ahead=ahead).get(key)
+            if not entry:
+                self._raise_if_failed(key, since=asked_at)
+        return entry
 
-    def _fetch(self, key: str, fetch: Callable[[], CacheEntry[T]]) -> CacheEntry[T]:
-        """Fetch and store an entry. If that fails, leave the cause for the workers that wait."""
+    def _raise_if_failed(self, key: str, since: float) -> None:
+        """Raise the error of a worker that has failed to fetch the entry since that time.
+
+        In an outage, twenty waiters must not each sit through the same retries in turn.
+        """
+        failure = self._failures().read(f"failed/{key}")
+        if failure and since <= failure.fetched_at <= self._clock.now():
+            raise UpstreamError(failure.value)
+
+    def _fetch(
+        self, key: str, fetch: Callable[[], CacheEntry[T]], lease: ExitStack
+    ) -> CacheEntry[T]:
+        """Fetch an entry, and leave either it or the cause of failure for the workers that wait.
+
+        The lease passes to the writer, since they would fetch again if it ended any sooner.
+        """
         try:
             entry = fetch()
         except UpstreamError as error:
             if error.retryable and not isinstance(error, OutOfTime):
                 failure = CacheEntry(str(error), self._clock.now(), _FAILURE_SECONDS)
-                self._failures().write({f"failed/{key}": failure})
+                self._failures()._write_behind(f"failed/{key}", failure, lease.pop_all().close)
             raise
-        self.write({key: entry})
+        if entry.life:
+            self._write_behind(key, entry, lease.pop_all().close)
         return entry
 
+    def _write_behind(
+        self, key: str, entry: CacheEntry[T], afterwards: Callable[[], object] = lambda: None
+    ) -> None:
+        expires = entry.fetched_at + entry.life + self._kept_stale
+        encode = partial(_encode, key, entry)
+        self._writer.add(Write(self._store_key(key), encode, expires, afterwards))
+
     def _failures(self) -> "Cache[str]":
-        return Cache(self._store, self._deadline, str)
+        return Cache(self._store, self._writer, self._deadline, str)
 
     def _store_key(self, key: str) -> str:
         return f"{key}-{self._fingerprint}"

@@ -10,10 +10,13 @@ from typing import TypeVar
 from litcoach._io.clock import Clock
 from litcoach._io.store.base import Store
 from litcoach._io.store.sqlite import SqliteStore
+from litcoach._model.errors import OutOfTime
 
 T = TypeVar("T")
 
 RETRY_SECONDS = 5
+# A store that hangs is left alone for this many times as long as it held the scan up.
+_PAUSE_FACTOR = 4
 
 _log = logging.getLogger(__name__)
 # There is one for the process, so that scans on several threads still pace each other.
@@ -34,7 +37,7 @@ class _Ability(StrEnum):
 class FailsafeStore:
     """A store that uses the shared one while it works, and memory while it does not.
 
-    The shared store is tried again a few seconds after it fails.
+    The shared store is tried again a few seconds after it fails, or later if it failed slowly.
     """
 
     def __init__(self, shared: Store, clock: Clock) -> None:
@@ -81,6 +84,7 @@ class FailsafeStore:
     def _attempt(self, ability: _Ability, operation: Callable[[Store], T]) -> T:
         """Run an operation on the shared store if it can, and otherwise in memory."""
         if not self._is_closed and self._is_worth_trying(ability):
+            started = self._clock.monotonic()
             try:
                 if ability is _Ability.PACE and ability in self._retry_at:
                     # A locked store can still be read, so only a write shows that it is back.
@@ -88,8 +92,10 @@ class FailsafeStore:
                 result = operation(self._shared)
                 self._retry_at.pop(ability, None)
                 return result
+            except OutOfTime:
+                pass  # Our own lack of time says nothing about the store.
             except Exception as error:  # Whatever a back end raises, the scan must go on.
-                self._lose(ability, error)
+                self._lose(ability, error, self._clock.monotonic() - started)
         return operation(_memory)
 
     def _is_worth_trying(self, ability: _Ability) -> bool:
@@ -104,10 +110,11 @@ class FailsafeStore:
             self._retry_at[ability] = now + RETRY_SECONDS
             return True
 
-    def _lose(self, ability: _Ability, error: Exception) -> None:
+    def _lose(self, ability: _Ability, error: Exception, seconds_wasted: float) -> None:
         """Put off the next use of an ability, and warn the first time that it fails."""
+        pause = max(RETRY_SECONDS, _PAUSE_FACTOR * seconds_wasted)
         with self._lock:
-            self._retry_at[ability] = self._clock.monotonic() + RETRY_SECONDS
+            self._retry_at[ability] = self._clock.monotonic() + pause
             if ability not in self._ever_lost and not self._is_closed:
                 self._ever_lost.add(ability)
                 _log.warning("the store cannot %s, so going on without: %r", ability.value, error)

@@ -1,0 +1,145 @@
+"""Scans on an S3 and a DynamoDB that are slow, or that hang."""
+
+import threading
+from contextlib import suppress
+
+import pytest
+
+from litcoach._io.aws import clients
+from litcoach._io.aws.store import AwsStore
+from litcoach._io.store.cache import HOUR, CacheEntry
+from litcoach._sources.client import Client
+from tests.e2e.test_threads import threads_since
+from tests.fake.aws import BUCKET, KINDS, TABLE, FakeAws
+from tests.fake.papers import one_of_each
+from tests.store_contract import StoreContract
+from tests.support import ids, ids_of, wait_until
+
+FOR_EVER = 600
+
+
+@pytest.fixture
+def aws(monkeypatch):
+    with FakeAws() as aws:
+        for name, value in aws.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(clients, "_clients", {})
+        for service in ("s3", "dynamodb"):
+            clients.client(service)  # On the fast clock, making one would take many seconds.
+        yield aws
+        clients.drop_sockets()
+
+
+@pytest.fixture
+def held_writes(aws, monkeypatch):
+    """Holds up every write to S3 until the event that it gives is set."""
+    release = threading.Event()
+    put_object = aws.put_object
+
+    def put_when_released(*arguments):
+        release.wait(30)
+        return put_object(*arguments)
+
+    monkeypatch.setattr(aws, "put_object", put_when_released)
+    yield release
+    release.set()
+
+
+@pytest.fixture
+def entry(clock):
+    return CacheEntry("value", clock.now(), HOUR)
+
+
+class TestAwsStore(StoreContract):
+    @pytest.fixture
+    def connect(self, aws):
+        return lambda: AwsStore(BUCKET, TABLE)
+
+
+def test_entry_is_handed_on_before_it_is_written(scanner, aws, held_writes, entry):
+    with scanner.session() as session:
+        Client(session).cache(str).through("key", lambda: entry)
+        assert aws.objects == {}
+        held_writes.set()
+
+
+def test_lease_is_kept_until_the_entry_is_written(scanner, aws, held_writes, entry, clock):
+    clock.run_at(5)
+    with scanner.session() as first, scanner.session() as second:
+        Client(first).cache(str).through("key", lambda: entry)
+        waiter = second.start(lambda: Client(second).cache(str).through("key", lambda: entry))
+        wait_until(lambda: aws.requests["dynamodb_read"] > 4)
+        held_writes.set()
+        assert waiter.result().is_from_cache
+
+
+def test_session_finishes_its_writes_and_frees_its_leases(scanner, aws, entry):
+    aws.latency["s3_put"] = 0.3
+    with scanner.session() as session:
+        cache = Client(session).cache(str)
+        cache.write({f"key{number}": entry for number in range(20)})
+        cache.through("key", lambda: entry)
+    assert len(aws.objects) == 21
+    assert '"seats": {}' in aws.items["lease/key"]["val"]["S"]
+
+
+def test_small_write_just_after_the_deadline_is_made(scanner, aws, entry, clock, monkeypatch):
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "100")
+    clock.run_at(1)
+    with scanner.session() as session:
+        monotonic = clock.monotonic
+        monkeypatch.setattr(clock, "monotonic", lambda: monotonic() + 95.1)
+        Client(session).cache(str).write({"key": entry})
+    assert len(aws.objects) == 1
+
+
+def test_ctrl_c_drops_the_writes_that_have_not_begun(scanner, aws, entry):
+    before = set(threading.enumerate())
+    aws.latency["s3_put"] = 0.5
+    with suppress(KeyboardInterrupt), scanner.session() as session:
+        Client(session).cache(str).write({f"key{number}": entry for number in range(100)})
+        raise KeyboardInterrupt
+    wait_until(lambda: not threads_since(before))
+    assert aws.requests["s3_put"] <= 8
+
+
+@pytest.mark.parametrize("kinds", [*([kind] for kind in KINDS), KINDS], ids="+".join)
+def test_hanging_store_costs_no_paper_and_no_overrun(
+    scan, upstream, aws, clock, monkeypatch, kinds
+):
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "60")
+    clock.run_at(15)  # boto3's own time-outs are in real time, and so come too late to help
+    upstream.add(*(papers := one_of_each()))
+    aws.latency.update(dict.fromkeys(kinds, FOR_EVER))
+    started = clock.monotonic()
+    response = scan()
+    assert clock.monotonic() - started < 60
+    assert ids(response) == ids_of(papers)
+
+
+def test_entry_is_not_lost_to_a_store_that_hangs_once_it_is_fetched(
+    scanner, aws, clock, monkeypatch
+):
+    def fetch_until_the_deadline():
+        clock.wait(threading.Event(), session.deadline.remaining)
+        clock.run_at(1)
+        aws.latency.update(dict.fromkeys(KINDS, FOR_EVER))
+        cache.read("key")
+        return CacheEntry("incomplete", clock.now(), life=0)
+
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "100")
+    with scanner.session() as session:
+        cache = Client(session).cache(str)
+        cache.through("key", fetch_until_the_deadline)
+        assert session.deadline.overdue < session.wind_down / 4
+    assert not session.store.was_lost
+
+
+def test_call_that_was_abandoned_is_not_retried(scanner, aws):
+    before = set(threading.enumerate())
+    aws.latency["dynamodb_read"] = FOR_EVER
+    with scanner.session() as session:
+        session.start(lambda: session.store.read("key"))
+        wait_until(lambda: aws.requests)
+    wait_until(lambda: not threads_since(before))
+    assert aws.requests == {"dynamodb_read": 1}
