@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from threading import Event, Lock
 from typing import Any
 
@@ -60,8 +61,15 @@ def _raise_if_stopped(**_event: object) -> None:
         raise RuntimeError("the request is no longer wanted")
 
 
-def _new_client(service: str) -> Any:
+@cache
+def _boto_session() -> Any:
+    """Return the one session of all clients, so that endpoints and credentials are loaded once."""
     import boto3
+
+    return boto3.Session()
+
+
+def _new_client(service: str) -> Any:
     from botocore.config import Config
 
     # The defaults would wait for minutes on a store that a scan can do without.
@@ -74,8 +82,7 @@ def _new_client(service: str) -> Any:
         # A URL presigned for the global endpoint fails until a new bucket's DNS has spread.
         s3={"addressing_style": "path" if env_variable("AWS_ENDPOINT_URL") else "virtual"},
     )
-    session: Any = boto3.Session()
-    new_client = session.client(service, config=config)
+    new_client = _boto_session().client(service, config=config)
     # https://boto3.amazonaws.com/v1/documentation/api/latest/guide/events.html#before-send
     new_client.meta.events.register("before-send", _raise_if_stopped)
     return new_client
