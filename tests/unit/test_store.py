@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import sys
 import time
@@ -208,6 +209,38 @@ def test_frozen_holders_lose_their_seats(gate, stepped):
         for _ in range(2):
             frozen.enter_context(gate(seats=2).turn("a"))
         assert SEAT_SECONDS <= seconds_to_enter(gate(seats=2), stepped) < SEAT_SECONDS + 1
+
+
+@pytest.fixture
+def hold_lease(gate, stepped, monkeypatch):
+    """Has another worker hold the gate for some seconds, and gives the times of the polls."""
+
+    def hold(seconds):
+        released_at = stepped.time + seconds
+        polls = []
+
+        def read(_key):
+            polls.append(stepped.time)
+            seats = {"other": stepped.time + SEAT_SECONDS} if stepped.time < released_at else {}
+            return json.dumps({"seats": seats})
+
+        monkeypatch.setattr(gate.store, "read", read)
+        return polls
+
+    return hold
+
+
+def test_long_wait_for_a_lease_costs_few_polls(gate, hold_lease):
+    polls = hold_lease(30)
+    gate(seats=1).wait_until_empty()
+    assert len(polls) < 35
+
+
+def test_lease_that_ends_just_before_the_deadline_is_not_slept_through(gate, stepped, hold_lease):
+    started = stepped.time
+    hold_lease(29.8)
+    gate(30, seats=1).wait_until_empty()
+    assert stepped.time - started < 30
 
 
 @pytest.mark.parametrize(
