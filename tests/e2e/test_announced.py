@@ -28,7 +28,7 @@ def test_held_paper_comes_on_the_day_it_is_announced(scan, upstream):
 def test_records_are_arxivs_own_but_for_the_date(scan, upstream):
     authors = [("Piet H. N.", "de Reiger"), ("", "Invented Sky Survey")]
     upstream.add(
-        Invented("arxiv", "Organoid <i> & $x<1$", authors=authors, doi="10.5555/a", version=2),
+        Invented("arxiv", "Organoid & $x<1$, $y<z$", authors=authors, doi="10.5555/a", version=2),
         *arxiv_filler(),
     )
     [own], [fed] = (

@@ -199,10 +199,16 @@ def europepmc(papers, params):
 
 
 def datacite(papers, params):
-    day = date.fromisoformat(
-        re.fullmatch(r"registered:\[([\d-]{10})T00:00:00Z TO \1T23:59:59Z\]", params["query"])[1]
-    )
+    if "ids" in params:
+        numbers = {doi.removeprefix("10.48550/arxiv.") for doi in params["ids"].split(",")}
+        chosen = [p for p in papers if p.key in numbers and params.get("detail") == "true"]
+        page = list(map(wire.datacite_deposit, chosen[: int(params.get("page[size]", 25))]))
+        return 200, json.dumps({"data": page, "meta": {"total": len(chosen)}})
+    days = dict(re.findall(r"(\w+):\[([\d-]{10})T00:00:00Z TO \2T23:59:59Z\]", params["query"]))
+    day = date.fromisoformat(days["registered"])
     listed = [p for p in papers if p.source == "arxiv" and p.day <= day and p.announced == day]
+    if "created" not in days:
+        listed = [p for p in listed if p.wire.get("attributes", {}).get("registered", True)]
     start, size = int(params["page[cursor]"].removeprefix("at")) - 1, int(params["page[size]"])
     following = f"https://elsewhere.invalid/dois?page%5Bcursor%5D=at{start + size + 1}"
     links = {"next": following} if start + size < len(listed) else {}

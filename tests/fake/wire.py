@@ -1,6 +1,8 @@
 """Invented papers as each service writes them."""
 
+import base64
 import json
+import re
 from xml.sax.saxutils import escape
 
 
@@ -109,6 +111,26 @@ def arxiv_entry(paper):
     ])  # fmt: skip
 
 
+def _sanitised(text):
+    """DataCite drops a "<" before a letter as a tag, up to the next ">" or the end."""
+    return escape(re.sub(r"<[A-Za-z][^>]*>?", "", text))
+
+
+def datacite_deposit(paper):
+    xml = (
+        '<?xml version="1.0" encoding="UTF-8"?><resource xmlns="http://datacite.org/schema/kernel-4">'
+        f"<titles><title>{escape(paper.title)}</title></titles><descriptions>"
+        '<description descriptionType="Other">3 pages</description>'
+        f'<description descriptionType="Abstract">{escape(paper.abstract)}</description>'
+        "</descriptions></resource>"
+    )
+    attributes = {
+        "doi": f"10.48550/arxiv.{paper.key}",
+        "xml": base64.b64encode(xml.encode()).decode(),
+    }
+    return {"type": "dois", "attributes": attributes | paper.wire.get("deposit", {})}
+
+
 def datacite_record(paper):
     """`paper.wire` may hold "attributes" to override."""
     creators = [
@@ -121,7 +143,7 @@ def datacite_record(paper):
         "doi": f"10.48550/arxiv.{paper.key}",
         "identifiers": [{"identifier": paper.key, "identifierType": "arXiv"}],
         "creators": creators,
-        "titles": [{"title": escape(paper.title)}],
+        "titles": [{"title": _sanitised(paper.title)}],
         "subjects": [
             {"subject": f"A Field ({c})", "subjectScheme": "arXiv"} for c in paper.categories
         ]
@@ -129,11 +151,14 @@ def datacite_record(paper):
         "dates": [
             {"date": f"{paper.day}T{paper.time}Z", "dateType": "Submitted", "dateInformation": "v1"}
         ],
-        "descriptions": [{"descriptionType": "Abstract", "description": escape(paper.abstract)}],
+        "descriptions": [
+            {"descriptionType": "Abstract", "description": _sanitised(paper.abstract)}
+        ],
         "relatedIdentifiers": [{"relationType": "IsVersionOf", "relatedIdentifier": paper.doi}]
         * bool(paper.doi),
         "version": str(paper.version),
         "registered": f"{paper.announced}T02:06:17Z",
+        "created": f"{paper.announced}T02:06:16Z",
     }
     return {"type": "dois", "attributes": attributes | paper.wire.get("attributes", {})}
 

@@ -36,6 +36,7 @@ class Paper(NamedTuple):
     is_notice: bool = False  # an erratum, retraction, comment or reply
     withdrawn: bool = False
     retracted: bool = False
+    may_be_cut: bool = False  # its title or abstract looks cut short, and could not be completed
 
     journal: str | None = None
     volume: str | None = None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from litcoach._model.errors import ReplyTooLarge, Stalled, UpstreamError
+from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, UpstreamError
 
 T = TypeVar("T")
 
@@ -48,6 +48,14 @@ class FailureStreak:
 def is_too_large(error: UpstreamError) -> bool:
     """Say whether a reply passed our limit on its size or its time."""
     return isinstance(error, ReplyTooLarge | Stalled)
+
+
+def may_be_too_large(error: UpstreamError) -> bool:
+    """Say whether a page may have failed for its size, as it may with an HTTP 502 or 504 too.
+
+    A doubted page is not made smaller, as its last few records would be too few to doubt.
+    """
+    return error.try_smaller and not isinstance(error, DoubtfulReply)
 
 
 class PageSize:

@@ -72,7 +72,7 @@ class HitCollector:
         *,
         alphas_lost: bool = False,
     ) -> None:
-        self._select = select
+        self.select = select
         self._alphas_lost = alphas_lost
         self._papers: dict[Query, dict[tuple[str, str], Paper]] = {}  # by their identity
         self._near_misses: dict[Query, list[set[str]]] = {}  # some ids for each other reading
@@ -94,7 +94,7 @@ class HitCollector:
             terms_by_index = matcher.hits(query.tree)
             # An unreadable paper may have matched. It goes on, to be dropped with a warning.
             for index in (*unreadable, *terms_by_index):
-                paper = self._select(page.papers[index])
+                paper = self.select(page.papers[index])
                 if paper:
                     terms = terms_by_index.get(index, [])
                     kept[paper.identity] = paper._replace(matched_keywords=terms)
@@ -114,5 +114,5 @@ class HitCollector:
                 continue
             for index in matcher.positions(reading.tree) - hits:
                 paper = page.papers[index]
-                if self._select(paper):
+                if self.select(paper):
                     ids.add(paper.id)

@@ -12,11 +12,13 @@ from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.feed import DayOutcome, coverage_of, read_days
 from litcoach._sources.hits import HitCollector
+from litcoach._text.plain import count_noun
 
-_FIRST_DAY = date(2022, 3, 1)  # all older papers were registered together, early in 2022
-_TOO_EARLY = "DataCite's feed begins in March 2022"
+_FIRST_DAY = date(2022, 3, 23)  # until then, all the older papers were being registered
+_TOO_EARLY = "DataCite's feed begins on 23 March 2022"
 _SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
 _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
+_MAX_CUT_PAPERS_NAMED = 20
 _OUTAGE = "DataCite lists no paper on three weekdays in a row"
 
 
@@ -35,8 +37,10 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
         if day < _FIRST_DAY:
             outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
     days_in_feed = [day for day in days if day >= _FIRST_DAY]
+    cut_ids = []
     for page, outcome in read_days(datacite.feed(client), days_in_feed, client):
         collector.add(page)
+        cut_ids += [p.id for p in page.papers if p.may_be_cut and p.id and collector.select(p)]
         outcomes[outcome.day] = outcome
 
     outage, unconfirmed = judge_empty_weekdays(_weekdays_to_judge(outcomes, client))
@@ -44,10 +48,12 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
         if day in outcomes:
             outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
 
-    sent = f"DataCite registered:[{days[0]} TO {days[-1]}], by day, matched locally"
+    sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
     coverage = coverage_of(outcomes.values(), sent)
     # An empty weekend is no sign that the service works.
     coverage.has_failed = bool(coverage.shortfalls) and not coverage.fetched
+    if cut_ids:
+        coverage.notes.append(_note_on_cut_papers(cut_ids))
     if unconfirmed and unconfirmed[0] in outcomes:
         coverage.provisional_from = str(unconfirmed[0])
     return coverage
@@ -91,6 +97,16 @@ def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> l
         for _page, outcome in read_days(datacite.feed(client), [following], client):
             weekdays.append(outcome)
     return weekdays
+
+
+def _note_on_cut_papers(ids: Sequence[str]) -> str:
+    names = ", ".join(sorted(ids)[:_MAX_CUT_PAPERS_NAMED])
+    if len(ids) > _MAX_CUT_PAPERS_NAMED:
+        names += " and more"
+    return (
+        f"the text of {count_noun(len(ids), 'paper')} looks cut short at DataCite and could not be "
+        f"completed, so a match may be missing: {names}"
+    )
 
 
 def _is_empty(outcome: DayOutcome) -> bool:

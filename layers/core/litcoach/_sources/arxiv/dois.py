@@ -14,7 +14,7 @@ from litcoach._text.plain import identifier, plain, without_entities
 
 FIELDS = (
     "doi,identifiers,titles,creators,descriptions,subjects,dates,version,"
-    "relatedIdentifiers,registered"
+    "relatedIdentifiers,registered,created"
 )
 
 
@@ -67,7 +67,8 @@ def _paper(record: object, day: date) -> Paper:
         dois=_published_dois(record),
         categories=_categories(record),
     )
-    registered_on, _, _ = in_utc(text_at(record, "registered")).partition("T")
+    registered_at = in_utc(text_at(record, "registered")) or in_utc(text_at(record, "created"))
+    registered_on, _, _ = registered_at.partition("T")
     return paper._replace(
         date=registered_on or str(day),
         withdrawn=paper.withdrawn or _is_withdrawn(record, version),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
-from litcoach._sources.backoff import FailureStreak, PageSize
+from litcoach._sources.backoff import FailureStreak, PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.eutils import ADDRESS, post
@@ -116,7 +116,7 @@ class _Fetcher:
     def _download_in_batches(self, pmids: Sequence[str]) -> list[RecordBatch]:
         """Download the records in one batch, or in smaller ones if that proves too large."""
         smaller_sizes = [size for size in _SMALLER_SIZES if size < len(pmids)]
-        page_size = PageSize([len(pmids), *smaller_sizes], _may_be_too_large)
+        page_size = PageSize([len(pmids), *smaller_sizes], may_be_too_large)
         batches = []
         while pmids:
             try:
@@ -147,11 +147,6 @@ class _Fetcher:
 
     def _key(self, pmid: str) -> str:
         return cache_key("pubmed", self._client.url(ADDRESS), "PMID", pmid)
-
-
-def _may_be_too_large(error: UpstreamError) -> bool:
-    # A doubted batch is not split, as its last few records would be too few to doubt.
-    return error.try_smaller and not isinstance(error, DoubtfulReply)
 
 
 def _chunks(pmids: Sequence[str]) -> list[Sequence[str]]:
