@@ -116,15 +116,15 @@ def test_withdrawal_notice_without_the_term_still_gives_the_paper(scan, upstream
 
 
 def test_provisional_goes_by_the_hour_and_by_when_it_was_fetched(scan, upstream, clock):
-    upstream.add(Invented("arxiv"))
+    upstream.add(*arxiv_filler())
 
     def is_provisional_at(time):
         clock.set(f"2026-06-09T{time}")
         return scan(**WEEK, sources=["arxiv"])["sources"]["arxiv"].get("provisional", False)
 
-    assert list(map(is_provisional_at, ("00:30", "04:40"))) == [True, True]
-    assert warned(scan(**WEEK, sources=["arxiv"]), "on 2026-06-09 at 05:00 UTC or later")
-    assert list(map(is_provisional_at, ("05:20", "05:50"))) == [True, False]
+    assert list(map(is_provisional_at, ("00:30", "08:40"))) == [True, True]
+    assert warned(scan(**WEEK, sources=["arxiv"]), "on 2026-06-09 at 09:00 UTC or later")
+    assert list(map(is_provisional_at, ("09:20", "09:50"))) == [True, False]
 
 
 def test_feed_day_cached_while_it_was_filling_stays_provisional(scan, upstream, clock):

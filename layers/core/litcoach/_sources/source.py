@@ -15,10 +15,12 @@ from litcoach._sources.feed import Feed
 # One result for each query, in order. It may raise UpstreamError if all of them fail alike.
 Find = Callable[[Sequence[Query], Options, Client], list[SourceResult]]
 
+NO_QUERY = "no query: every paper is read, and matched here"
+
 
 def matched_locally(_query: Query, _options: Options) -> Mapping[str, str]:
     """Explain a source that is a daily feed, and so is sent no query."""
-    return {"Its feed": "no query: every paper is read, and matched here"}
+    return {"Its feed": NO_QUERY}
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ class StandIn:
     """A route that is second best."""
 
     name: str
-    caveat: str  # what it may lack, for the warning
+    caveat: str | None  # what it may lack, for the warning. None if it lacks nothing
     route: Route
     seconds: float  # that it may need
     share: float  # of the deadline that it may have, at most
@@ -72,12 +72,27 @@ def missing_days(result: SourceResult, days: Sequence[date]) -> list[date]:
 def fill_in(
     result: SourceResult, second: SourceResult, days: Sequence[date], stand_in: StandIn
 ) -> SourceResult:
-    """Add the stand-in's papers of the missing days to a result, with a shortfall that says so."""
+    """Add the stand-in's papers of the missing days to a result, and say where they came from."""
+    # Asking again is worth it for the stand-in's sake only if it could make the result whole.
+    retryable = stand_in.caveat is None and second.retryable
     if second.has_failed:
         cause = f"the {stand_in.name} fallback failed too: {second.cause}"
-        failure = Shortfall.on(days, cause, retryable=False)
+        failure = Shortfall.on(days, cause, retryable)
         return result._replace(shortfalls=[*result.shortfalls, failure])
 
+    filled = _with_papers_of(result, second, days)
+    told = f"{format_days(days)} taken from {stand_in.name}"
+    reservations = _reservations(result, second, days, stand_in)
+    if not reservations:
+        return _made_whole(filled, second, told)
+    shortfall = Shortfall.on(days, f"{told}, {', and '.join(reservations)}", retryable)
+    return filled._replace(shortfalls=[*result.shortfalls, shortfall])
+
+
+def _with_papers_of(
+    result: SourceResult, second: SourceResult, days: Sequence[date]
+) -> SourceResult:
+    """Return a result with those of another's papers that are of the days, and new to it."""
     papers = list(result.papers)
     known_ids = {paper.id for paper in papers}
     wanted_days = {str(day) for day in days}
@@ -85,16 +100,42 @@ def fill_in(
         is_wanted = paper.date in wanted_days or not paper.date  # the undated earn a warning
         if is_wanted and paper.id not in known_ids:
             papers.append(paper)
-
-    cause = f"{format_days(days)} taken from {stand_in.name}, {stand_in.caveat}"
-    if second.shortfalls:
-        cause += f", and whose answer is incomplete ({second.cause})"
-    near_misses = zip_longest(result.near_misses, second.near_misses, fillvalue=0)
+    pairs = zip_longest(result.near_misses, second.near_misses, fillvalue=0)
+    near_misses = [max(counts) for counts in pairs]
     return result._replace(
         papers=papers,
-        shortfalls=[*result.shortfalls, Shortfall.on(days, cause, retryable=False)],
         has_failed=False,
-        near_misses=[max(counts) for counts in near_misses],
+        notes=[*result.notes, *second.notes],
+        near_misses=near_misses,
+    )
+
+
+def _reservations(
+    result: SourceResult, second: SourceResult, days: Sequence[date], stand_in: StandIn
+) -> list[str]:
+    """Return the reasons why the stand-in's answer may lack papers, for the warning."""
+    reservations = []
+    if stand_in.caveat:
+        reservations.append(stand_in.caveat)
+    if second.shortfalls:
+        reservations.append(f"whose answer is incomplete ({second.cause})")
+    if not reservations and not second.expected:
+        days_with_papers = {paper.date for paper in result.papers}
+        if any(str(day) in days_with_papers for day in days):
+            reservations.append("which finds nothing where there are papers")
+    return reservations
+
+
+def _made_whole(result: SourceResult, second: SourceResult, told: str) -> SourceResult:
+    """Turn the shortfalls that a stand-in has made up for in full into a note."""
+    fetch_times = [moment for moment in (result.as_of, second.as_of) if moment]
+    return result._replace(
+        sent=second.sent,
+        expected=second.expected,
+        fetched=second.fetched,
+        shortfalls=[shortfall for shortfall in result.shortfalls if not shortfall.needs_stand_in],
+        notes=[*result.notes, f"{told}, as the first choice failed: {result.cause}"],
+        as_of=min(fetch_times, default=None),
     )
 
 

@@ -1,13 +1,14 @@
 """Reading the feed of arXiv's announcements, and telling a holiday from an outage."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import groupby
 
-from litcoach._model.days import at_hour
+from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
+from litcoach._model.source_result import Shortfall
 from litcoach._sources.arxiv import datacite
-from litcoach._sources.arxiv.schedule import is_weekday, next_weekday
+from litcoach._sources.arxiv.schedule import is_weekday, last_announced_on, next_weekday
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.feed import DayOutcome, coverage_of, read_days
@@ -16,6 +17,7 @@ from litcoach._text.plain import count_noun
 
 _FIRST_DAY = date(2022, 3, 23)  # until then, all the older papers were being registered
 _TOO_EARLY = "DataCite's feed begins on 23 March 2022"
+_MAX_HOLD = timedelta(days=30)  # moderation holds about 1% of papers for longer
 _SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
 _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
 _MAX_CUT_PAPERS_NAMED = 20
@@ -56,6 +58,29 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
         coverage.notes.append(_note_on_cut_papers(cut_ids))
     if unconfirmed and unconfirmed[0] in outcomes:
         coverage.provisional_from = str(unconfirmed[0])
+    return coverage
+
+
+def read_submissions(days: Sequence[date], client: Client, collector: HitCollector) -> Coverage:
+    """Match every announcement that may hold a paper submitted on some days.
+
+    The coverage that it returns speaks of those days of submission, not of the feed's days.
+    """
+    last_announcement = min(days[-1] + _MAX_HOLD, client.clock.today())
+    coverage = read_announcements(days_between(days[0], last_announcement), client, collector)
+
+    # Moderation may hold a paper, so a lost announcement can have papers of any earlier day.
+    shortfalls = []
+    for shortfall in coverage.shortfalls:
+        touched = [day for day in days if str(day) <= max(shortfall.days)]
+        shortfalls.append(Shortfall.on(touched, shortfall.cause, shortfall.retryable))
+    coverage.shortfalls = shortfalls
+
+    # An announcement that is still awaited keeps open the days whose papers it will bring.
+    awaited = coverage.provisional_from
+    if awaited:
+        open_days = [str(day) for day in days if str(last_announced_on(day)) >= awaited]
+        coverage.provisional_from = min(open_days, default=None)
     return coverage
 
 

@@ -14,7 +14,6 @@ _SUNDAY = 6
 # These hours are in UTC.
 _SUMMER_CUT_OFF_HOUR = 18
 _WINTER_CUT_OFF_HOUR = 19
-_INDEXED_BY_HOUR = 5
 _MAX_WAIT = timedelta(days=5)  # This is from Friday's cut-off to Tuesday, and a day to spare.
 
 
@@ -46,10 +45,9 @@ def submitted_for(announced: Sequence[date]) -> list[date]:
     return days_between(first_announced - _MAX_WAIT, announced[-1])
 
 
-def searchable_at(submitted: date) -> datetime:
-    """Return when the last of a day's submissions can be found."""
-    last_submission = at_hour(submitted, 23)
-    return at_hour(announced_on(last_submission), _INDEXED_BY_HOUR)
+def last_announced_on(submitted: date) -> date:
+    """Return the day on which the last of a day's submissions is announced, unless it is held."""
+    return announced_on(at_hour(submitted, 23))
 
 
 def _is_us_summer(day: date) -> bool:

@@ -16,19 +16,26 @@ from litcoach._sources.client import Client
 from litcoach._sources.hits import HitCollector
 from litcoach._sources.result_cache import search_with_cache
 from litcoach._sources.search import search_and_match
-from litcoach._sources.source import Source, matched_locally
+from litcoach._sources.source import NO_QUERY, Source, matched_locally
 from litcoach._sources.standin import StandIn, with_stand_in
 
-_MAX_HOLD = timedelta(days=30)  # moderation holds about 1% of papers for longer
+# The feed is read from the window's start until today, which for an old window is far too much.
+_MAX_RECENT_AGE = timedelta(days=14)
 
 
 def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
-    """Read arXiv by the route that suits the window's kind of date, with the other in reserve."""
+    """Read arXiv by the route that suits the window, with the other in reserve.
+
+    The feed is best: all workers share one download of it, and the matcher sees every paper.
+    """
     routes = _Routes(options, client)
     if options.arxiv_date == "announced":
         first = routes.feed
         caveat = "which lacks the papers that moderation held, and does not know arXiv's holidays"
         stand_in = StandIn("arXiv's search", caveat, routes.search, seconds=90, share=0.4)
+    elif client.clock.today() - options.window_from <= _MAX_RECENT_AGE:
+        first = routes.feed
+        stand_in = StandIn("arXiv's search", None, routes.search, seconds=90, share=0.4)
     else:
         first = routes.search
         caveat = "which lacks the papers that moderation still holds, or held for over 30 days"
@@ -74,11 +81,11 @@ class _Routes:
 
     def feed(self, queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
         """Return each query's result from the feed of announcements."""
-        if not self._is_by_announcement:
-            last_day = min(days[-1] + _MAX_HOLD, self._client.clock.today())
-            days = days_between(days[0], last_day)
         collector = HitCollector(queries, self._select_from_feed)
-        coverage = announcements.read_announcements(days, self._client, collector)
+        if self._is_by_announcement:
+            coverage = announcements.read_announcements(days, self._client, collector)
+        else:
+            coverage = announcements.read_submissions(days, self._client, collector)
         return [coverage.result(collector.hits_of(query)) for query in queries]
 
     def _select_from_search(self, paper: Paper) -> Paper | None:
@@ -107,7 +114,7 @@ class _Routes:
 def _settled_at(options: Options, day: date) -> datetime:
     if options.arxiv_date == "announced":
         return announcements.settled_at(day)
-    return schedule.searchable_at(day)
+    return announcements.settled_at(schedule.last_announced_on(day))
 
 
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
@@ -115,7 +122,11 @@ def _explain(query: Query, options: Options) -> Mapping[str, str]:
     syntax = api.ArxivSyntax(category_patterns(options.arxiv_categories or ()))
     clause = DIALECT.widened(query.tree)
     if options.arxiv_date == "submitted":
-        return {"arXiv's search": syntax.explain(clause, days)}
+        sent = syntax.explain(clause, days)
+        return {
+            f"Its feed, if the window starts at most {_MAX_RECENT_AGE.days} days ago": NO_QUERY,
+            "arXiv's search, for an older window or if the feed fails": sent,
+        }
     sent = syntax.explain(clause, schedule.submitted_for(days))
     return {**matched_locally(query, options), "arXiv's search, if the feed fails": sent}
 
