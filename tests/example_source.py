@@ -29,7 +29,7 @@ def paper(row, day):
 
 
 def find(queries, options, client):
-    collector = HitCollector(queries)
+    collector = HitCollector(queries, client)
     outcomes = []
     for page, outcome in read_days(feed(client), client.days(options), client):
         collector.add(page)

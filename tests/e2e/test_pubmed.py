@@ -150,7 +150,7 @@ def test_search_over_the_ceiling_is_split_by_days_and_then_by_terms(
     response = scan("gut OR bee", window_to="2026-06-02")
     assert response["status"] == "ok"
     assert ids(response) == ids_of([*papers, later])
-    assert max(call.params["id"].count(",") + 1 for call in upstream.calls_to("efetch")) == 500
+    assert max(call.params["id"].count(",") + 1 for call in upstream.calls_to("efetch")) <= 300
 
 
 def test_ignored_part_of_the_query_is_passed_on(scan, upstream):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.fake import Invented
-from tests.fake.papers import arxiv_filler, many
+from tests.fake.papers import arxiv_filler
 from tests.support import SOURCES, WEEK, ids, ids_of, warned
 
 SPELLINGS = {
@@ -130,24 +130,6 @@ def test_pubmed_search_that_fails_for_its_size_is_split(batch, upstream):
     for response, paper in zip(batch(*words), papers, strict=True):
         assert response["status"] == "ok"
         assert ids(response) == {paper.id}
-
-
-def test_missing_record_is_told_to_every_query_that_it_might_match(batch, upstream):
-    lost = upstream.add(Invented("pubmed", "Gut"), Invented("pubmed", "Bee"))
-    upstream.fail("efetch", lambda body: body.replace(lost.key, "1"))
-    gut, bee = batch("gut", "bee")
-    assert warned(gut, "missing", lost.id)
-    assert warned(bee, "missing", lost.id)
-    assert len(bee["records"]) == 1
-
-
-def test_record_is_fetched_once_for_separate_scans(scan, upstream):
-    extra = Invented("pubmed", "Gut")
-    upstream.add(*many("pubmed", 3, abstract="Gut."), extra)
-    scan()
-    upstream.reset()
-    assert len(scan("gut")["records"]) == 4
-    assert [call.params["id"] for call in upstream.calls_to("efetch")] == [extra.key]
 
 
 @pytest.mark.parametrize(

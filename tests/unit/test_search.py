@@ -2,21 +2,25 @@
 
 from datetime import date, timedelta
 from itertools import product
+from string import ascii_lowercase
 
 import pytest
 
+from litcoach._io.clock import Clock, Deadline
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._query.asking.clauses import any_of
-from litcoach._sources.search import Listing, Search, SharedSearch
+from litcoach._sources.search import Listing, Search
 from litcoach._sources.search_parts import (
     CEILING,
     MAX_HITS,
     SearchPart,
     split_after_failure,
+    split_by_askers,
     split_by_clauses,
     split_by_days,
     split_under_ceiling,
 )
+from litcoach._sources.shared_search import SharedSearch
 
 DAYS = [date(2026, 6, 1) + timedelta(offset) for offset in range(30)]
 
@@ -70,6 +74,14 @@ class Table(Search):
     def text(self, clauses, days):
         return clauses
 
+    def seconds_to_read(self, total):
+        return total / 1000
+
+    def ping(self, days):
+        self.sent.append(["ping"])
+        if error := self.fault(["ping"]):
+            raise error
+
     def open(self, text, days):
         self.sent.append(clauses := text.strip("()").split(" OR "))
         error = self.fault(clauses)
@@ -85,9 +97,11 @@ class Table(Search):
         return Listing(len(found), pages(), fetched_at=1.0)
 
 
-def run(table, days, *queries):
+def run(table, days, *queries, seconds=3000):
     """Each query is a string of one-letter clauses. Return what each got, and its coverage."""
-    shared = SharedSearch(table, {query: any_of(query) for query in queries}, days)
+    shared = SharedSearch(
+        table, {query: any_of(query) for query in queries}, days, Deadline(Clock(), seconds)
+    )
     found = {query: set() for query in queries}
     for items, askers in shared.pages():
         for query in askers:
@@ -143,3 +157,59 @@ def test_listing_that_breaks_off_is_partial_and_counts_what_came():
         "1 of 5 hits read (short)"
     ]
     assert not coverage["a"].has_failed
+
+
+@pytest.mark.parametrize(
+    ("askers", "halves"), [("111", []), ("112", ["ab", "c"]), ("1213", ["ac", "bd"])]
+)
+def test_splitting_by_askers_keeps_each_ones_clauses_together(askers, halves):
+    clauses = "abcd"[: len(askers)]
+    parts = split_by_askers(SearchPart(clauses, DAYS), dict(zip(clauses, askers, strict=True)))
+    assert ["".join(part.clauses) for part in parts] == halves
+
+
+@pytest.mark.parametrize("refused", ["a", "h", "ah", "abc", "bdfh", "abcdefg"])
+@pytest.mark.parametrize(
+    "error",
+    [
+        UpstreamError("HTTP 400", retryable=False, try_smaller=True),
+        UpstreamError("HTTP 403", retryable=False),
+        UpstreamError("the backend failed", try_smaller=True),
+    ],
+    ids=str,
+)
+def test_refused_term_fails_only_its_own_query(refused, error):
+    table = Table(dict.fromkeys("abcdefgh", 1), lambda sent: set(sent) & set(refused) and error)
+    found, coverage = run(table, DAYS[:1], *"abcdefgh")
+    assert {query for query in coverage if coverage[query].shortfalls} == set(refused)
+    assert {query for query in found if not found[query]} == set(refused)
+
+
+def test_query_whose_every_clause_is_refused_is_soon_given_up():
+    refusal = UpstreamError("HTTP 400", retryable=False, try_smaller=True)
+    table = Table({"Z": 1}, lambda sent: sent not in (["Z"], ["ping"]) and refusal)
+    _, coverage = run(table, DAYS[:1], ascii_lowercase, "Z")
+    assert coverage[ascii_lowercase].has_failed
+    assert coverage["Z"].shortfalls == []
+    assert len(table.sent) < 20
+
+
+def pages_in_order(hits, seconds):
+    """Return the queries that each page was read for."""
+    clauses = {query: query for query in hits}
+    shared = SharedSearch(Table(hits), clauses, DAYS[:2], Deadline(Clock(), seconds))
+    return ["".join(sorted(askers)) for _, askers in shared.pages()]
+
+
+@pytest.mark.parametrize(
+    ("hits", "seconds", "order"),
+    [
+        ({"a": 4000, "b": 2, "c": 1000, "d": 2}, 600, ["abcd"] * 2),
+        ({"a": 4000, "b": 2, "c": 1000, "d": 2}, 3, ["b", "d", "c", "a"]),
+        ({"a": 4000, "b": 2, "c": 2, "d": 2}, 3, ["b", "cd", "a"]),
+        ({"a": 9000, "b": 2}, 3, ["b", "a", "a"]),
+    ],
+)
+def test_queries_with_the_fewest_hits_come_first_when_time_is_short(hits, seconds, order):
+    assert sorted(pages_in_order(hits, seconds)[:2]) == sorted(order[:2])
+    assert pages_in_order(hits, seconds)[2:] == order[2:]

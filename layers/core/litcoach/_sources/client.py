@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from datetime import date
 from threading import Lock
 from typing import TypeVar
@@ -11,7 +10,6 @@ from litcoach._io.background import Background
 from litcoach._io.session import Session
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import Cache
-from litcoach._io.store.gate import Gate
 from litcoach._io.transport import Service, Transport
 from litcoach._model.days import days_between
 from litcoach._model.request import Options
@@ -72,10 +70,6 @@ class Client:
             on_hit=self._count_hit,
             kept_stale=kept_stale,
         )
-
-    def lease(self, key: str) -> AbstractContextManager[object]:
-        """Wait until no other worker holds the key, and then hold it."""
-        return Gate(self._session.store, self.deadline, f"lease/{key}", seats=1).turn(host="")
 
     def progress(self, done: int, total: int) -> None:
         """Tell whoever is watching how much of the source's work is done."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._sources.hits import Hits
+from litcoach._text.plain import count_noun
 
 
 @dataclass
@@ -33,12 +34,16 @@ class Coverage:
 
     def result(self, hits: Hits) -> SourceResult:
         """Build one query's result from this account and the query's hits."""
+        shortfalls = list(self.shortfalls)
+        if hits.unmatched:
+            cause = f"{count_noun(hits.unmatched, 'paper')} not matched (the deadline was reached)"
+            shortfalls.append(Shortfall(cause, retryable=True, needs_stand_in=False))
         return SourceResult(
             papers=hits.papers,
             sent=" | ".join(self.sent),
             expected=self.expected,
             fetched=self.fetched,
-            shortfalls=list(self.shortfalls),
+            shortfalls=shortfalls,
             has_failed=self.has_failed,
             notes=list(dict.fromkeys(self.notes)),
             near_misses=hits.near_misses,

@@ -1,6 +1,7 @@
 """Matching a source's candidates against all the queries, a page at a time."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from litcoach._model.paper import Paper
@@ -8,19 +9,18 @@ from litcoach._query.matching.matcher import Matcher
 from litcoach._query.matching.word_index import WordIndex
 from litcoach._query.query import Query
 from litcoach._query.tree import Term
+from litcoach._sources.client import Client
 from litcoach._text.folding import fold, searchable
 
 # Returns a hit as the caller is to see it, or None if it lies outside the request.
 Select = Callable[[Paper], Paper | None]
-
-_NO_TEXT = "\n"  # an empty title and an empty abstract
 
 
 class Candidate(NamedTuple):
     """A paper that may be a hit, with its text folded for the matcher."""
 
     paper: Paper
-    text: str | None  # None if unreadable, so that there is no telling whether it matches
+    text: str | None  # None if some is unreadable, so that it may match without showing it
 
     @classmethod
     def of(cls, paper: Paper, *, alphas_lost: bool = False) -> "Candidate":
@@ -28,6 +28,10 @@ class Candidate(NamedTuple):
         if not (paper.title and paper.abstract):
             return cls(paper, None)
         return cls(paper, searchable(paper.title, paper.abstract, alphas_lost=alphas_lost))
+
+    def text_at_hand(self) -> str:
+        """Return the folded text, or else what there is of it, such as the title alone."""
+        return self.text or searchable(self.paper.title, self.paper.abstract)
 
 
 class CandidatePage(NamedTuple):
@@ -43,11 +47,11 @@ class CandidatePage(NamedTuple):
         papers = []
         texts = []
         indexed = []
-        for paper, text in candidates:
-            papers.append(paper)
-            texts.append(text)
-            names = fold(" ".join(paper.known_authors))
-            indexed.append(f"{text or ''} {names}")
+        for candidate in candidates:
+            papers.append(candidate.paper)
+            texts.append(candidate.text)
+            names = fold(" ".join(candidate.paper.known_authors))
+            indexed.append(f"{candidate.text_at_hand()} {names}")
         return cls(papers, texts, WordIndex.of(indexed))
 
     def candidates(self) -> list[Candidate]:
@@ -60,6 +64,7 @@ class Hits(NamedTuple):
 
     papers: Sequence[Paper] = ()
     near_misses: Sequence[int] = ()  # how many more papers each of its other readings finds
+    unmatched: int = 0  # how many papers there was no time to match it against
 
 
 class HitCollector:
@@ -68,29 +73,46 @@ class HitCollector:
     def __init__(
         self,
         queries: Sequence[Query],
+        client: Client,
         select: Select = lambda paper: paper,
         *,
         alphas_lost: bool = False,
     ) -> None:
         self.select = select
+        self._client = client
         self._alphas_lost = alphas_lost
+        self._unmatched: Counter[Query] = Counter()
         self._papers: dict[Query, dict[tuple[str, str], Paper]] = {}  # by their identity
         self._near_misses: dict[Query, list[set[str]]] = {}  # some ids for each other reading
-        for query in queries:
+        # Short queries go first, so that long ones cannot use up their time.
+        for query in sorted(queries, key=lambda query: len(query.terms)):
             self._papers[query] = {}
             self._near_misses[query] = [set() for _ in query.other_readings]
 
-    def add(self, page: CandidatePage, verdicts: Mapping[Term, Set[int]] | None = None) -> None:
-        """Match a page against every query.
+    def add(
+        self,
+        page: CandidatePage,
+        queries: Collection[Query] | None = None,
+        verdicts: Mapping[Term, Set[int]] | None = None,
+    ) -> None:
+        """Match a page against the queries that it was fetched for, which by default is all.
 
         `verdicts` has, for each term that only the service can judge, the papers that hold it.
+        Once time is up, papers are only counted, so that the hits so far can still be handed in.
         """
-        texts = [text or _NO_TEXT for text in page.texts]
+        if not page.papers:
+            return
+        texts = [candidate.text_at_hand() for candidate in page.candidates()]
         matcher = Matcher(
             page.papers, texts, page.words, alphas_lost=self._alphas_lost, verdicts=verdicts
         )
         unreadable = [index for index, text in enumerate(page.texts) if text is None]
         for query, kept in self._papers.items():
+            if queries is not None and query not in queries:
+                continue
+            if not self._client.has_time_to_wind_down():
+                self._unmatched[query] += len(page.papers)
+                continue
             terms_by_index = matcher.hits(query.tree)
             # An unreadable paper may have matched. It goes on, to be dropped with a warning.
             for index in (*unreadable, *terms_by_index):
@@ -103,7 +125,7 @@ class HitCollector:
     def hits_of(self, query: Query) -> Hits:
         """Return all that a query has found so far."""
         counts = [len(ids) for ids in self._near_misses[query]]
-        return Hits(list(self._papers[query].values()), counts)
+        return Hits(list(self._papers[query].values()), counts, self._unmatched[query])
 
     def _add_near_misses(
         self, query: Query, page: CandidatePage, matcher: Matcher, hits: Set[int]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
+from litcoach._model.errors import UpstreamError
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
@@ -36,7 +37,7 @@ def search_with_cache(
 
     if uncached:
         new_entries = {}
-        for query, result in zip(uncached, search(uncached), strict=True):
+        for query, result in zip(uncached, _results_of(search, uncached), strict=True):
             if result.status == "ok" and not result.expected:
                 result = _doubt_empty(result, cache.read(keys[query]))
             if result.status == "ok" and len(result.papers) <= _MAX_PAPERS:
@@ -45,6 +46,16 @@ def search_with_cache(
             results[query] = result
         cache.write(new_entries)
     return [results[query] for query in queries]
+
+
+def _results_of(
+    search: Callable[[Sequence[Query]], list[SourceResult]], queries: Sequence[Query]
+) -> list[SourceResult]:
+    """Search. An error fails only these queries, and not those whose results were cached."""
+    try:
+        return search(queries)
+    except UpstreamError as error:
+        return [SourceResult.failure(error)] * len(queries)
 
 
 def _doubt_empty(empty: SourceResult, earlier: CacheEntry[SourceResult] | None) -> SourceResult:

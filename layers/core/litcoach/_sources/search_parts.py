@@ -1,7 +1,8 @@
 """Cutting a search into smaller ones, which between them find all that it would."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 CEILING = 9_999  # the most hits that PubMed or arXiv will list for one search
@@ -33,6 +34,22 @@ def split_by_clauses(part: SearchPart) -> list[SearchPart]:
     middle = len(part.clauses) // 2
     halves = (part.clauses[:middle], part.clauses[middle:])
     return [SearchPart(half, part.days) for half in halves if half]
+
+
+def split_by_askers(part: SearchPart, askers: Mapping[str, Hashable]) -> list[SearchPart]:
+    """Split the clauses in two, keeping together those that the same queries ask for.
+
+    `askers` says who asks for each clause. If that is the same for all, there is no split.
+    """
+    clauses_by_askers: dict[Hashable, list[str]] = {}
+    for clause in part.clauses:
+        clauses_by_askers.setdefault(askers[clause], []).append(clause)
+    groups = list(clauses_by_askers.values())
+    if len(groups) == 1:
+        return []
+    middle = len(groups) // 2
+    halves = (groups[:middle], groups[middle:])
+    return [SearchPart(list(chain.from_iterable(half)), part.days) for half in halves]
 
 
 def split_after_failure(part: SearchPart) -> list[SearchPart]:

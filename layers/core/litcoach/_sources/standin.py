@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import zip_longest
 
+from litcoach._io.background import Background
 from litcoach._model.days import format_days
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 
 # One way of getting a result for each query over some days.
 Route = Callable[[Sequence[Query], Sequence[date]], list[SourceResult]]
+
+_WAIT_STEP_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,31 @@ def with_stand_in(
         result = first_run.result()[query]
         missing = missing_days(result, days)
         if missing:  # only then do we wait for the stand-in
-            result = fill_in(result, second_run.result()[query], missing, stand_in)
+            result = fill_in(result, _result_in_time(second_run, query, client), missing, stand_in)
         results.append(result)
     return results
 
 
+def _result_in_time(
+    run: Background[dict[Query, SourceResult]], query: Query, client: Client
+) -> SourceResult:
+    """Wait for the stand-in, but not so long that the first choice's papers are lost as well."""
+    while client.has_time_to_wind_down() and not run.done.is_set():
+        client.clock.wait(run.done, _WAIT_STEP_SECONDS)
+    if run.done.is_set():
+        return run.result()[query]
+    return SourceResult.failure(OutOfTime("it gave no result by the deadline"))
+
+
 def missing_days(result: SourceResult, days: Sequence[date]) -> list[date]:
     """Return those of the days on which a stand-in might add to a result."""
-    shortfalls = [shortfall for shortfall in result.shortfalls if shortfall.needs_stand_in]
-    missing = []
-    for day in days:
-        if any(shortfall.touches(day) for shortfall in shortfalls):
-            missing.append(day)
-    return missing
+    short_days: set[str] = set()
+    for shortfall in result.shortfalls:
+        if shortfall.needs_stand_in:
+            if not shortfall.days:
+                return list(days)
+            short_days.update(shortfall.days)
+    return [day for day in days if str(day) in short_days]
 
 
 def fill_in(

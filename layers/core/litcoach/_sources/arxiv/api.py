@@ -29,6 +29,7 @@ ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
 
 _PAGE_SIZES = (500, 100, 20)  # pages of 2,000 time out
 _ROOM = 3750  # the request line may be 4,094 bytes, with the path, the dates and the options
+_SECONDS_AN_ENTRY = 0.013
 _MAX_CATEGORIES = 60
 _UNESCAPED = ":()*"
 _ONE_DAY = timedelta(days=1)
@@ -82,6 +83,16 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
         """Fetch a search's first page, and return a listing that fetches the rest on demand."""
         first = self._cached_page(text, days, 0)
         return Listing(first.value.total, self._pages(text, days, first.value), first.fetched_at)
+
+    def seconds_to_read(self, total: int) -> float:
+        """Estimate the time for a listing's pages."""
+        return total * _SECONDS_AN_ENTRY
+
+    def ping(self, days: Sequence[date]) -> None:
+        """Search for one common word."""
+        fault = _fetch_page(self._client, self.text(f'abs:"{PROBE_WORD}"', days), days, 0, 1).fault
+        if fault:
+            raise fault
 
     def _pages(
         self, text: str, days: Sequence[date], first: _EntryPage

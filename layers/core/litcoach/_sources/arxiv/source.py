@@ -15,7 +15,7 @@ from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
 from litcoach._sources.hits import HitCollector
 from litcoach._sources.result_cache import search_with_cache
-from litcoach._sources.search import search_and_match
+from litcoach._sources.shared_search import clauses_for, search_and_match
 from litcoach._sources.source import NO_QUERY, Source, matched_locally
 from litcoach._sources.standin import StandIn, with_stand_in
 
@@ -65,9 +65,11 @@ class _Routes:
 
         def search_for(uncached: Sequence[Query]) -> list[SourceResult]:
             search = api.ArxivSearch(self._client, self._categories)
-            clauses = {query: DIALECT.widened(query.tree) for query in uncached}
-            collector = HitCollector(uncached, self._select_from_search)
-            return search_and_match(search, clauses, submission_days, collector)
+            clauses = clauses_for(uncached, DIALECT, self._client.deadline)
+            collector = HitCollector(uncached, self._client, self._select_from_search)
+            return search_and_match(
+                search, clauses, submission_days, collector, self._client.deadline
+            )
 
         options = self._options
         scope = (
@@ -81,7 +83,7 @@ class _Routes:
 
     def feed(self, queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
         """Return each query's result from the feed of announcements."""
-        collector = HitCollector(queries, self._select_from_feed)
+        collector = HitCollector(queries, self._client, self._select_from_feed)
         if self._is_by_announcement:
             coverage = announcements.read_announcements(days, self._client, collector)
         else:

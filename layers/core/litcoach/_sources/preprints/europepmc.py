@@ -32,8 +32,9 @@ from litcoach._sources.checks import (
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.preprints.rows import preprint, read_day
-from litcoach._sources.search import Listing, Search, SearchSyntax, search_and_match
+from litcoach._sources.search import Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
+from litcoach._sources.shared_search import clauses_for, search_and_match
 from litcoach._sources.standin import StandIn
 from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
@@ -42,6 +43,7 @@ ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest
 
 _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 _PAGE_SIZE = 500
+_SECONDS_A_RESULT = 0.004
 _MAX_PAGES = 40
 _FIRST_CURSOR = "*"
 
@@ -73,9 +75,10 @@ def stand_in(server: str, label: str, client: Client) -> StandIn:
 
     def route(queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
         search = _EuropePmcSearch(server, label, client)
-        clauses = {query: DIALECT.widened(query.tree) for query in queries}
-        collector = HitCollector(queries, alphas_lost=True)
-        return search_and_match(search, clauses, days_between(days[0], days[-1]), collector)
+        clauses = clauses_for(queries, DIALECT, client.deadline)
+        collector = HitCollector(queries, client, alphas_lost=True)
+        span = days_between(days[0], days[-1])
+        return search_and_match(search, clauses, span, collector, client.deadline)
 
     return StandIn("Europe PMC", _CAVEAT, route, seconds=20, share=0.3)
 
@@ -133,6 +136,14 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         """Fetch a search's first page, and return a listing that fetches the rest on demand."""
         first = self.fetch_page(text, days, _FIRST_CURSOR)
         return Listing(first.total, self._pages(text, days, first), self._client.clock.now())
+
+    def seconds_to_read(self, total: int) -> float:
+        """Estimate the time for a listing's pages."""
+        return total * _SECONDS_A_RESULT
+
+    def ping(self, days: Sequence[date]) -> None:
+        """Search for one common word."""
+        self.fetch_page(self.text(f'TITLE_ABS:"{PROBE_WORD}"', days), days, _FIRST_CURSOR, 1)
 
     def fetch_page(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE

@@ -35,7 +35,7 @@ def _from_feed(
     def in_window(paper: Paper) -> Paper | None:
         return paper if options.covers(paper.date) else None
 
-    collector = HitCollector(queries, in_window, alphas_lost=True)
+    collector = HitCollector(queries, client, in_window, alphas_lost=True)
     versions = _Versions()
     outcomes = []
     for page, outcome in read_days(hosts.feed(server, client), days, client):
@@ -82,7 +82,7 @@ class _Versions:
             elif notice:
                 borrowed = {name: getattr(hit, name) for name in notice.missing_fields}
                 current.append(notice._replace(matched_keywords=hit.matched_keywords, **borrowed))
-        return Hits(current, hits.near_misses)
+        return hits._replace(papers=current)
 
 
 def _age(paper: Paper) -> _Age:

@@ -1,5 +1,6 @@
-"""Getting the record of each PMID once. They are cached one by one, so any query can use them."""
+"""Fetching the records of some PMIDs, in batches that overlap. Each batch is one cache entry."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,12 +10,16 @@ from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._sources.backoff import FailureStreak, PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
-from litcoach._sources.pubmed.eutils import ADDRESS, post
+from litcoach._sources.pubmed.eutils import ADDRESS, IN_FLIGHT, post
 from litcoach._sources.threads import side_by_side
 
-_BATCH_SIZE = 500
+# PubMed takes about 14 ms to send a record, so eight batches at once give one in about 2.5 ms.
+SECONDS_A_RECORD = 0.0025
+
+# Smaller batches would come sooner, but each takes a turn of the rate that all workers share.
+_USUAL_BATCH_SIZE = 150
+_MAX_BATCH_SIZE = 300
 _SMALLER_SIZES = (100, 20)
-_BATCHES_AT_ONCE = 3
 _FAILED_BATCHES_TO_GIVE_UP = 4
 _MIN_RECORDS_TO_JUDGE = 10
 
@@ -27,9 +32,21 @@ class RecordBatch(NamedTuple):
     fault: UpstreamError | None = None  # why some are missing
     has_replied: bool = True
 
+    @property
+    def missing(self) -> list[str]:
+        """Return the PMIDs for which no article came."""
+        return [pmid for pmid in self.pmids if pmid not in self.articles]
+
+
+class _CachedBatch(NamedTuple):
+    """The sound articles of a batch, each at its PMID's position."""
+
+    pmids: list[str]
+    articles: list[Article]
+
 
 def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
-    """Fetch some records, and ask again if PubMed leaves any out, as it does without a word.
+    """Fetch some records, and ask again for any that PubMed leaves out, as it does without a word.
 
     Raises UpstreamError if no usable reply came at all.
     """
@@ -61,60 +78,75 @@ def _check_abstracts(articles: Sequence[Article]) -> None:
         raise DoubtfulReply("all its records lack abstract")
 
 
-def fetch_articles(client: Client, pmids: Sequence[str]) -> Iterator[RecordBatch]:
-    """Yield the records of some PMIDs in batches: the cached ones, and then the rest as they come.
+def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[RecordBatch]:
+    """Yield the records of some groups of PMIDs as they come, starting with the first group's.
 
     Every PMID is in one batch, with its article or else with the fault that kept it away.
     """
-    fetcher = _Fetcher(client)
-    done = 0
-    uncached: list[str] = []
-    for chunk in _chunks(pmids):
-        cached = fetcher.read_cached(chunk)
-        uncached += [pmid for pmid in chunk if pmid not in cached.articles]
-        done += len(cached.articles)
-        client.progress(done, len(pmids))
-        yield cached
+    planned = []
+    for pmids in groups:
+        planned += plan_batches(pmids)
 
-    for batches in side_by_side(fetcher.download, _chunks(uncached), _BATCHES_AT_ONCE):
+    total = sum(len(pmids) for pmids in groups)
+    done = 0
+    for batches in side_by_side(_Fetcher(client).fetch, planned, IN_FLIGHT):
         for batch in batches:
             done += len(batch.articles)
-            client.progress(done, len(pmids))
+            client.progress(done, total)
             yield batch
 
 
+def plan_batches(pmids: Sequence[str]) -> list[Sequence[str]]:
+    """Cut PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
+
+    The same PMIDs always give the same batches, so a repeated scan finds them in the cache.
+    """
+    count = math.ceil(len(pmids) / _USUAL_BATCH_SIZE)
+    if count > IN_FLIGHT:
+        waves = math.ceil(len(pmids) / (_MAX_BATCH_SIZE * IN_FLIGHT))
+        count = waves * IN_FLIGHT
+    batches = []
+    for index in range(count):
+        start = len(pmids) * index // count
+        end = len(pmids) * (index + 1) // count
+        batches.append(pmids[start:end])
+    return batches
+
+
 class _Fetcher:
-    """Reads articles from the cache, and downloads them into it. Threads may share it."""
+    """Gets batches from the cache, or else from PubMed. Threads may share it."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._cache = client.cache(Article)
+        self._cache = client.cache(_CachedBatch)
         self._failures = FailureStreak(_FAILED_BATCHES_TO_GIVE_UP)
 
-    def read_cached(self, pmids: Sequence[str]) -> RecordBatch:
-        """Return a batch of those PMIDs that the cache has."""
-        articles = {}
-        if self._client.deadline.remaining:
-            pmids_by_key = {self._key(pmid): pmid for pmid in pmids}
-            for key, entry in self._cache.fresh(list(pmids_by_key)).items():
-                articles[pmids_by_key[key]] = entry.value
-        return RecordBatch(list(articles), articles)
+    def fetch(self, pmids: Sequence[str]) -> list[RecordBatch]:
+        """Return the records of one planned batch. Workers that want the same one fetch it once."""
+        downloaded: list[RecordBatch] = []
 
-    def download(self, pmids: Sequence[str]) -> list[RecordBatch]:
-        """Download some records under a lease, so that workers with one query fetch them once."""
+        def download() -> CacheEntry[_CachedBatch]:
+            started = self._client.clock.now()
+            downloaded.extend(self._download(pmids))
+            sound = _sound_articles(downloaded)
+            return CacheEntry(sound, started, life=HOUR if sound.pmids else 0)
+
+        key = cache_key("pubmed", self._client.url(ADDRESS), "records", ",".join(pmids))
         try:
-            with self._client.lease(self._key(",".join(pmids))):
-                # Another worker may have fetched them meanwhile. One is enough to tell.
-                if not self._cache.read(self._key(pmids[-1])):
-                    return self._download_in_batches(pmids)
-                cached = self.read_cached(pmids)
-                uncached = [pmid for pmid in pmids if pmid not in cached.articles]
-                return [cached, *self._download_in_batches(uncached)]
+            self._client.deadline.check()
+            entry = self._cache.through(key, download)
         except UpstreamError as error:
             return [RecordBatch(pmids, {}, error, has_replied=False)]
+        if downloaded:
+            return downloaded
 
-    def _download_in_batches(self, pmids: Sequence[str]) -> list[RecordBatch]:
-        """Download the records in one batch, or in smaller ones if that proves too large."""
+        articles = dict(zip(entry.value.pmids, entry.value.articles, strict=True))
+        cached = RecordBatch(entry.value.pmids, articles)
+        missing = [pmid for pmid in pmids if pmid not in articles]
+        return [cached, *self.fetch(missing)] if missing else [cached]
+
+    def _download(self, pmids: Sequence[str]) -> list[RecordBatch]:
+        """Download the records in one request, or in smaller ones if that proves too large."""
         smaller_sizes = [size for size in _SMALLER_SIZES if size < len(pmids)]
         page_size = PageSize([len(pmids), *smaller_sizes], may_be_too_large)
         batches = []
@@ -128,26 +160,25 @@ class _Fetcher:
         return batches
 
     def _download_first(self, pmids: Sequence[str], count: int) -> RecordBatch:
-        """Download and cache the first `count` of the records."""
+        """Download the first `count` of the records."""
         self._failures.raise_if_down()
-        started = self._client.clock.now()
         try:
             batch = efetch(self._client, pmids[:count])
         except UpstreamError as error:
-            self._failures.add(error)
+            # A batch that can still be made smaller has not failed yet.
+            if count <= _SMALLER_SIZES[-1] or not may_be_too_large(error):
+                self._failures.add(error)
             raise
         self._failures.reset()
-
-        entries = {}
-        for pmid, article in batch.articles.items():
-            if article.text is not None:  # a record that could not be read may be sound next time
-                entries[self._key(pmid)] = CacheEntry(article, started, HOUR)
-        self._cache.write(entries)
         return batch
 
-    def _key(self, pmid: str) -> str:
-        return cache_key("pubmed", self._client.url(ADDRESS), "PMID", pmid)
 
-
-def _chunks(pmids: Sequence[str]) -> list[Sequence[str]]:
-    return [pmids[start : start + _BATCH_SIZE] for start in range(0, len(pmids), _BATCH_SIZE)]
+def _sound_articles(batches: Sequence[RecordBatch]) -> _CachedBatch:
+    """Gather the articles that could be read. One that could not may be sound next time."""
+    sound = _CachedBatch([], [])
+    for batch in batches:
+        for pmid, article in batch.articles.items():
+            if article.text is not None:
+                sound.pmids.append(pmid)
+                sound.articles.append(article)
+    return sound

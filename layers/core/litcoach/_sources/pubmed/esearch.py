@@ -1,5 +1,6 @@
 """Listing the PMIDs that a search finds."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -9,7 +10,9 @@ from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_n
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.request import Options
+from litcoach._sources.checks import PROBE_WORD
 from litcoach._sources.client import Client
+from litcoach._sources.pubmed.efetch import SECONDS_A_RECORD
 from litcoach._sources.pubmed.eutils import ADDRESS, post
 from litcoach._sources.search import Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
@@ -18,6 +21,7 @@ from litcoach._text.plain import excerpt
 # Not [edat], which is set back for a late record: https://github.com/wcmc-its/ReCiter/issues/450
 _DATE_TAGS = {"added": "crdt", "published": "dp"}
 _ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
+_MAX_WILDCARDS = 256  # more give an error that is worded as an outage
 _MAX_IGNORED_NAMED = 5
 _TOO_FEW_IDS = "the search listed fewer ids than it counted"
 
@@ -42,6 +46,10 @@ class PubmedSyntax(SearchSyntax):
     def __init__(self, options: Options) -> None:
         self._date_tag = _DATE_TAGS[options.pubmed_date]
 
+    def size(self, text: str) -> int:
+        """Return a text's length, with each wildcard so long that no search can hold too many."""
+        return len(text) + text.count("*") * math.ceil(self.room / _MAX_WILDCARDS)
+
     def text(self, clauses: str, days: Sequence[date]) -> str:
         """Return the search for some clauses, among the records of the days."""
         span = f"{days[0]}:{days[-1]}".replace("-", "/")
@@ -55,6 +63,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
         super().__init__(options)
         self._client = client
         self._cache = client.cache(IdList)
+        self._listed: set[str] = set()
 
     def open(self, text: str, days: Sequence[date]) -> Listing[str]:
         """Return the PMIDs that a search finds, from the cache if it has them."""
@@ -69,13 +78,22 @@ class PubmedSearch(PubmedSyntax, Search[str]):
         notes = []
         if ids.ignored:
             notes.append(f"it ignored part of the query: {', '.join(ids.ignored)}")
-        return Listing(ids.total, _one_page(ids), entry.fetched_at, notes)
+        return Listing(ids.total, self._one_page(ids), entry.fetched_at, notes)
 
+    def seconds_to_read(self, total: int) -> float:
+        """Estimate the time for a listing's records, which wait behind all those listed before."""
+        return (len(self._listed) + total) * SECONDS_A_RECORD
 
-def _one_page(ids: IdList) -> Iterator[list[str]]:
-    yield ids.pmids
-    if ids.is_short():
-        raise DoubtfulReply(_TOO_FEW_IDS)
+    def ping(self, days: Sequence[date]) -> None:
+        """Search for one common word."""
+        if esearch(self._client, self.text(f'"{PROBE_WORD}"[tiab]', days), 1).is_short(1):
+            raise DoubtfulReply(_TOO_FEW_IDS)
+
+    def _one_page(self, ids: IdList) -> Iterator[list[str]]:
+        self._listed.update(ids.pmids)
+        yield ids.pmids
+        if ids.is_short():
+            raise DoubtfulReply(_TOO_FEW_IDS)
 
 
 def esearch(client: Client, term: str, max_ids: int) -> IdList:

@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 ADDRESS = Address("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils")
 
+IN_FLIGHT = 8  # for one worker
+
 _REQUESTS_A_SECOND = 3
 _REQUESTS_A_SECOND_WITH_KEY = 10
 _PACE = 0.85  # of the published rate, as requests bunch up in transit
@@ -30,13 +32,13 @@ def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str 
     rate = _REQUESTS_A_SECOND_WITH_KEY if key else _REQUESTS_A_SECOND
     service = Service(
         url,
-        limit_key=cache_key(
-            "pubmed", url, key
-        ),  # the allowance is the key's, or else the address's
+        # The allowance is the key's, or else the address's.
+        limit_key=cache_key("pubmed", url, key),
         accept="application/json, text/xml",
         max_bytes=24 * 2**20,
         timeout=60,
         interval=1 / (_PACE * rate),
+        in_flight_per_worker=IN_FLIGHT,
         explain=_explain,
     )
     fields = {"db": "pubmed", **form, "tool": "litcoach"}

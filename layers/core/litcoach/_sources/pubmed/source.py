@@ -1,7 +1,7 @@
 """PubMed: one search lists the PMIDs of all the queries, whose records are then matched here."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from functools import partial
 
@@ -9,6 +9,7 @@ from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
+from litcoach._query.asking.clauses import Clause
 from litcoach._query.query import Query
 from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
@@ -20,10 +21,11 @@ from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
 from litcoach._sources.result_cache import search_with_cache
-from litcoach._sources.search import SharedSearch
+from litcoach._sources.shared_search import SharedSearch, clauses_for
 from litcoach._sources.source import Source
 
 _MAX_PMIDS_NAMED = 200
+_MAX_LEFT_OUT_TO_TRACE = 5  # each costs a few searches
 _PROBE_RECORDS = 10
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
@@ -39,27 +41,27 @@ def _find(queries: Sequence[Query], options: Options, client: Client) -> list[So
 def _search(
     options: Options, client: Client, days: Sequence[date], queries: Sequence[Query]
 ) -> list[SourceResult]:
-    """List the queries' PMIDs, fetch each record once, and match it against every query."""
+    """List the queries' PMIDs, fetch each record once, and match it against its queries."""
     search = PubmedSearch(options, client)
-    clauses = {query: DIALECT.widened(query.tree) for query in queries}
-    shared = SharedSearch(search, clauses, days)
-    all_pmids: list[str] = []
-    pmids_by_query: dict[Query, set[str]] = {query: set() for query in queries}
-    for pmids, askers in shared.pages():
-        all_pmids += pmids
-        for query in askers:
-            pmids_by_query[query].update(pmids)
-
+    clauses = clauses_for(queries, DIALECT, client.deadline)
+    shared = SharedSearch(search, clauses, days, client.deadline)
+    pmids_by_query = _list_pmids(shared)
     with_candidates = {query: clauses[query] for query in queries if pmids_by_query[query]}
-    verdicts = ask_for_verdicts(search, with_candidates, days)
+    verdicts = ask_for_verdicts(search, with_candidates, days, client.deadline)
 
-    collector = HitCollector(queries)
+    collector = HitCollector(queries, client)
     short_batches = []
-    for batch in fetch_articles(client, list(dict.fromkeys(all_pmids))):
-        if batch.articles:
-            collector.add(_page_of(batch, options), verdicts.among(list(batch.articles)))
+    for batch in fetch_articles(client, _fewest_first(pmids_by_query.values())):
+        askers = [query for query in queries if not pmids_by_query[query].isdisjoint(batch.pmids)]
+        collector.add(_page_of(batch, options), askers, verdicts.among(list(batch.articles)))
         if batch.fault:
             short_batches.append(batch)
+
+    # A record that PubMed leaves out should be missed only by the queries that it was listed for.
+    left_out = {pmid for batch in short_batches if batch.has_replied for pmid in batch.missing}
+    if 0 < len(left_out) <= _MAX_LEFT_OUT_TO_TRACE and len(queries) > 1:
+        for query in _unaffected_by(left_out, search, clauses, days, client):
+            pmids_by_query[query] -= left_out
 
     results = []
     for query in queries:
@@ -69,6 +71,50 @@ def _search(
         _account_for_records(coverage, pmids_by_query[query], short_batches)
         results.append(coverage.result(collector.hits_of(query)))
     return results
+
+
+def _list_pmids(shared: SharedSearch[str, Query]) -> dict[Query, set[str]]:
+    """Run a search, and return for each query the PMIDs of the requests that it was part of."""
+    pmids_by_query: dict[Query, set[str]] = {query: set() for query in shared.coverage}
+    for pmids, askers in shared.pages():
+        for query in askers:
+            pmids_by_query[query].update(pmids)
+    return pmids_by_query
+
+
+def _fewest_first(pmids_of_queries: Iterable[Set[str]]) -> list[list[str]]:
+    """Return every PMID once, in groups: those of the query with the fewest, and so on up.
+
+    Within a group the newest come first, as those matter most if the deadline cuts it short.
+    """
+    groups = []
+    seen: set[str] = set()
+    for pmids in sorted(pmids_of_queries, key=len):
+        groups.append(sorted(pmids - seen, key=int, reverse=True))
+        seen |= pmids
+    return groups
+
+
+def _unaffected_by(
+    pmids: Set[str],
+    search: PubmedSearch,
+    clauses: Mapping[Query, Clause],
+    days: Sequence[date],
+    client: Client,
+) -> list[Query]:
+    """Return the queries whose own searches list none of some PMIDs, by halving the queries."""
+    shared = SharedSearch(search, clauses, days, client.deadline)
+    pmids_by_query = _list_pmids(shared)
+    if any(coverage.shortfalls for coverage in shared.coverage.values()):
+        return []
+    unaffected = [query for query in clauses if pmids_by_query[query].isdisjoint(pmids)]
+    suspects = [query for query in clauses if query not in unaffected]
+    if len(suspects) > 1:
+        middle = len(suspects) // 2
+        for half in (suspects[:middle], suspects[middle:]):
+            own_clauses = {query: clauses[query] for query in half}
+            unaffected += _unaffected_by(pmids, search, own_clauses, days, client)
+    return unaffected
 
 
 def _page_of(batch: RecordBatch, options: Options) -> CandidatePage:
@@ -81,7 +127,7 @@ def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[Re
     lost_by_fault: defaultdict[Shortfall, list[str]] = defaultdict(list)
     unanswered = 0
     for batch in short:
-        lost = [pmid for pmid in batch.pmids if pmid in pmids and pmid not in batch.articles]
+        lost = [pmid for pmid in batch.missing if pmid in pmids]
         if lost and batch.fault:
             lost_by_fault[Shortfall(str(batch.fault), batch.fault.retryable)] += lost
         if not batch.has_replied:

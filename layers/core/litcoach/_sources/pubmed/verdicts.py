@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from litcoach._io.clock import Deadline
 from litcoach._model.source_result import Shortfall
 from litcoach._query.asking.clauses import Clause, all_of, any_of
 from litcoach._query.query import Query
-from litcoach._query.tree import JUDGED_BY_PUBMED, Term
+from litcoach._query.tree import JUDGED_BY_PUBMED, Term, terms_of
 from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.esearch import PubmedSearch
-from litcoach._sources.search import SharedSearch
+from litcoach._sources.shared_search import SharedSearch
 
 
 class Verdicts:
@@ -33,9 +34,15 @@ class Verdicts:
 
 
 def ask_for_verdicts(
-    search: PubmedSearch, clauses: Mapping[Query, Clause], days: Sequence[date]
+    search: PubmedSearch,
+    clauses: Mapping[Query, Clause],
+    days: Sequence[date],
+    deadline: Deadline,
 ) -> Verdicts:
-    """Search for each term that PubMed judges, among the candidates of the queries that use it."""
+    """Search for each term that PubMed judges, among the candidates that it may decide on.
+
+    `clauses` are those of the queries that have any candidates.
+    """
     queries_by_term: defaultdict[Term, list[Query]] = defaultdict(list)
     for query in clauses:
         for term in query.terms:
@@ -44,8 +51,13 @@ def ask_for_verdicts(
 
     verdicts = Verdicts()
     for term, queries in queries_by_term.items():
-        candidates = any_of(clauses[query] for query in queries)
-        shared = SharedSearch(search, {term: all_of([DIALECT.other_field(term), candidates])}, days)
+        # A query is also matched against the records that others brought, so a term that it
+        # excludes must be judged for all of them.
+        is_excluded = any(term not in terms_of(q.tree, excluded_too=False) for q in queries)
+        finders = list(clauses) if is_excluded else queries
+        candidates = any_of(clauses[query] for query in finders)
+        clause = all_of([DIALECT.other_field(term), candidates])
+        shared = SharedSearch(search, {term: clause}, days, deadline)
         holders = verdicts.pmids_by_term[term]
         for pmids, _terms in shared.pages():
             holders.update(pmids)
