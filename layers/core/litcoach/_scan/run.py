@@ -16,6 +16,9 @@ from litcoach._sources.source import Source
 
 Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
 
+# Sources aim to hand in early in the wind-down. To give up on one loses all its papers, so one that
+# is late may use most of the time that was meant for merging.
+_WIND_DOWN_SHARE = 0.9
 _MAX_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
 
 _log = logging.getLogger(__name__)
@@ -34,11 +37,11 @@ def run_tasks(
 ) -> list[dict[Query, SourceResult]]:
     """Run each task on a thread of its own, and return each one's results by query.
 
-    Whatever is stuck, it returns halfway through the wind-down that follows the deadline.
+    Whatever is stuck, it returns within the wind-down that follows the deadline.
     """
     threads = [session.start(partial(_run_task, task, session, progress)) for task in tasks]
-    # Sources get half of the wind-down to hand in what they have. The rest is for merging.
-    give_up_at = session.clock.monotonic() + session.deadline.remaining + session.wind_down / 2
+    seconds = session.deadline.remaining + session.wind_down * _WIND_DOWN_SHARE
+    give_up_at = session.clock.monotonic() + seconds
     for thread in threads:
         seconds_left = max(give_up_at - session.clock.monotonic(), 0)
         session.clock.wait(thread.done, seconds_left)
@@ -114,9 +117,10 @@ def _first_provisional_day(
     options = task.options
     fetched_at = min(result.as_of or now, now)
     filling = []
-    for day in days:
-        if task.source.settled_at(options, day).timestamp() > fetched_at:
-            filling.append(str(day))
+    for day in reversed(days):
+        if task.source.settled_at(options, day).timestamp() <= fetched_at:
+            break  # all earlier days had settled too
+        filling.append(str(day))
     days_in_window = (options.window_to - options.window_from).days + 1
     if len(days) < days_in_window:
         first_future_day = options.window_from + timedelta(len(days))
