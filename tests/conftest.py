@@ -13,6 +13,7 @@ from litcoach._io.clock import Clock
 from litcoach._scan.scanner import Scanner, as_results
 from litcoach._sources.registry import addresses
 from tests.fake import Upstream
+from tests.handlers import Context, handler
 
 settings.register_profile(
     "seeded",
@@ -157,6 +158,19 @@ def cli(scanner, capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def api(scanner):
+    """Calls the HTTP API's handler, and gives the status code and the body."""
+
+    def call(method, **more):
+        reply = handler("api")(
+            {"path": "/scan", "httpMethod": method, **more}, Context(28), scanner
+        )
+        return reply["statusCode"], reply["body"]
+
+    return call
 
 
 @pytest.fixture

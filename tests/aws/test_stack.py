@@ -65,7 +65,14 @@ def test_unsigned_call_is_forbidden(stack, method):
 def test_response_over_six_megabytes_spills_whole(stack, services, event):
     services.add(*(papers := many("arxiv", 700, abstract="Words. " * 1400)))
     pointer = stack.invoke("ScanFunction", event())
-    assert set(pointer) == {"status", "record_count", "warning_count", "result_s3", "result_url"}
+    assert set(pointer) == {
+        "status",
+        "retryable",
+        "record_count",
+        "warning_count",
+        "result_s3",
+        "result_url",
+    }
     assert pointer["record_count"] == 700
     assert "X-Amz-Expires=3600" in pointer["result_url"]
     assert pointer["result_url"].startswith(("http://127.0.0.1:", "http://localhost:"))

@@ -16,17 +16,6 @@ from tests.support import SOURCES, ids, ids_of, warned
 GET = {"query": ["organoid"], "window_from": ["2026-06-01"], "window_to": ["2026-06-01"]}
 
 
-@pytest.fixture
-def api(scanner):
-    def call(method, **more):
-        reply = handler("api")(
-            {"path": "/scan", "httpMethod": method, **more}, Context(28), scanner
-        )
-        return reply["statusCode"], reply["body"]
-
-    return call
-
-
 def test_scan_handler_emits_a_metric_for_each_source(upstream, scanner, event, capsys):
     upstream.add(*one_of_each())
     upstream.fail("pubmed", 403)

@@ -40,7 +40,8 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
 )
 def test_bad_field_is_named_and_nothing_is_fetched(upstream, event, field, value, told):
     response = litcoach.scan(event() | {field: value})
-    assert set(response) == {"status", "error"}
+    assert set(response) == {"status", "error", "retryable"}
+    assert response["retryable"] is False
     assert response["error"]["code"] == "invalid_request"
     assert response["error"]["fields"] == [field]
     assert told in response["error"]["message"]
@@ -148,6 +149,7 @@ def test_outage_never_looks_like_a_quiet_week(scan, upstream, caplog, down, faul
         assert {record["source"] for record in response["records"]} == set(SOURCES) - set(down)
         assert all(warned(response, f"source {name} failed: ") for name in down)
     assert {response["sources"][name]["retryable"] for name in down} == {fault != 403}
+    assert response["retryable"] is (fault != 403)
     assert SECRET not in json.dumps(response) + caplog.text
 
 

@@ -41,7 +41,8 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCac
     answers = replace(scanner, seconds=_MAX_SECONDS).answer_each(queries, options)
     digest = digest_of(answers, options)
     if digest.error:
-        raise LitcoachError(digest.error["code"], digest.error["message"])
+        error = digest.error
+        raise LitcoachError(error["code"], error["message"], retryable=digest.retryable)
     token = cache.put(digest, shows_details=options.details)
     return page_of(digest, Cursor(token))
 

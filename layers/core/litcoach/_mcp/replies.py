@@ -68,7 +68,7 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
 
     reply: ToolReply = {"status": digest.status}
     if digest.status != "ok":
-        reply["retryable"] = any(report.get("retryable") for report in digest.sources.values())
+        reply["retryable"] = digest.retryable
     reply["warnings"] = warnings
     reply["warnings_on_later_pages"] = len(later_warnings)
     reply["total"] = len(digest.papers)

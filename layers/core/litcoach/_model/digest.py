@@ -46,6 +46,11 @@ class Digest(NamedTuple):
         return [warning.text for warning in self.warnings]
 
     @property
+    def retryable(self) -> bool:
+        """Whether searching again may give more, for any of the queries."""
+        return any(report.get("retryable") for report in self.sources.values())
+
+    @property
     def window(self) -> tuple[str, str] | None:
         """The first and the last day read for any query, or None if no day was read."""
         days = []

@@ -7,12 +7,21 @@ from typing import Self
 class LitcoachError(Exception):
     """A reason why a scan cannot be answered. Entry points return it as an error response.
 
-    `code` names the reason for programs, and `fields` names each input at fault once.
+    `code` names the reason for programs, and `fields` names each input at fault once. With
+    `retryable`, the same request may be answered later.
     """
 
-    def __init__(self, code: str, message: str, fields: Iterable[str] | None = None) -> None:
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        fields: Iterable[str] | None = None,
+        *,
+        retryable: bool = False,
+    ) -> None:
         super().__init__(message)
         self.code = code
+        self.retryable = retryable
         self.fields = None if fields is None else list(dict.fromkeys(fields))
 
 

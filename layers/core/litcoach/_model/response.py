@@ -12,6 +12,7 @@ Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "auth
 Precision = Literal["year", "month", "day"]
 Status = Literal["ok", "partial", "error"]
 SourceStatus = Literal["ok", "partial", "failed"]
+_Retryable = Annotated[bool, Field(description="Repeating the request may give more.")]
 
 
 class Version(TypedDict):
@@ -93,6 +94,7 @@ class Found(TypedDict):
     status: Literal["ok", "partial"]
     records: list[Record]
     warnings: list[str]
+    retryable: _Retryable
     sources: dict[str, SourceReport]
 
 
@@ -109,6 +111,7 @@ class Failed(TypedDict):
 
     status: Literal["error"]
     error: Error
+    retryable: _Retryable
     sources: NotRequired[dict[str, SourceReport]]
 
 
@@ -116,6 +119,7 @@ class Spilled(TypedDict):
     """The whole response is in S3, as it was too large to return."""
 
     status: Status
+    retryable: _Retryable
     record_count: int
     warning_count: int
     result_s3: str
@@ -131,4 +135,4 @@ def error_response(error: LitcoachError) -> Failed:
     body: Error = {"code": error.code, "message": str(error)}
     if error.fields is not None:
         body["fields"] = error.fields
-    return {"status": "error", "error": body}
+    return {"status": "error", "error": body, "retryable": error.retryable}

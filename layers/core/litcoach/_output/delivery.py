@@ -99,16 +99,18 @@ def deliver(
         return result
 
     problem = "no bucket is set up to hold it"
+    retryable = False
     if bucket:
         try:
             return _spill(response, result, bucket, channel)
         except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
             problem = f"it could not be written to S3 ({type(error).__name__})"
+            retryable = not isinstance(error, ImportError)
     # An error that only the request's own limit holds back says more than "too large" would.
     if response["status"] == "error" and size <= channel.max_bytes:
         return response
     message = f"the response is {size:,} bytes, over the limit of {limit:,.0f}, and {problem}"
-    return error_response(LitcoachError("result_too_large", message))
+    return error_response(LitcoachError("result_too_large", message, retryable=retryable))
 
 
 def _spill(
@@ -118,6 +120,7 @@ def _spill(
     key = s3.save_result(bucket, body_pieces(result), is_json=not isinstance(result, str))
     pointer: Spilled = {
         "status": response["status"],
+        "retryable": response["retryable"],
         "record_count": 0,
         "warning_count": 0,
         "result_s3": f"s3://{bucket}/{key}",

@@ -69,10 +69,12 @@ class Response(TypedDict):
     """What a scan found, and what may be missing.
 
     An error has `error` in place of `records` and `warnings`. A response that was too large has
-    the two counts and `result_s3` in place of them all.
+    the two counts and `result_s3` in place of them all. Every response has `retryable`, which
+    says whether repeating the request may give more.
     """
 
     status: Status
+    retryable: bool
     records: NotRequired[list[Record]]
     warnings: NotRequired[list[str]]
     sources: NotRequired[dict[str, SourceReport]]
@@ -93,12 +95,13 @@ class QueryResponse(TypedDict):
 class BatchResponse(TypedDict, total=False):
     """The responses to a watchlist, which `results` holds in the watchlist's order.
 
-    If a shared field or a setting was bad, it has `status` and `error` instead.
+    If a shared field or a setting was bad, it has `status`, `error` and `retryable` instead.
     """
 
     results: list[QueryResponse]
     status: Literal["error"]
     error: Error
+    retryable: bool
 
 
 # fmt: off
@@ -133,8 +136,9 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     Returns:
         A `Response`. Errors are returned, not raised, so check its "status". With "ok", all was
         searched. With "partial", "warnings" says what may be missing from "records". With
-        "error", there are no records, and "error" says why. With the format "text", a response
-        that is not an error comes as a string.
+        "error", there are no records, and "error" says why. "retryable" says whether repeating
+        the call may give more. With the format "text", a response that is not an error comes as
+        a string.
     """
     scanner = _new_scanner(progress)
     try:

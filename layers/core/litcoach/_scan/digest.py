@@ -174,4 +174,6 @@ def _report_for_each_source(outcomes: Sequence[QueryOutcome]) -> dict[str, Sourc
             "fetched": max(report["fetched"] for report in reports),
             "provisional": any(report.get("provisional") for report in reports),
         }
+        if any(report.get("retryable") for report in reports):  # The worst one may not be.
+            totals[name]["retryable"] = True
     return totals

@@ -27,9 +27,12 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
     """Merge what each source found for a query into one response."""
     results = list(by_source.items())
     reports = {name: result.report() for name, result in results}
+    retryable = any(result.retryable for result in by_source.values())
     error = outage_error(results)
     if error:
-        return MergedResults({"status": "error", "error": error, "sources": reports})
+        return MergedResults(
+            {"status": "error", "error": error, "retryable": retryable, "sources": reports}
+        )
 
     papers: list[Paper] = []
     for result in by_source.values():
@@ -52,6 +55,7 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         "status": "ok" if is_whole else "partial",
         "records": [to_record(work, term_order=terms, details=options.details) for work in works],
         "warnings": [warning.text for warning in told],
+        "retryable": retryable,
         "sources": reports,
     }
     return MergedResults(response, complete, told)

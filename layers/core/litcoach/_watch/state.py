@@ -185,7 +185,7 @@ def _explain_error(path: Path, error: Exception) -> LitcoachError:
     """Turn an error of SQLite or zlib into one that tells the user what to do."""
     code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE_MASK
     if code == sqlite3.SQLITE_BUSY:
-        return LitcoachError("state_in_use", f"another run is using {path}")
+        return LitcoachError("state_in_use", f"another run is using {path}", retryable=True)
     if code in _CANNOT_WRITE_CODES:
         message = f"cannot write {path} ({error}); the next run repeats this one"
         return LitcoachError("state_unusable", message)

@@ -1,0 +1,155 @@
+"""Every way to send one query. Each takes a getter of fixtures, and gives the response."""
+
+import asyncio
+import json
+
+from mcp import Client
+
+from litcoach._cli import remote
+from litcoach._lambda import fanout
+from litcoach._mcp.search_cache import SearchCache
+from litcoach._mcp.server import build_server
+from tests.handlers import Context, handler
+from tests.support import DAY_FLAGS
+
+DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
+
+
+def tools_of(scanner):
+    """Return a function that calls an MCP tool, and gives its reply."""
+    server = build_server(scanner, SearchCache())
+
+    async def ask(name, arguments):
+        async with Client(server) as client:
+            return (await client.call_tool(name, arguments)).structured_content
+
+    return lambda name, **arguments: asyncio.run(ask(name, arguments))
+
+
+def execute(watchlist, scanner, monkeypatch):
+    """Run the state machine's steps, each once and with S3 in memory, and return the results."""
+    objects = {}
+    monkeypatch.setenv("LITCOACH_BUCKET", "bucket")
+    monkeypatch.setattr(fanout, "get_object", lambda _bucket, key: objects.get(key))
+    monkeypatch.setattr(
+        fanout, "put_object", lambda _bucket, key, body: objects.update({key: body})
+    )
+
+    def step(name, given):
+        return json.loads(json.dumps(handler(name)(given, Context(), scanner)))
+
+    plan = step("plan", {"watchlist": watchlist})
+    for search in plan["searches"]:
+        step("search", {**plan, "search": search})
+    results = []
+    for item in plan["items"]:
+        if "response" in item:
+            results.append(item)
+        else:
+            results.append(step("merge", {**plan, "item": item, "outcomes": []}))
+    return results
+
+
+def stand_in_for_stack(scanner, monkeypatch):
+    """Have `--stack` use this scanner, and return the list of the requests that it is sent."""
+    requests = []
+
+    class LocalStack:
+        def __init__(self, name):
+            pass
+
+        def invoke(self, function, request):
+            requests.append(request)
+            return scanner.answer(json.loads(json.dumps(request))).delivered
+
+        def whole(self, result):
+            return result
+
+    monkeypatch.setattr(remote, "Stack", LocalStack)
+    return requests
+
+
+def _as_text(value):
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _as_flags(fields):
+    flags = list(DAY_FLAGS)
+    for name, value in fields.items():
+        flags.append(f"--{name.replace('_', '-')}")
+        if value is not True:
+            flags.append(",".join(value) if isinstance(value, list) else value)
+    return flags
+
+
+def _output(fixture, *arguments):
+    return json.loads(fixture("cli")(*arguments)[1])
+
+
+def python(fixture, query, fields):
+    return fixture("scan")(query, **fields)
+
+
+def python_batch(fixture, query, fields):
+    return fixture("batch")(query, **fields)[0]
+
+
+def invoke(fixture, query, fields):
+    path = fixture("saved")(json.dumps(fixture("event")(query, **fields)))
+    return _output(fixture, "invoke", path)
+
+
+def scan_flags(fixture, query, fields):
+    return _output(fixture, "scan", _as_text(query), *_as_flags(fields))
+
+
+def batch_flags(fixture, query, fields):
+    output = _output(fixture, "batch", fixture("saved")(_as_text(query)), *_as_flags(fields))
+    return output["results"][0]["response"]
+
+
+def stack(fixture, query, fields):
+    stand_in_for_stack(fixture("scanner"), fixture("monkeypatch"))
+    return scan_flags(fixture, query, fields | {"stack": "lab"})
+
+
+def scan_function(fixture, query, fields):
+    return handler("scan")(fixture("event")(query, **fields), Context(), fixture("scanner"))
+
+
+def post(fixture, query, fields):
+    _, body = fixture("api")("POST", body=json.dumps(fixture("event")(query, **fields)))
+    return json.loads(body)
+
+
+def get(fixture, query, fields):
+    parameters = {"query": [_as_text(query)]}
+    for name, value in (DAY | fields).items():
+        parameters[name] = value if isinstance(value, list) else [_as_text(value)]
+    _, body = fixture("api")("GET", multiValueQueryStringParameters=parameters)
+    return json.loads(body)
+
+
+def state_machine(fixture, query, fields):
+    watchlist = fixture("watchlist")(query, **fields)
+    [result] = execute(watchlist, fixture("scanner"), fixture("monkeypatch"))
+    return result["response"]
+
+
+def search_literature(fixture, query, fields):
+    return tools_of(fixture("scanner"))("search_literature", query=query, **DAY, **fields)
+
+
+def find_papers(fixture, query, fields):
+    tool = tools_of(fixture("scanner"))
+    page = tool("find_papers", queries=[query], **DAY, **fields)
+    if page.get("papers"):
+        read = tool("get_papers", ids=[paper["id"] for paper in page["papers"]])
+        page["records"] = read["records"]
+    return page
+
+
+ENTRY_POINTS = [
+    python, python_batch, invoke, scan_flags, batch_flags, stack, scan_function, post, get,
+    state_machine, search_literature, find_papers,
+]  # fmt: skip
