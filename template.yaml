@@ -29,7 +29,7 @@ Parameters:
     Type: String
     Default: ""
     AllowedPattern: "[\\w.*, -]*"
-    Description: The watch's arXiv categories, such as cs.LG,q-bio. Blank for all.
+    Description: The watch's arXiv categories, such as cs.LG,q-bio. Blank or all for all of arXiv.
   WatchEmail:
     Type: String
     Default: ""

@@ -10,8 +10,9 @@ from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
 from litcoach._scan.scanner import Scanner
 from tests.entry_points import DAY, ENTRY_POINTS, tools_of
-from tests.fake.papers import one_of_each
-from tests.support import ROOT
+from tests.fake import Invented
+from tests.fake.papers import arxiv_filler, one_of_each
+from tests.support import DAY_FLAGS, ROOT, ids, ids_of
 
 
 @pytest.fixture
@@ -84,3 +85,34 @@ def test_find_papers_is_retryable_if_any_of_its_queries_is(tool, monkeypatch):
     monkeypatch.setattr(Scanner, "run", run)
     page = tool("find_papers", queries=["gut", "liver"], sources=["pubmed"], **DAY)
     assert page["retryable"] is True
+
+
+# All of arXiv
+
+
+@pytest.fixture
+def eprints(upstream):
+    papers = [Invented("arxiv", categories=(code,)) for code in ("cs.LG", "hep-th")]
+    upstream.add(*papers, *arxiv_filler())
+    return papers
+
+
+def test_all_means_all_of_arxiv(ask, eprints):
+    assert ids(ask(arxiv_categories=["All"], sources=["arxiv"])) == ids_of(eprints)
+
+
+def test_all_takes_in_the_codes_beside_it(scan, eprints):
+    assert ids(scan(arxiv_categories=["cs.LG", "all"], sources=["arxiv"])) == ids_of(eprints)
+
+
+def test_agent_may_send_all_as_a_string_of_json(tool, eprints):
+    fields = {"arxiv_categories": '["all"]', "sources": ["arxiv"], **DAY}
+    assert ids(tool("search_literature", query="organoid", **fields)) == ids_of(eprints)
+
+
+def test_watch_given_all_goes_on_from_the_history_of_one_given_none(cli, saved, upstream):
+    upstream.add(Invented("pubmed"))
+    watch = ["watch", saved("organoid"), *DAY_FLAGS, "--sources", "pubmed"]
+    cli(*watch)
+    _, report, _ = cli(*watch, "--categories", "all")
+    assert json.loads(report)["queries"][0]["window_from"] is None

@@ -31,6 +31,8 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
         ("arxiv_categories", "cs.LG", "list"),
         ("arxiv_categories", [], "null for all"),
         ("arxiv_categories", ["cs.LGG"], "did you mean cs.LG?"),
+        ("arxiv_categories", ["all", "cs.LGG"], "did you mean cs.LG?"),
+        ("query", "cat:all", "not an arXiv category"),
         ("arxiv_categories", ["qbio"], "did you mean q-bio?"),
         ("format", "xml", "'json' or 'text'"),
         ("details", "true", "boolean"),

@@ -109,9 +109,12 @@ def _tool(
 def with_categories(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Return the arguments with `arxiv_categories` as None if it is missing or blank.
 
-    Some clients cannot send null, and send the word or an empty value in its place.
+    Some clients cannot send null, and send the word or an empty value in its place. Some send
+    a list as a string of JSON.
     """
     codes = arguments.get("arxiv_categories")
+    if isinstance(codes, str):
+        codes = _json_list(codes) or codes
     if codes in ("null", ["null"], "", []):
         codes = None
     return {**arguments, "arxiv_categories": codes}

@@ -64,7 +64,7 @@ class Options(BaseModel):
         description=f"Last day of the window, inclusive. At most {MAX_DAYS} days in all."
     )
     arxiv_categories: _Categories | None = Field(
-        description="null for all of arXiv, or codes such as cs.LG, q-bio or cs.*. "
+        description='null for all of arXiv, or ["all"], or codes such as cs.LG, q-bio or cs.*. '
         "It narrows arXiv only."
     )
     format: Literal["json", "text"] = Field(
@@ -109,10 +109,17 @@ class Options(BaseModel):
     @field_validator("arxiv_categories")
     @classmethod
     def _check_categories(cls, codes: list[str] | None) -> list[str] | None:
-        """Return the codes as arXiv writes them, and refuse one that it does not have."""
+        """Return the codes as arXiv writes them, and refuse one that it does not have.
+
+        "all" takes in any codes beside it, and becomes None, so that all of arXiv has one form.
+        """
         if codes is None:
             return None
-        return canonical_categories(codes)
+        named = [code for code in codes if code.strip().lower() != "all"]
+        canonical = canonical_categories(named)
+        if len(named) < len(codes):
+            return None
+        return canonical
 
     @field_validator("sources")
     @classmethod
@@ -211,7 +218,7 @@ def _explain(error: ErrorDetails, model: type[Options]) -> str:
     if field == "arxiv_categories":
         verb = "is required:" if error["type"] == "missing" else "must be"
         codes = f'a list of 1 to {_MAX_CATEGORIES} codes such as ["cs.LG"]'
-        return f"{verb} null for all of arXiv, or {codes}"
+        return f'{verb} null for all of arXiv, or ["all"], or {codes}'
     if error["type"] == "missing":
         return "is required"
     return error["msg"].replace("Input should", "must").replace("List should", "must")
