@@ -27,6 +27,8 @@ def typed(request: litcoach.Request, watchlist: litcoach.Watchlist) -> None:
     assert_type(litcoach.batch(watchlist)["results"][0]["response"], litcoach.Response)
     assert_type(litcoach.export(response["records"], "ris"), str)
     text = litcoach.scan(query="x", window_from=date.min, window_to=date.max, format="text")
+    litcoach.scan(query="x", last="7d", deadline_seconds=2.5, arxiv_categories=["all"])
+    assert_type(response["retryable"], bool)
     assert_type(text, str | litcoach.Response)
 
     litcoach.scan(qeury="organoid", last="7d")  # type: ignore[call-overload]

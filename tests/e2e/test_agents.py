@@ -230,6 +230,5 @@ def test_input_schemas_are_plain(connect):
     tools = asyncio.run(ask())
     assert {tool.name for tool in tools} == {"search_literature", "find_papers", "get_papers"}
     for tool in tools:
-        assert not any(
-            word in json.dumps(tool.input_schema) for word in ("anyOf", "$ref", '"null"', ": null")
-        )
+        for word in ("anyOf", "$ref", '"null"', ": null", "exclusiveMinimum"):
+            assert word not in json.dumps(tool.input_schema)

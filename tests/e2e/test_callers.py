@@ -1,18 +1,20 @@
 """What a calling program asks for and is told, at every entry point."""
 
 import json
+from dataclasses import replace
 
 import jsonschema
 import pytest
 
 from litcoach._io.aws import s3
+from litcoach._io.session import Session
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
 from litcoach._scan.scanner import Scanner
-from tests.entry_points import DAY, ENTRY_POINTS, tools_of
+from tests.entry_points import DAY, ENTRY_POINTS, stand_in_for_stack, tools_of
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, ROOT, ids, ids_of
+from tests.support import DAY_FLAGS, ROOT, ids, ids_of, warned
 
 
 @pytest.fixture
@@ -116,3 +118,55 @@ def test_watch_given_all_goes_on_from_the_history_of_one_given_none(cli, saved, 
     cli(*watch)
     _, report, _ = cli(*watch, "--categories", "all")
     assert json.loads(report)["queries"][0]["window_from"] is None
+
+
+# deadline_seconds
+
+
+@pytest.fixture
+def deadlines(monkeypatch):
+    """The seconds that each session was given."""
+    given = []
+    start = Session.__init__
+
+    def note(session, *arguments, seconds):
+        given.append(seconds)
+        start(session, *arguments, seconds=seconds)
+
+    monkeypatch.setattr(Session, "__init__", note)
+    return given
+
+
+def test_deadline_reaches_the_session(ask, deadlines):
+    ask(deadline_seconds=20.5, sources=["pubmed"])
+    assert deadlines == [20.5]
+
+
+def test_deadline_does_not_lengthen_the_entry_points_own(scanner, event, deadlines):
+    replace(scanner, seconds=25).answer(event(deadline_seconds=9999, sources=["pubmed"]))
+    assert deadlines == [25]
+
+
+def test_deadline_gives_what_was_found_by_then(scan, upstream, clock):
+    clock.run_at(10)
+    preprint = upstream.add(Invented("biorxiv"))
+    upstream.fail("pubmed", "hang")
+    response = scan(deadline_seconds=20, sources=["biorxiv", "pubmed"])
+    assert ids(response) == {preprint.id}
+    assert warned(response, "pubmed", "deadline")
+    assert response["retryable"] is True
+
+
+@pytest.mark.parametrize("seconds", ["soon", "-1", "nan", "1e999", ""])
+def test_bad_deadline_in_a_url_is_named(api, seconds):
+    fields = DAY | {"query": "organoid", "deadline_seconds": seconds}
+    _, body = api("GET", queryStringParameters=fields)
+    assert json.loads(body)["error"]["fields"] == ["deadline_seconds"]
+
+
+def test_stack_is_not_sent_the_fields_that_were_left_out(cli, scanner, monkeypatch):
+    requests = stand_in_for_stack(scanner, monkeypatch)
+    cli("scan", "organoid", *DAY_FLAGS, "--sources", "pubmed", "--stack", "lab")
+    assert requests == [
+        {**DAY, "query": "organoid", "arxiv_categories": None, "sources": ["pubmed"]}
+    ]

@@ -37,6 +37,13 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
         ("format", "xml", "'json' or 'text'"),
         ("details", "true", "boolean"),
         ("max_inline_bytes", True, "integer"),
+        ("deadline_seconds", 0, "greater than 0"),
+        ("deadline_seconds", -1, "greater than 0"),
+        ("deadline_seconds", True, "number"),
+        ("deadline_seconds", "30", "number"),
+        ("deadline_seconds", float("nan"), "finite"),
+        ("deadline_seconds", float("inf"), "finite"),
+        pytest.param("deadline_seconds", 10**400, "number", id="deadline_seconds-huge"),
         ("rank_by", "date", "only searches"),
     ],
 )

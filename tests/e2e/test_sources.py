@@ -120,6 +120,7 @@ CHANGES = [
     {"query": "gut"}, {"query": "ORGANOID"}, {"window_from": "2026-06-02"}, {"window_to": "2026-06-02"},
     {"arxiv_categories": ["q-bio"]}, {"format": "text"}, {"dedupe": "thorough"}, {"pubmed_date": "published"},
     {"arxiv_date": "announced"}, {"sources": ["arxiv"]}, {"details": True}, {"max_inline_bytes": 9},
+    {"deadline_seconds": 0},  # It is refused. A deadline that is met changes no record.
 ]  # fmt: skip
 
 

@@ -31,7 +31,7 @@ def execute(monkeypatch, upstream, watchlist):
         fanout, "put_object", lambda _bucket, key, body: objects.update({key: body})
     )
 
-    def run(results):
+    def run(results, **fields):
         remaining = list(results)
 
         class ScriptedScanner(Scanner):
@@ -39,7 +39,7 @@ def execute(monkeypatch, upstream, watchlist):
                 return [dict.fromkeys(tasks[0].queries, remaining.pop(0))]
 
         scanner = ScriptedScanner()
-        plan = fanout.plan({"watchlist": watchlist("gut", sources=["pubmed"])}, scanner)
+        plan = fanout.plan({"watchlist": watchlist("gut", sources=["pubmed"], **fields)}, scanner)
         [search] = plan["searches"]
         while remaining:
             search = fanout.search({**plan, "search": search}, scanner)
@@ -85,3 +85,12 @@ def test_a_search_is_tried_again_while_that_may_help(execute, results, again):
     search, _ = execute(results)
     assert search["again"] == again
     assert search["wait_seconds"] == 120 * 2 ** (len(results) - 1)
+
+
+@pytest.mark.parametrize(
+    ("deadline", "attempts", "again"),
+    [(100, 1, False), (200, 1, True), (200, 2, False), (400, 2, True), (9999, 4, False)],
+)
+def test_a_search_is_not_tried_again_after_the_callers_deadline(execute, deadline, attempts, again):
+    search, _ = execute([FAILED] * attempts, deadline_seconds=deadline)
+    assert search["again"] == again

@@ -47,7 +47,14 @@ example:
          "window_from": "2026-06-01", "window_to": "2026-06-07"}' |
     litcoach invoke -"""
 _FLAGS_NAMED_AS_FIELDS = (
-    "window_from window_to last dedupe pubmed_date arxiv_date max_inline_bytes".split()
+    "window_from",
+    "window_to",
+    "last",
+    "dedupe",
+    "pubmed_date",
+    "arxiv_date",
+    "deadline_seconds",
+    "max_inline_bytes",
 )
 
 
@@ -173,6 +180,7 @@ def _add_output_flags(parser: ArgumentParser) -> None:
 def _add_scan_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dedupe", choices=get_args(DedupeMode), help="thorough also merges retitled papers")
+    add("--deadline-seconds", type=float, metavar="N", help="answer by then, with what was found")
     add("--max-inline-bytes", type=int, metavar="N", help="write a larger response to S3")
     add("--stack", metavar="NAME", help="run it on a deployed stack")
 

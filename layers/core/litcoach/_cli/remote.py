@@ -33,7 +33,8 @@ _MAX_ERROR_CHARACTERS = 400
 
 def answers_from(name: str, queries: Sequence[str], options: Options) -> list[Answer]:
     """Have a stack answer the queries. One goes to its scan function, and more to its machine."""
-    fields = options.model_dump(mode="json", exclude={"query", "format"})
+    # Defaults are left out, since a stack of an earlier release refuses a field that it lacks.
+    fields = options.model_dump(mode="json", exclude={"query", "format"}, exclude_defaults=True)
     with _explaining_errors(name):
         stack = Stack(name)
         if len(queries) == 1:

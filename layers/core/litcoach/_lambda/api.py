@@ -1,6 +1,7 @@
 """POST /scan and GET /scan behind API Gateway."""
 
 import base64
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -23,6 +24,7 @@ _MAX_COLD_START_SECONDS = 10
 _STATUS_CODES = {"invalid_request": 400, "sources_failed": 502}  # Any other error is a 500.
 _QUOTES_BYTES = len('""')
 _ENVELOPE_BYTES = 1024  # for the status and the headers
+_DECIMAL = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 _resolver = APIGatewayRestResolver()
 
@@ -102,6 +104,8 @@ def _request_in_query_string() -> dict[str, Any]:
     # What does not convert stays a string, for validation to name.
     if request.get("details") in ("true", "false"):
         request["details"] = request["details"] == "true"
+    if _DECIMAL.fullmatch(request.get("deadline_seconds") or ""):
+        request["deadline_seconds"] = float(request["deadline_seconds"])
     size = whole_number(request.get("max_inline_bytes"))
     if size is not None:
         request["max_inline_bytes"] = size

@@ -130,14 +130,26 @@ def _bytes_for_each_response(items: list[Step]) -> int:
 def search(step: Step, scanner: Scanner) -> Step:
     """Ask one source for some queries, and store each result unless an earlier one was better.
 
-    Return the next attempt's search, whose "places" are the queries worth trying again.
+    Return the next attempt's search, whose "places" are the queries worth trying again. A
+    watchlist's `deadline_seconds` covers all of a source's attempts and the waits between them,
+    so each attempt hands on the "seconds_left" for the next.
     """
     source = step["search"]["source"]
     attempt = step["search"]["attempt"]
     folder = _RunFolder(bucket_of(scanner), step["run"])
     watchlist = folder.load_watchlist()
     queries = {index: read_query(watchlist.queries[index]) for index in step["search"]["places"]}
-    [results] = scanner.run([SourceTask(SOURCES[source], watchlist, list(queries.values()))])
+    seconds_left = step["search"].get("seconds_left", watchlist.deadline_seconds)
+    options = watchlist.model_copy(update={"deadline_seconds": seconds_left})
+    started = scanner.clock.monotonic()
+    [results] = scanner.run([SourceTask(SOURCES[source], options, list(queries.values()))])
+
+    first_wait = int(env_variable("LITCOACH_RETRY_SECONDS") or _DEFAULT_RETRY_SECONDS)
+    wait_seconds = first_wait * 2 ** (attempt - 1)
+    may_retry = attempt < _MAX_ATTEMPTS
+    if seconds_left is not None:
+        seconds_left -= scanner.clock.monotonic() - started + wait_seconds
+        may_retry = may_retry and seconds_left > 0
 
     to_retry = []
     for index, query in queries.items():
@@ -145,18 +157,18 @@ def search(step: Step, scanner: Scanner) -> Step:
         earlier = folder.load_result(index, source) if attempt > 1 else None
         if earlier is None or _quality(result) >= _quality(earlier):  # A retry may fare worse.
             folder.save_result(index, source, result)
-        if attempt < _MAX_ATTEMPTS and _is_worth_retrying(result, earlier):
+        if may_retry and _is_worth_retrying(result, earlier):
             to_retry.append(index)
 
     facts = {"source": source, "attempt": attempt, "again": len(to_retry)}
     logger.info("search finished", extra=facts)
-    first_wait = int(env_variable("LITCOACH_RETRY_SECONDS") or _DEFAULT_RETRY_SECONDS)
     return {
         "source": source,
         "places": to_retry,
         "attempt": attempt + 1,
         "again": bool(to_retry),
-        "wait_seconds": first_wait * 2 ** (attempt - 1),
+        "wait_seconds": wait_seconds,
+        "seconds_left": seconds_left,
     }
 
 

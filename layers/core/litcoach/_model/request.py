@@ -49,6 +49,7 @@ def _read_day(value: object) -> date:
 _IsoDate = Annotated[date, BeforeValidator(_read_day)]
 _Categories = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_CATEGORIES)]
 _SourceNames = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_SOURCES)]
+_Seconds = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 DedupeMode = Literal["standard", "thorough"]
 PubmedDate = Literal["added", "published"]
 ArxivDate = Literal["submitted", "announced"]
@@ -89,6 +90,11 @@ class Options(BaseModel):
     details: StrictBool = Field(
         default=False,
         description="Add what a citation needs, and the merged versions, to each record.",
+    )
+    deadline_seconds: _Seconds | None = Field(
+        default=None,
+        description="Answer within this time, with what was found by then. It can only shorten "
+        "the usual deadline.",
     )
     max_inline_bytes: Annotated[StrictInt, Field(ge=0)] | None = Field(
         default=None, description="Write a larger response to S3, and return a pointer to it."

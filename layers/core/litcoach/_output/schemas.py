@@ -13,7 +13,7 @@ Schema = dict[str, Any]
 
 _COMPONENT = "#/components/schemas/{model}"
 _RESPONSE: TypeAdapter[Found | Failed | Spilled] = TypeAdapter(Found | Failed | Spilled)
-_KEYWORDS_LEFT_OUT_OF_PLAIN_FIELDS = ("anyOf", "title", "examples", "format")
+_KEYWORDS_LEFT_OUT_OF_PLAIN_FIELDS = ("anyOf", "title", "examples", "format", "exclusiveMinimum")
 
 
 def request_schema() -> Schema:

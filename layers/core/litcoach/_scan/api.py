@@ -24,6 +24,7 @@ class _OptionalFields(TypedDict, total=False):
     arxiv_date: ArxivDate
     sources: Sequence[str] | None
     details: bool
+    deadline_seconds: float | None
     max_inline_bytes: int | None
 
 

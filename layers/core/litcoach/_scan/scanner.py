@@ -121,8 +121,15 @@ class Scanner:
         return answers
 
     def run(self, tasks: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
-        """Run the tasks side by side in one session, and return each one's results by query."""
-        with self.session() as session:
+        """Run the tasks side by side in one session, and return each one's results by query.
+
+        A deadline in their options shortens the scanner's own.
+        """
+        seconds = self.seconds
+        for task in tasks:
+            if task.options.deadline_seconds is not None:
+                seconds = min(seconds, task.options.deadline_seconds)
+        with replace(self, seconds=seconds).session() as session:
             return run_tasks(tasks, session, self.progress)
 
     def answer_from(
