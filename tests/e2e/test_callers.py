@@ -6,6 +6,7 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
+import litcoach
 from litcoach._io.aws import s3
 from litcoach._io.session import Session
 from litcoach._model.source_result import Shortfall, SourceResult
@@ -170,3 +171,56 @@ def test_stack_is_not_sent_the_fields_that_were_left_out(cli, scanner, monkeypat
     assert requests == [
         {**DAY, "query": "organoid", "arxiv_categories": None, "sources": ["pubmed"]}
     ]
+
+
+# The right name for a field
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        ("queries", "query"), ("q", "query"), ("keywords", "query"), ("qeury", "query"),
+        ("Query", "query"), ("from", "window_from"), ("start_date", "window_from"),
+        ("date_from", "window_from"), ("windowFrom", "window_from"), ("window_form", "window_from"),
+        ("WINDOW-TO", "window_to"), ("endDate", "window_to"), ("window_too", "window_to"),
+        ("last", "window_from and window_to"), ("categories", "arxiv_categories"),
+        ("arxiv_category", "arxiv_categories"), ("source", "sources"), ("detail", "details"),
+        ("timeout", "deadline_seconds"), ("time_limit", "deadline_seconds"),
+    ],
+)  # fmt: skip
+def test_near_miss_is_told_the_right_name(event, key, meant):
+    message = litcoach.scan(event() | {key: "x"})["error"]["message"]
+    assert message.split(",")[0] == f"{key}: unknown field; use {meant}"
+
+
+@pytest.mark.parametrize(
+    ("key", "is_told"),
+    [("rank_by", True), ("summarize", True), ("sort_date", True), ("topK", True),
+     ("min_score", True), ("queries", False), ("colour", False), ("", False)],
+)  # fmt: skip
+def test_only_a_wish_for_more_is_told_that_litcoach_only_searches(event, key, is_told):
+    message = litcoach.scan(event() | {key: "x"})["error"]["message"]
+    assert ("summarise" in message) == is_told
+
+
+@pytest.mark.parametrize("key", ["query", "q", "querys"])
+def test_batch_is_told_of_queries(key):
+    assert (
+        f"{key}: unknown field; use queries"
+        in litcoach.batch(last="7d", **{key: "x"})["error"]["message"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"), [("start_date", "window_from"), ("lats", "last"), ("days", "last")]
+)
+def test_window_under_another_name_is_told_the_right_one(key, meant):
+    error = litcoach.scan(query="organoid", **{key: "x"})["error"]
+    assert error["message"].endswith(f"{key}: unknown field; use {meant}")
+    assert key in error["fields"]
+
+
+@pytest.mark.parametrize(("key", "meant"), [("from", "window_from"), ("next_cursor", "cursor")])
+def test_agent_is_told_the_right_name(tool, key, meant):
+    error = tool("find_papers", **{key: "x"})["error"]
+    assert error["message"].endswith(f"{key}: unknown field; use {meant}")

@@ -30,7 +30,7 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCac
     if "cursor" in given:
         return _page_at(given["cursor"], cache)
 
-    fields = expand_shorthand(with_categories(given), scanner.clock.today())
+    fields = expand_shorthand(with_categories(given), scanner.clock.today(), ["queries", "cursor"])
     watchlist = validate(BatchRequest, fields, SOURCES)
     if not _is_list_of_strings(watchlist.queries):
         raise InvalidRequest("queries: each must be a string", ["queries"])

@@ -21,13 +21,14 @@ from pydantic_core import ErrorDetails
 
 from litcoach._model.days import MAX_DAYS
 from litcoach._model.errors import InvalidRequest
+from litcoach._model.field_names import describe_unknown_field
 from litcoach._query.categories import canonical_categories
 from litcoach._query.parsing.grammar import MAX_CHARACTERS, MAX_TERMS
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
 MAX_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
-_MAX_KEYS = 50
+MAX_KEYS = 50
 _MAX_KEY_CHARACTERS = 60
 _MAX_QUOTED_SOURCE_CHARACTERS = 30
 _MAX_CATEGORIES = 200
@@ -183,9 +184,9 @@ def validate(model: type[_Model], event: object, sources: Collection[str]) -> _M
     if not isinstance(event, Mapping):
         required = [name for name, field in model.model_fields.items() if field.is_required()]
         raise InvalidRequest(f"a request is a JSON object with {', '.join(required)}", required)
-    if len(event) > _MAX_KEYS:
-        raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {_MAX_KEYS}")
-    fields = {_printable_key(key): value for key, value in event.items()}
+    if len(event) > MAX_KEYS:
+        raise InvalidRequest(f"the request has {len(event):,} keys, and the most is {MAX_KEYS}")
+    fields = {printable_key(key): value for key, value in event.items()}
     try:
         return model.model_validate(fields, context=sources)
     except ValidationError as error:
@@ -203,7 +204,7 @@ def _as_invalid_request(error: ValidationError, model: type[Options]) -> Invalid
     return InvalidRequest(message, fields)
 
 
-def _printable_key(key: object) -> str:
+def printable_key(key: object) -> str:
     """Return a key in a short and printable form, since an unknown one is echoed in the error."""
     name = str(key)
     if name.isprintable() and len(name) <= _MAX_KEY_CHARACTERS:
@@ -217,10 +218,7 @@ def _explain(error: ErrorDetails, model: type[Options]) -> str:
     if error["type"] == "value_error":
         return str(error["ctx"]["error"])
     if error["type"] == "extra_forbidden":
-        return (
-            "unknown field; litcoach only searches, and does not rank, filter or summarise "
-            f"(its fields are {', '.join(model.model_fields)})"
-        )
+        return describe_unknown_field(str(field), model.model_fields)
     if field == "arxiv_categories":
         verb = "is required:" if error["type"] == "missing" else "must be"
         codes = f'a list of 1 to {_MAX_CATEGORIES} codes such as ["cs.LG"]'

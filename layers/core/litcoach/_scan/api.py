@@ -143,7 +143,7 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     """
     scanner = _new_scanner(progress)
     try:
-        event = _event_from(request, fields, scanner)
+        event = _event_from(request, fields, "query", scanner)
     except LitcoachError as error:
         return error_response(error)
     return scanner.answer(event).delivered
@@ -173,7 +173,7 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
     """
     scanner = _new_scanner(progress)
     try:
-        event = _event_from(watchlist, fields, scanner)
+        event = _event_from(watchlist, fields, "queries", scanner)
         answers = scanner.answer_watchlist(event)
     except LitcoachError as error:
         return error_response(error)
@@ -207,10 +207,12 @@ def _new_scanner(progress: Progress | None) -> Scanner:
     return Scanner(progress=progress)
 
 
-def _event_from(request: object, fields: Mapping[str, Any], scanner: Scanner) -> object:
+def _event_from(
+    request: object, fields: Mapping[str, Any], query_field: str, scanner: Scanner
+) -> object:
     """Return the request that was given whole, or else the one that the keywords stand for."""
     if not fields:
         return request
     if request is not None:
         raise InvalidRequest("give a request or keyword arguments, but not both", fields)
-    return expand_shorthand(fields, scanner.clock.today())
+    return expand_shorthand(fields, scanner.clock.today(), [query_field])
