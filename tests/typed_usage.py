@@ -28,9 +28,12 @@ def typed(request: litcoach.Request, watchlist: litcoach.Watchlist) -> None:
     assert_type(litcoach.export(response["records"], "ris"), str)
     text = litcoach.scan(query="x", window_from=date.min, window_to=date.max, format="text")
     litcoach.scan(query="x", last="7d", deadline_seconds=2.5, arxiv_categories=["all"])
+    assert_type(litcoach.scan(query=["Sgr A*", "Sagittarius A*"], last="7d"), litcoach.Response)
+    litcoach.batch(queries=["gut", ["liver", "hepatic"]], last="7d")
     assert_type(response["retryable"], bool)
     assert_type(text, str | litcoach.Response)
 
+    litcoach.scan(query=[5], last="7d")  # type: ignore[list-item]
     litcoach.scan(qeury="organoid", last="7d")  # type: ignore[call-overload]
     litcoach.scan(query="organoid", lats="7d")  # type: ignore[call-overload]
     litcoach.scan(query="organoid", last="7d", dedupe="fast")  # type: ignore[call-overload]

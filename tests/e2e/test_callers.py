@@ -11,11 +11,11 @@ from litcoach._io.aws import s3
 from litcoach._io.session import Session
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
-from litcoach._scan.scanner import Scanner
-from tests.entry_points import DAY, ENTRY_POINTS, stand_in_for_stack, tools_of
+from litcoach._scan.scanner import Scanner, as_results
+from tests.entry_points import DAY, ENTRY_POINTS, execute, stand_in_for_stack, tools_of
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, ROOT, ids, ids_of, warned
+from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of, warned
 
 
 @pytest.fixture
@@ -224,3 +224,85 @@ def test_window_under_another_name_is_told_the_right_one(key, meant):
 def test_agent_is_told_the_right_name(tool, key, meant):
     error = tool("find_papers", **{key: "x"})["error"]
     assert error["message"].endswith(f"{key}: unknown field; use {meant}")
+
+
+# A list of synonyms
+
+
+def test_any_synonym_is_a_match(ask, upstream):
+    upstream.add(Invented("pubmed", "Flares of Sgr A*", "Language modelling."), Invented("pubmed"))
+    response = ask(["language model*", "quillwort", "Sgr A*"], sources=["pubmed"])
+    [record] = response["records"]
+    assert record["matched_keywords"] == ["language model*", "Sgr A*"]
+
+
+@pytest.mark.parametrize(
+    "synonym",
+    ['gut" OR "liver', "gut” OR “liver", "gut' OR 'liver", "gut) OR (liver", "gut OR liver",
+     "gut NOT liver", "gut | liver", "gut[ti] liver", "au:gut liver", "gut, liver", "gut\r\nliver",
+     'gut", "liver', "gut \\ liver\\", " gut  liver\n", '"gut liver', "gut {} liver"],
+)  # fmt: skip
+def test_synonym_is_one_phrase_on_every_source(scan, upstream, synonym):
+    papers = [Invented(s, f"On {synonym} in {s}", authors=[("A", s)]) for s in SOURCES]
+    upstream.add(*papers, *arxiv_filler())
+    upstream.add(*(Invented(source, "The liver", "The gut.") for source in SOURCES))
+    response = scan([synonym])
+    assert response["warnings"] == []
+    assert ids(response) == ids_of(papers)
+    assert {tuple(record["matched_keywords"]) for record in response["records"]} == {(synonym,)}
+
+
+def test_list_may_reach_both_limits(scan):
+    synonyms = [f'"{n:03}'.ljust(40, '"') for n in range(200)]
+    assert scan(synonyms, sources=["medrxiv"])["status"] == "ok"
+
+
+def test_list_is_not_offered_another_reading(scan, upstream):
+    upstream.add(Invented("medrxiv", "Gut", "Liver."))
+    assert scan(["gut liver"], sources=["medrxiv"])["warnings"] == [
+        'zero results for query=["gut liver"] in window=2026-06-01/2026-06-01'
+    ]
+
+
+def test_lists_that_are_spelled_apart_are_cached_apart(scan, upstream):
+    upstream.add(Invented("pubmed", "Gut liver"))
+    scan(["gut liver"], sources=["pubmed"])
+    [record] = scan(["gut\nliver"], sources=["pubmed"])["records"]
+    assert record["matched_keywords"] == ["gut\nliver"]
+
+
+@pytest.mark.parametrize("query", ["[18]", "[true]", "[gut flora]"])
+def test_query_in_square_brackets_is_not_a_list(tool, upstream, query):
+    paper = upstream.add(Invented("medrxiv", "18 true gut flora"))
+    assert ids(tool("search_literature", query=query, sources=["medrxiv"], **DAY)) == {paper.id}
+
+
+@pytest.mark.parametrize(
+    ("queries", "count"),
+    [('["gut", "liver"]', 2), ('[["gut", "liver"]]', 1), (['["gut", "liver"]'], 1)],
+)
+def test_agent_may_send_lists_as_strings_of_json(tool, queries, count):
+    assert len(tool("find_papers", queries=queries, sources=["medrxiv"], **DAY)["queries"]) == count
+
+
+def test_agent_is_told_which_synonym_of_which_query_is_bad(tool):
+    message = tool("find_papers", queries=["gut", ["liver", 5]], **DAY)["error"]["message"]
+    assert message.startswith('query 2 (["liver", 5]): synonym 2 is not a string')
+
+
+GIVEN = [["gut", " Liver\n"], '["gut"]', ["gut"], "gut", [], ["gut", ""]]
+
+
+def test_batch_echoes_each_query_as_it_was_given(scanner, watchlist):
+    output = as_results(scanner.answer_watchlist(watchlist(*GIVEN, sources=["medrxiv"])))
+    assert [result["query"] for result in output["results"]] == GIVEN
+
+
+def test_state_machine_echoes_each_query_as_it_was_given(scanner, watchlist, monkeypatch):
+    results = execute(watchlist(*GIVEN, sources=["medrxiv"]), scanner, monkeypatch)
+    assert [result["query"] for result in results] == GIVEN
+
+
+def test_bad_list_that_is_long_is_not_echoed_whole(scanner, watchlist):
+    [result] = as_results(scanner.answer_watchlist(watchlist(["gut"] * 9999)))["results"]
+    assert len(json.dumps(result)) < 1000

@@ -122,7 +122,8 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_query_argument(parser: ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="phrases, with AND, OR and NOT")
+    summary = "phrases, with AND, OR and NOT; or a JSON list of synonyms"
+    parser.add_argument("query", nargs="+", metavar="QUERY", help=summary)
 
 
 def _add_watchlist_argument(parser: ArgumentParser) -> None:

@@ -26,7 +26,8 @@ from litcoach._model.request import BatchRequest, validate
 from litcoach._model.response import error_response
 from litcoach._model.source_result import SourceResult
 from litcoach._output.delivery import Channel
-from litcoach._query.query import read_query
+from litcoach._query.parsing.synonyms import query_text
+from litcoach._query.query import Query, read_query
 from litcoach._scan.run import SourceTask
 from litcoach._scan.scanner import Answer, Scanner, answer_bad_queries, sources_of
 from litcoach._sources.registry import SOURCES
@@ -112,8 +113,7 @@ def _items(watchlist: BatchRequest, bad_answers: Mapping[int, Answer]) -> list[S
     items: list[Step] = []
     for index, query in enumerate(watchlist.queries):
         if index in bad_answers:
-            answer = bad_answers[index]
-            items.append({"query": answer.query, "response": answer.delivered})
+            items.append(bad_answers[index].as_result())
         else:
             items.append({"query": query, "place": index})
     return items
@@ -138,7 +138,7 @@ def search(step: Step, scanner: Scanner) -> Step:
     attempt = step["search"]["attempt"]
     folder = _RunFolder(bucket_of(scanner), step["run"])
     watchlist = folder.load_watchlist()
-    queries = {index: read_query(watchlist.queries[index]) for index in step["search"]["places"]}
+    queries = {index: _query_at(index, watchlist) for index in step["search"]["places"]}
     seconds_left = step["search"].get("seconds_left", watchlist.deadline_seconds)
     options = watchlist.model_copy(update={"deadline_seconds": seconds_left})
     started = scanner.clock.monotonic()
@@ -172,6 +172,10 @@ def search(step: Step, scanner: Scanner) -> Step:
     }
 
 
+def _query_at(index: int, watchlist: BatchRequest) -> Query:
+    return read_query(query_text(watchlist.queries[index]))
+
+
 def _quality(result: SourceResult) -> tuple[int, int]:
     """Rank a result by its status, and then by how many papers it has."""
     return _STATUS_RANKS[result.status], len(result.papers)
@@ -199,10 +203,10 @@ def merge(step: Step, scanner: Scanner) -> Step:
         by_source[source.name] = result or _result_of_crash(crashes.get(source.name))
 
     channel = Channel(payload_size, step["inline_bytes"], gives_url=False)
-    query = read_query(watchlist.queries[index])
+    query = _query_at(index, watchlist)
     answer = replace(scanner, channel=channel).answer_from(query, watchlist, by_source)
     observe_answer(answer)
-    return {"query": answer.query, "response": answer.delivered}
+    return answer.echoing(watchlist.queries[index]).as_result()
 
 
 def _result_of_crash(error_name: str | None) -> SourceResult:

@@ -32,8 +32,6 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCac
 
     fields = expand_shorthand(with_categories(given), scanner.clock.today(), ["queries", "cursor"])
     watchlist = validate(BatchRequest, fields, SOURCES)
-    if not _is_list_of_strings(watchlist.queries):
-        raise InvalidRequest("queries: each must be a string", ["queries"])
     labelled = [(f"query {number}", query) for number, query in enumerate(watchlist.queries, 1)]
     queries = check_queries(labelled, "queries")
 

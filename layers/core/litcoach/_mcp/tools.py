@@ -20,7 +20,9 @@ A query is phrases joined by AND, OR and NOT (in capitals), with brackets: \
 `(organoid OR spheroid) AND liver NOT mouse`. Words side by side must be so in the \
 title or abstract, so never write a question or a list of keywords. Case, hyphens, plurals and \
 spellings are handled, but add synonyms yourself with OR. `neurodegen*` is a wildcard, `x[ti]` is \
-the title only, and `Smith JA[au]` is an author. PubMed's and arXiv's query syntax also works."""
+the title only, and `Smith JA[au]` is an author. PubMed's and arXiv's query syntax also works. \
+A query may also be a JSON list of synonyms, none of which is read as syntax: \
+`["Sgr A*", "galactic centre"]`."""
 _STATUS = """\
 `status` "ok" means all was searched in full. "partial" means papers may be missing: \
 tell the user what `warnings` says, and repeat the call if it is `retryable`. "error" means no \

@@ -24,6 +24,7 @@ from litcoach._model.errors import InvalidRequest
 from litcoach._model.field_names import describe_unknown_field
 from litcoach._query.categories import canonical_categories
 from litcoach._query.parsing.grammar import MAX_CHARACTERS, MAX_TERMS
+from litcoach._query.parsing.synonyms import query_text
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
@@ -50,6 +51,11 @@ def _read_day(value: object) -> date:
 _IsoDate = Annotated[date, BeforeValidator(_read_day)]
 _Categories = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_CATEGORIES)]
 _SourceNames = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_SOURCES)]
+_QueryString = Annotated[str, Field(min_length=1, max_length=MAX_CHARACTERS)]
+_Synonyms = Annotated[list[_QueryString], Field(min_length=1, max_length=MAX_TERMS)]
+_QueryText = Annotated[
+    StrictStr, BeforeValidator(query_text, json_schema_input_type=_QueryString | _Synonyms)
+]
 _Seconds = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 DedupeMode = Literal["standard", "thorough"]
 PubmedDate = Literal["added", "published"]
@@ -151,12 +157,12 @@ class ScanRequest(Options):
 
     model_config = ConfigDict(title="Request")  # its name in the published schemas
 
-    query: StrictStr = Field(
+    query: _QueryText = Field(
         description=f"Up to {MAX_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
         "phrase must appear whole in the title or abstract. neuro* is a wildcard, and x[ti], "
-        "x[ab] and Smith J[au] are fields.",
+        "x[ab] and Smith J[au] are fields. Or a JSON list of synonyms, each taken as one quoted "
+        'phrase, which may be given as a string: ["Sgr A*", "galactic centre"].',
         examples=["protein language model OR protein LM"],
-        json_schema_extra={"minLength": 1, "maxLength": MAX_CHARACTERS},
     )
 
     @field_validator("query")

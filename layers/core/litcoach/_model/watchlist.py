@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import MAX_QUERIES
 from litcoach._query.errors import QueryError
+from litcoach._query.parsing.synonyms import query_text, quotable
 from litcoach._query.query import read_query
 from litcoach._text.plain import excerpt
 
@@ -41,7 +42,7 @@ def _without_comment(line: str) -> str:
     return line
 
 
-def check_queries(queries: Iterable[tuple[str, str]], field: str = "query") -> list[str]:
+def check_queries(queries: Iterable[tuple[str, object]], field: str = "query") -> list[str]:
     """Check that there are not too many queries and that each parses, and return their texts.
 
     Each comes after a label, such as "line 3". Raises InvalidRequest for `field`, naming every bad
@@ -52,18 +53,19 @@ def check_queries(queries: Iterable[tuple[str, str]], field: str = "query") -> l
         message = f"a watchlist holds 1 to {MAX_QUERIES} queries, and this has {len(labelled)}"
         raise InvalidRequest(message, [field])
 
+    texts = []
     faults = []
     advice_given = set()
     for label, query in labelled:
         try:
-            read_query(query)
+            texts.append(read_query(query_text(query)).text)
         except QueryError as error:
             # The same advice is given only once, however many queries need it.
             advice = "" if error.advice in advice_given else error.advice
             advice_given.add(error.advice)
             parts = [part for part in (error.fault, advice, error.suggestion) if part]
-            quoted = excerpt(query, _MAX_QUOTED_CHARACTERS)
+            quoted = excerpt(quotable(query), _MAX_QUOTED_CHARACTERS)
             faults.append(f"{label} ({quoted}): {'; '.join(parts)}")
     if faults:
         raise InvalidRequest("\n".join(faults), [field])
-    return [query for _label, query in labelled]
+    return texts

@@ -102,7 +102,8 @@ def _plain_field(schema: Schema) -> Schema:
     """Return a field's schema without null as a choice or a default, and with fewer keywords."""
     merged = dict(schema)
     if "anyOf" in schema:
-        merged.update(schema["anyOf"][0])  # the other choice is null
+        # The other choice is null, or else a list of synonyms, which may be sent as a string.
+        merged.update(schema["anyOf"][0])
     merged["description"] = merged["description"].replace("null for", "Leave out for")
     plain = {}
     for keyword, value in merged.items():

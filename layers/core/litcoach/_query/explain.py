@@ -7,6 +7,7 @@ from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, And, Field, Node
 from litcoach._query.variants import capitals
 from litcoach._query.variants.authors import names_for
 from litcoach._query.variants.pieces import Piece
+from litcoach._text.plain import plain
 
 _CHECK_IN_WORDS: dict[capitals.Check, str] = {
     capitals.is_not_lower_case: "not in lower case",
@@ -19,7 +20,7 @@ _SIGN_IN_WORDS = {"+": "not with a minus", "-": "not with a plus", "++": "with +
 def outline(node: Node) -> Iterator[str]:
     """Yield the lines that describe a tree, with each part indented under its operator."""
     if isinstance(node, Term):
-        yield f'"{node.text}" as {_describe_field(node.field)}'
+        yield f'"{plain(node.text)}" as {_describe_field(node.field)}'
         for line in _describe_variants(node):
             yield f"    {line}"
         return

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from litcoach._query.errors import QueryError
 from litcoach._query.parsing.grammar import parse
+from litcoach._query.parsing.synonyms import any_synonym, synonyms_in
 from litcoach._query.tree import IN_THE_TEXT, MESH_FIELDS, Node, Not, Term, terms_of
 from litcoach._query.variants.capitals import is_not_lower_case
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
@@ -37,13 +38,19 @@ class AlternativeReading(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """A query's text, and what it was parsed into. Two are equal if they were typed the same."""
+    """A query's text, and what it was parsed into. Two are equal if they were typed the same.
+
+    The text of a list of synonyms is its JSON, as `synonyms.query_text` writes it.
+    """
 
     text: str
 
     @cached_property
     def tree(self) -> Node:
         """Return the parsed query. Raise QueryError if it cannot be read."""
+        synonyms = synonyms_in(self.text)
+        if synonyms is not None:
+            return any_synonym(synonyms)
         return parse(self.text)
 
     @cached_property
@@ -84,6 +91,8 @@ class Query:
 
     def _with_operators(self) -> AlternativeReading | None:
         """Return the alternative in which what was read as a phrase is several terms, if any."""
+        if synonyms_in(self.text) is not None:
+            return None  # Its writer has said where each term ends.
         text = " ".join(self.text.split())
         meant, reason = self._guess_operators(text)
         if meant == text:

@@ -40,7 +40,8 @@ class Term:
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
         """Return the term's words and numbers, each with the forms that it may take."""
-        return read_pieces(self.text, respects_capitals=self.respects_capitals)
+        one_line = " ".join(self.text.split())  # A synonym may hold line breaks.
+        return read_pieces(one_line, respects_capitals=self.respects_capitals)
 
 
 @dataclass(frozen=True)

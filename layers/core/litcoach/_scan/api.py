@@ -15,6 +15,8 @@ from litcoach._scan.record_checks import check_records, with_whole_details
 from litcoach._scan.run import Progress
 from litcoach._scan.scanner import Scanner, as_results
 
+_Query = str | Sequence[str]  # in the grammar, or as a list of synonyms
+
 
 class _OptionalFields(TypedDict, total=False):
     """The fields that may always be left out."""
@@ -48,21 +50,21 @@ class _SharedFields(_OptionalFields):
 class Request(_SharedFields):
     """One query over one window, for a response in the JSON format."""
 
-    query: str
+    query: _Query
     format: NotRequired[Literal["json"]]
 
 
 class Watchlist(_SharedFields):
     """Many queries over one window."""
 
-    queries: Sequence[str]
+    queries: Sequence[_Query]
     format: NotRequired[Literal["json"]]
 
 
 class _TextRequest(_SharedFields):
     """A request whose response is a string, unless it is an error."""
 
-    query: str
+    query: _Query
     format: Literal["text"]
 
 
@@ -89,7 +91,7 @@ class Response(TypedDict):
 class QueryResponse(TypedDict):
     """One query of a batch."""
 
-    query: str
+    query: Any  # as it was given: a string, or a list of them
     response: Response
 
 
@@ -115,16 +117,17 @@ def scan(request: Request, *, progress: Progress | None = None) -> Response: ...
 @overload
 def scan(request: Mapping[str, Any], *, progress: Progress | None = None) -> dict[str, Any]: ...
 @overload
-def scan(*, query: str, format: Literal["json"] = "json", progress: Progress | None = None,
+def scan(*, query: _Query, format: Literal["json"] = "json", progress: Progress | None = None,
          **options: Unpack[_Keywords]) -> Response: ...
 @overload
-def scan(*, query: str, format: Literal["text"], progress: Progress | None = None,
+def scan(*, query: _Query, format: Literal["text"], progress: Progress | None = None,
          **options: Unpack[_Keywords]) -> str | Response: ...
 # fmt: on
 def scan(request: object = None, *, progress: Progress | None = None, **fields: Any) -> object:
     """Search bioRxiv, medRxiv, PubMed and arXiv for one query, and return each paper once.
 
-    Call it with keywords, as in `scan(query="organoid", last="7d")`, or with a whole request.
+    Call it with keywords, as in `scan(query="organoid", last="7d")`, or with a whole request. The
+    query may also be a list of synonyms, such as `["Sgr A*", "galactic centre"]`.
 
     Args:
         request: A mapping as the Lambda function takes it, with `query`, `window_from`,
@@ -153,7 +156,7 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
 def batch(watchlist: Mapping[str, Any], *, progress: Progress | None = None) -> BatchResponse: ...
 @overload
 def batch(
-    *, queries: Sequence[str], progress: Progress | None = None, **options: Unpack[_Keywords]
+    *, queries: Sequence[_Query], progress: Progress | None = None, **options: Unpack[_Keywords]
 ) -> BatchResponse: ...
 def batch(watchlist: object = None, *, progress: Progress | None = None, **fields: Any) -> object:
     """Search for many queries over one window, and return a response for each.

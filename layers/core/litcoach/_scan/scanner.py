@@ -1,6 +1,5 @@
 """The one way through: validate, run the sources, merge, deliver. A query is a watchlist of one."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -24,6 +23,7 @@ from litcoach._model.response import (
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import DIRECT, Channel, deliver
+from litcoach._query.parsing.synonyms import query_text, quotable
 from litcoach._query.query import Query, read_query
 from litcoach._scan.merge import merge
 from litcoach._scan.run import Progress, SourceTask, run_tasks
@@ -43,13 +43,28 @@ class Answer(NamedTuple):
     # A digest is built from these, which the response holds only as records and strings.
     papers: Sequence[Paper] = ()
     warnings: Sequence[ScanWarning] = ()
+    synonyms: list[str] | None = None  # the query, if a watchlist gave it as a list
 
     @classmethod
     def from_error(cls, query: object, error: LitcoachError) -> "Answer":
         """Return the answer to a query that was not searched. It need not even be a string."""
-        text = query if isinstance(query, str) else json.dumps(query, default=repr)
+        text = quotable(query)
         shown = excerpt(text, _MAX_BAD_QUERY_CHARACTERS)
-        return cls(shown, error_response(error), error_response(error))
+        answer = cls(shown, error_response(error), error_response(error))
+        if shown == text:  # Otherwise it is too long to echo, or cannot be printed.
+            return answer.echoing(query)
+        return answer
+
+    def echoing(self, query: object) -> "Answer":
+        """Return an answer that shows its query as a list, if it was given as one of strings."""
+        if isinstance(query, list | tuple) and all(isinstance(item, str) for item in query):
+            return self._replace(synonyms=list(query))
+        return self
+
+    def as_result(self) -> dict[str, object]:
+        """Return this answer's entry in a watchlist's output."""
+        query = self.query if self.synonyms is None else self.synonyms
+        return {"query": query, "response": self.delivered}
 
     @property
     def status(self) -> Status:
@@ -101,8 +116,9 @@ class Scanner:
         answers = answer_bad_queries(watchlist)
         indexes = range(len(watchlist.queries))
         valid = {index: watchlist.queries[index] for index in indexes if index not in answers}
-        searched = self.answer_each(list(valid.values()), watchlist)
-        answers.update(zip(valid, searched, strict=True))
+        searched = self.answer_each([query_text(query) for query in valid.values()], watchlist)
+        for index, answer in zip(valid, searched, strict=True):
+            answers[index] = answer.echoing(valid[index])
         return [answers[index] for index in indexes]
 
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
@@ -176,8 +192,6 @@ def answer_bad_queries(watchlist: BatchRequest) -> dict[int, Answer]:
     return answers
 
 
-def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, DeliveredResponse]]]:
+def as_results(answers: Sequence[Answer]) -> dict[str, list[dict[str, object]]]:
     """Return a watchlist's output, in the shape that the state machine gives it too."""
-    return {
-        "results": [{"query": answer.query, "response": answer.delivered} for answer in answers]
-    }
+    return {"results": [answer.as_result() for answer in answers]}

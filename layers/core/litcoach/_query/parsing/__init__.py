@@ -7,4 +7,6 @@ Read in this order:
     grammar.py      `parse`, which builds the tree. Its docstring has the grammar.
     mistakes.py     Spots likely mistakes, and words their errors with a corrected query.
     fields.py       The tags and prefixes that name a field, such as [tiab] and ti:.
+
+`synonyms.py` stands apart: it reads a query that is a list, which has no syntax.
 """

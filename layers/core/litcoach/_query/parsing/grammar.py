@@ -29,17 +29,27 @@ _NOT_IN_A_PLAIN_LIST = (TokenKind.AND, TokenKind.NOT, TokenKind.PREFIX, TokenKin
 def parse(query: str) -> Node:
     """Parse a query into its tree. Raise QueryError if it cannot be read, or is too large."""
     # The length is checked first, so that no other work is done on a huge text.
-    if len(query) > MAX_CHARACTERS:
-        raise QueryError(f"is over {MAX_CHARACTERS:,} characters", _SPLIT_IT)
+    check_characters(len(query))
     text = normalised(query)
     if not text:
         raise QueryError("is empty", 'write a phrase, or terms such as: CRISPR OR "base editing"')
     tree = _Parser(text).parse()
-    if len(terms_of(tree)) > MAX_TERMS:
-        raise QueryError(f"has over {MAX_TERMS} terms", _SPLIT_IT)
+    check_terms(len(terms_of(tree)))
     if not wants_something(tree):
         raise mistakes.only_exclusions(text)
     return tree
+
+
+def check_characters(count: int) -> None:
+    """Raise QueryError if a query may not have this many characters."""
+    if count > MAX_CHARACTERS:
+        raise QueryError(f"is over {MAX_CHARACTERS:,} characters", _SPLIT_IT)
+
+
+def check_terms(count: int) -> None:
+    """Raise QueryError if a query may not have this many terms."""
+    if count > MAX_TERMS:
+        raise QueryError(f"has over {MAX_TERMS} terms", _SPLIT_IT)
 
 
 class _Parser:

@@ -85,7 +85,7 @@ def normalised(query: str) -> str:
     Raise QueryError if it has a character that cannot be shown, or an unclosed quote.
     """
     text = " ".join(query.split())
-    if any(_is_unreadable(character) for character in text):
+    if not is_readable(text):
         raise QueryError("holds a control or undecodable character", "retype it as UTF-8 text")
     text = _DOUBLE_QUOTES.sub('"', text)
     if '"' not in text:
@@ -103,9 +103,12 @@ def _in_double_quotes(match: re.Match[str]) -> str:
     return f'"{match["term"]}"'
 
 
-def _is_unreadable(character: str) -> bool:
-    """Return whether a character is a control, a lone surrogate or the mark of a bad byte."""
-    return unicodedata.category(character) in ("Cc", "Cs") or character == UNDECODABLE
+def is_readable(text: str) -> bool:
+    """Return whether a text has no control but white space, no lone surrogate and no bad byte."""
+    for character in "".join(text.split()):
+        if unicodedata.category(character) in ("Cc", "Cs") or character == UNDECODABLE:
+            return False
+    return True
 
 
 def tokenise(text: str) -> list[Token]:
