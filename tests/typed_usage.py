@@ -27,7 +27,9 @@ def typed(request: litcoach.Request, watchlist: litcoach.Watchlist) -> None:
     assert_type(litcoach.batch(watchlist)["results"][0]["response"], litcoach.Response)
     assert_type(litcoach.export(response["records"], "ris"), str)
     text = litcoach.scan(query="x", window_from=date.min, window_to=date.max, format="text")
-    litcoach.scan(query="x", last="7d", deadline_seconds=2.5, arxiv_categories=["all"])
+    litcoach.scan(
+        query="x", last="7d", deadline_seconds=2.5, keep_incomplete=True, arxiv_categories=["all"]
+    )
     assert_type(litcoach.scan(query=["Sgr A*", "Sagittarius A*"], last="7d"), litcoach.Response)
     litcoach.batch(queries=["gut", ["liver", "hepatic"]], last="7d")
     assert_type(response["retryable"], bool)

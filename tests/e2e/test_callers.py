@@ -3,12 +3,15 @@
 import json
 from dataclasses import replace
 
+import feedparser
 import jsonschema
 import pytest
 
 import litcoach
+from litcoach._cli.arguments import FORMATS
 from litcoach._io.aws import s3
 from litcoach._io.session import Session
+from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
 from litcoach._scan.scanner import Scanner, as_results
@@ -306,3 +309,104 @@ def test_state_machine_echoes_each_query_as_it_was_given(scanner, watchlist, mon
 def test_bad_list_that_is_long_is_not_echoed_whole(scanner, watchlist):
     [result] = as_results(scanner.answer_watchlist(watchlist(["gut"] * 9999)))["results"]
     assert len(json.dumps(result)) < 1000
+
+
+# keep_incomplete
+
+
+def test_match_without_an_abstract_is_kept_on_request(ask, upstream):
+    upstream.add(Invented("pubmed", "Organoids: a letter", ""))
+    response = ask(keep_incomplete=True, sources=["pubmed"])
+    assert [record["abstract"] for record in response["records"]] == [""]
+    assert response["warnings"] == []
+
+
+@pytest.mark.parametrize("source", ["biorxiv", "medrxiv", "pubmed"])
+@pytest.mark.parametrize(
+    "lacking", [{"abstract": ""}, {"authors": []}, {"abstract": "", "authors": []}], ids=str
+)
+def test_incomplete_match_is_kept_from_the_cache_too(scan, upstream, source, lacking):
+    complete = upstream.add(Invented(source))
+    incomplete = upstream.add(Invented(source, **lacking))
+    assert ids(scan(sources=[source])) == {complete.id}
+    response = scan(sources=[source], keep_incomplete=True)
+    jsonschema.validate(response, response_schema())
+    assert ids(response) == {complete.id, incomplete.id}
+
+
+@pytest.mark.parametrize(
+    ("lacking", "told"),
+    [
+        ({"abstract": "", "matched_keywords": []}, "missing abstract"),
+        ({"title": ""}, "missing title"),
+        ({"abstract": "", "date": ""}, "missing abstract, date"),
+    ],
+)
+def test_paper_that_is_no_match_or_lacks_more_is_still_dropped(scan, monkeypatch, lacking, told):
+    paper = Paper(
+        "pubmed", "PMID:1", "Gut", ["Heron A"], "Text.", "2026-06-01", "https://a.example"
+    )
+    result = SourceResult([paper._replace(matched_keywords=["gut"])._replace(**lacking)])
+    monkeypatch.setattr(Scanner, "run", lambda _, tasks: [dict.fromkeys(tasks[0].queries, result)])
+    response = scan("gut", sources=["pubmed"], keep_incomplete=True)
+    assert response["records"] == []
+    assert warned(response, "dropped record PMID:1", told)
+
+
+def test_paper_without_an_abstract_is_not_returned_to_every_query(scan, upstream):
+    upstream.add(Invented("medrxiv", "Bees", ""), Invented("medrxiv", "Ants"))
+    assert scan(sources=["medrxiv"], keep_incomplete=True)["records"] == []
+
+
+@pytest.mark.parametrize(("name", "empty"), [("abstract", ""), ("authors", [])])
+def test_incomplete_primary_points_to_its_complete_copy(scan, upstream, name, empty):
+    preprint = upstream.add(Invented("biorxiv", "Organoids aloft", doi="10.5555/a"))
+    article = upstream.add(Invented("pubmed", "Organoids up", doi="10.5555/a", **{name: empty}))
+    response = scan(sources=["biorxiv", "pubmed"], keep_incomplete=True)
+    [record] = response["records"]
+    [version] = record["also_versions"]
+    assert record["id"] == article.id
+    assert record[name] == empty
+    assert preprint.id in version["url"]
+    assert warned(response, f"record {article.id} has no {name}", version["url"])
+
+
+@pytest.mark.parametrize("mode", ["standard", "thorough"])
+def test_papers_do_not_merge_on_a_title_and_nothing_else(scan, upstream, mode):
+    papers = [
+        Invented(source, "Organoids", "", authors=[]) for source in ("pubmed", "pubmed", "medrxiv")
+    ]
+    upstream.add(*papers, Invented("medrxiv", "Ants"))
+    response = scan(sources=["medrxiv", "pubmed"], keep_incomplete=True, dedupe=mode)
+    assert ids(response) == ids_of(papers)
+
+
+def test_fuller_of_two_copies_at_one_address_is_the_primary():
+    bare = {"id": "PMID:1", "source": "pubmed", "url": "https://a.example", "title": "Gut"}
+    [record] = litcoach.dedupe([bare, bare | {"abstract": "Text."}])
+    assert record["abstract"] == "Text."
+
+
+@pytest.fixture
+def show_bare_paper(cli, upstream):
+    """Gives a paper with neither an abstract nor authors, in some format."""
+    upstream.add(Invented("pubmed", "Organoids: a letter", "", authors=[]))
+    scan = ["scan", "organoid", *DAY_FLAGS, "--sources", "pubmed", "--keep-incomplete"]
+    return lambda format: cli(*scan, "--format", format)[1]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_shows_an_incomplete_match(show_bare_paper, format):
+    shown = show_bare_paper(format)
+    assert ": a letter" in shown
+    assert "dropped" not in shown
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "atom"])
+@pytest.mark.parametrize("told", ["No abstract", "No authors listed"])
+def test_page_says_what_a_paper_lacks(show_bare_paper, format, told):
+    assert told in show_bare_paper(format)
+
+
+def test_feed_with_an_incomplete_match_is_well_formed(show_bare_paper):
+    assert not feedparser.parse(show_bare_paper("atom")).bozo

@@ -46,6 +46,7 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
         ("query", "cat:all", "not an arXiv category"),
         ("arxiv_categories", ["qbio"], "did you mean q-bio?"),
         ("format", "xml", "'json' or 'text'"),
+        ("keep_incomplete", 1, "boolean"),
         ("details", "true", "boolean"),
         ("max_inline_bytes", True, "integer"),
         ("deadline_seconds", 0, "greater than 0"),

@@ -121,6 +121,7 @@ CHANGES = [
     {"arxiv_categories": ["q-bio"]}, {"format": "text"}, {"dedupe": "thorough"}, {"pubmed_date": "published"},
     {"arxiv_date": "announced"}, {"sources": ["arxiv"]}, {"details": True}, {"max_inline_bytes": 9},
     {"deadline_seconds": 0},  # It is refused. A deadline that is met changes no record.
+    {"keep_incomplete": True, "query": "gut"},  # These papers are all complete, so it needs company.
 ]  # fmt: skip
 
 

@@ -53,6 +53,7 @@ _FLAGS_NAMED_AS_FIELDS = (
     "dedupe",
     "pubmed_date",
     "arxiv_date",
+    "keep_incomplete",
     "deadline_seconds",
     "max_inline_bytes",
 )
@@ -181,6 +182,7 @@ def _add_output_flags(parser: ArgumentParser) -> None:
 def _add_scan_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dedupe", choices=get_args(DedupeMode), help="thorough also merges retitled papers")
+    add("--keep-incomplete", action="store_true", help="keep matches with no abstract or authors")
     add("--deadline-seconds", type=float, metavar="N", help="answer by then, with what was found")
     add("--max-inline-bytes", type=int, metavar="N", help="write a larger response to S3")
     add("--stack", metavar="NAME", help="run it on a deployed stack")

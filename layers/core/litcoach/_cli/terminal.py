@@ -119,7 +119,7 @@ def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -
         description.append(f"{standing.upper()}: ", "yellow")
     description.append(paper["title"], "bold")
 
-    facts = [byline(paper, _MAX_AUTHORS_SHOWN)]
+    facts = [byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed"]
     details = paper.get("details")
     if shows_details and details:
         if details["journal"]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
-from operator import attrgetter
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -38,7 +37,7 @@ def collapse(
     later. With `thorough`, a paper that was retitled is merged too.
     """
     # The first sort breaks the ties of the second, so the order of the input does not matter.
-    ordered = sorted(papers, key=attrgetter("id", "source", "url", "title", "abstract"))
+    ordered = sorted(papers, key=_tie_breaker)
     ordered.sort(key=lambda paper: (precedence.get(paper.source, 0), paper.date), reverse=True)
 
     groups = _Groups([Profile(paper) for paper in ordered], thorough)
@@ -48,6 +47,14 @@ def collapse(
     works = sorted(groups.works(), key=lambda work: (work.primary.id, work.primary.source))
     works.sort(key=lambda work: work.primary.date, reverse=True)
     return works
+
+
+def _tie_breaker(paper: Paper) -> tuple[str, str, str, int, str, str]:
+    """Return a paper's place among those of equal precedence and date.
+
+    Of two copies at one address the fuller comes first, as the record will not link to the other.
+    """
+    return paper.id, paper.source, paper.url, len(paper.missing_fields), paper.title, paper.abstract
 
 
 class _Groups:

@@ -102,8 +102,9 @@ def _request_in_query_string() -> dict[str, Any]:
     request: dict[str, Any] = {name: values[0] for name, values in parameters.items()}
 
     # What does not convert stays a string, for validation to name.
-    if request.get("details") in ("true", "false"):
-        request["details"] = request["details"] == "true"
+    for name in ("details", "keep_incomplete"):
+        if request.get(name) in ("true", "false"):
+            request[name] = request[name] == "true"
     if _DECIMAL.fullmatch(request.get("deadline_seconds") or ""):
         request["deadline_seconds"] = float(request["deadline_seconds"])
     size = whole_number(request.get("max_inline_bytes"))

@@ -92,6 +92,8 @@ class Digest(NamedTuple):
 
 def byline(paper: DigestPaper, max_authors: int) -> str:
     """Return the first authors on one line, with "et al." if the paper has more."""
+    if not paper["authors"]:
+        return ""
     names = ", ".join(paper["authors"][:max_authors])
     details = paper.get("details")
     is_cut_by_source = details and details.get("authors_truncated")

@@ -98,6 +98,11 @@ class Options(BaseModel):
         default=False,
         description="Add what a citation needs, and the merged versions, to each record.",
     )
+    keep_incomplete: StrictBool = Field(
+        default=False,
+        description="Return a match that lacks only its abstract or its authors, with that field "
+        "empty, rather than drop it with a warning.",
+    )
     deadline_seconds: _Seconds | None = Field(
         default=None,
         description="Answer within this time, with what was found by then. It can only shorten "

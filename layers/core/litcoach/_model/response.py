@@ -58,8 +58,8 @@ class Record(TypedDict):
 
     id: Annotated[str, Field(description="A preprint's DOI, PMID:{n} or arxiv:{id}.")]
     title: str
-    authors: list[str]
-    abstract: str
+    authors: Annotated[list[str], Field(description="Empty only with keep_incomplete.")]
+    abstract: Annotated[str, Field(description="Empty only with keep_incomplete.")]
     date: Annotated[str, Field(description="The day that put the paper in the window.")]
     source: str
     url: str

@@ -109,7 +109,7 @@ def _show_paper(paper: DigestPaper) -> _ShownPaper:
     return _ShownPaper(
         paper,
         anchor=f"p{_hash_of([paper['id']])[:_ANCHOR_CHARACTERS]}",
-        byline=byline(paper, _MAX_AUTHORS_SHOWN),
+        byline=byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed",
         venue=_venue(paper),
         standing=standing_of(paper),
         links=links,

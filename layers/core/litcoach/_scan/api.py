@@ -26,6 +26,7 @@ class _OptionalFields(TypedDict, total=False):
     arxiv_date: ArxivDate
     sources: Sequence[str] | None
     details: bool
+    keep_incomplete: bool
     deadline_seconds: float | None
     max_inline_bytes: int | None
 

@@ -11,6 +11,7 @@ from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
 from litcoach._query.query import Query
 from litcoach._scan import warnings
+from litcoach._scan.incomplete import is_dropped
 from litcoach._scan.records import to_record
 from litcoach._sources.registry import precedences
 
@@ -19,7 +20,7 @@ class MergedResults(NamedTuple):
     """One query's response, with the values that it was written from, which a digest needs."""
 
     response: ScanResponse
-    papers: Sequence[Paper] = ()  # the complete ones, before they were deduped
+    papers: Sequence[Paper] = ()  # those that were kept, before they were deduped
     warnings: Sequence[ScanWarning] = ()
 
 
@@ -38,8 +39,9 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
     for result in by_source.values():
         papers += result.papers
     papers.sort(key=lambda paper: (paper.source, paper.id, paper.title))
-    complete = [paper for paper in papers if not paper.missing_fields]
-    works = collapse(complete, precedences(), thorough=options.dedupe == "thorough")
+    keep_incomplete = options.keep_incomplete
+    kept = [paper for paper in papers if not is_dropped(paper, keep_incomplete=keep_incomplete)]
+    works = collapse(kept, precedences(), thorough=options.dedupe == "thorough")
 
     told = warnings.source_troubles(results)
     is_whole = not told
@@ -48,7 +50,8 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         told.append(warnings.zero_results(query, options))
     told += warnings.provisional_for_scan(results, options.window_to)
     told += warnings.about_query(query, results)
-    told += warnings.about_papers(papers)
+    told += warnings.about_papers(papers, keep_incomplete=keep_incomplete)
+    told += warnings.fuller_versions(works)
 
     terms = [term.text for term in query.terms]
     response: ScanResponse = {
@@ -58,7 +61,7 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         "retryable": retryable,
         "sources": reports,
     }
-    return MergedResults(response, complete, told)
+    return MergedResults(response, kept, told)
 
 
 def outage_error(results: warnings.NamedResults) -> Error | None:

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 
+from litcoach._dedupe.collapse import Work
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning, WarningKind
 from litcoach._query.query import Query
+from litcoach._scan.incomplete import is_dropped
 from litcoach._text.plain import UNDECODABLE, excerpt, plain
 
 NamedResults = Sequence[tuple[str, SourceResult]]  # each with its source's name
@@ -123,13 +125,12 @@ def _count_near_misses(results: NamedResults, index: int) -> int:
     return count
 
 
-def about_papers(papers: Iterable[Paper]) -> list[ScanWarning]:
+def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> list[ScanWarning]:
     """Return the warnings of papers that are dropped, garbled, withdrawn or retracted."""
     warnings = []
     for paper in papers:
-        missing = paper.missing_fields
-        if missing:
-            fault = f": missing {', '.join(missing)}"
+        if is_dropped(paper, keep_incomplete=keep_incomplete):
+            fault = f": missing {', '.join(paper.missing_fields)}"
             warnings.append(_about_paper(paper, "dropped record", fault))
         elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
             fault = " has characters that could not be decoded"
@@ -138,6 +139,23 @@ def about_papers(papers: Iterable[Paper]) -> list[ScanWarning]:
             warnings.append(_about_paper(paper, "record", " is retracted"))
         elif paper.withdrawn:
             warnings.append(_about_paper(paper, "record", " is withdrawn"))
+    return warnings
+
+
+def fuller_versions(works: Iterable[Work]) -> list[ScanWarning]:
+    """Return a warning for each field that a record lacks and a copy merged into it has.
+
+    The title and URL in the warning are that copy's, so that the reader can get what is missing.
+    """
+    warnings = []
+    for work in works:
+        for name in work.primary.missing_fields:
+            fuller = [paper for paper in work.papers if name not in paper.missing_fields]
+            if fuller:
+                title = excerpt(fuller[0].title, _MAX_TITLE_CHARACTERS)
+                fault = f"record {work.primary.id} has no {name}, but another version has"
+                text = f'{fault}: "{title}" {fuller[0].url}'
+                warnings.append(_warning(WarningKind.RECORD, text, work.primary.id))
     return warnings
 
 
