@@ -113,3 +113,12 @@ def test_feed_begins_once_the_back_catalogue_was_registered(scan, upstream):
     listed = [call for call in upstream.calls_to("datacite") if not asks_for_deposits(call)]
     assert {call.params["query"][12:22] for call in listed} == {"2022-03-23", "2022-03-24"}
     assert warned(response, "2022-03-21/2022-03-22 taken from arXiv's search")
+
+
+def test_paper_without_an_abstract_is_still_matched_on_its_title(scan, upstream):
+    upstream.add(Invented("arxiv", "Quillworts", ""), *arxiv_filler())
+    [match] = scan("quillwort", **FEED, keep_incomplete=True)["records"]
+    assert match["matched_keywords"] == ["quillwort"]
+    other = scan("bee", **FEED, keep_incomplete=True)
+    assert other["records"] == []
+    assert warned(other, "dropped record")

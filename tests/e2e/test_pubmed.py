@@ -186,3 +186,12 @@ def test_rejected_key_is_named_but_not_shown_or_retried(scan, monkeypatch):
     assert warned(response, "rejected NCBI_API_KEY")
     assert response["sources"]["pubmed"]["requests"] == 1
     assert "wrong" not in json.dumps(response)
+
+
+def test_repeated_scan_fetches_only_the_batches_that_were_lost(scan, upstream):
+    upstream.add(*(papers := many("pubmed", 450)))
+    upstream.fail("efetch", 503, when=lambda call: papers[0].key in call.params["id"])
+    assert len(scan()["records"]) == 300
+    upstream.reset()
+    assert ids(scan()) == ids_of(papers)
+    assert len(upstream.calls_to("pubmed")) == 1

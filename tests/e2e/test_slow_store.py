@@ -1,5 +1,6 @@
 """Scans on an S3 and a DynamoDB that are slow, or that hang."""
 
+import json
 import threading
 from contextlib import suppress
 
@@ -11,7 +12,8 @@ from litcoach._io.store.cache import HOUR, CacheEntry
 from litcoach._sources.client import Client
 from tests.e2e.test_threads import threads_since
 from tests.fake.aws import BUCKET, KINDS, TABLE, FakeAws
-from tests.fake.papers import one_of_each
+from tests.fake.papers import many, one_of_each
+from tests.handlers import Context, handler
 from tests.store_contract import StoreContract
 from tests.support import ids, ids_of, wait_until
 
@@ -143,3 +145,22 @@ def test_call_that_was_abandoned_is_not_retried(scanner, aws):
         wait_until(lambda: aws.requests)
     wait_until(lambda: not threads_since(before))
     assert aws.requests == {"dynamodb_read": 1}
+
+
+def test_requests_to_s3_do_not_follow_the_number_of_hits(scan, upstream, aws, clock):
+    clock.run_at(3)
+    upstream.add(*(papers := many("pubmed", 2000)))
+    assert ids(scan(sources=["pubmed"])) == ids_of(papers)
+    assert aws.requests["s3_get"] + aws.requests["s3_put"] < 40
+
+
+def test_api_returns_what_it_read_while_the_cache_is_still_being_written(
+    scanner, upstream, aws, held_writes, clock, event
+):
+    clock.run_at(4)
+    upstream.add(*(papers := many("pubmed", 400)))
+    body = json.dumps(event(sources=["pubmed"]))
+    call = {"path": "/scan", "httpMethod": "POST", "body": body}
+    reply = handler("api")(call, Context(28), scanner)
+    assert reply["statusCode"] == 200
+    assert ids(json.loads(reply["body"])) == ids_of(papers)
