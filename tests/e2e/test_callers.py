@@ -321,7 +321,7 @@ def test_match_without_an_abstract_is_kept_on_request(ask, upstream):
     assert response["warnings"] == []
 
 
-@pytest.mark.parametrize("source", ["biorxiv", "medrxiv", "pubmed"])
+@pytest.mark.parametrize("source", ["biorxiv", "medrxiv", "pubmed", "arxiv"])
 @pytest.mark.parametrize(
     "lacking", [{"abstract": ""}, {"authors": []}, {"abstract": "", "authors": []}], ids=str
 )

@@ -121,7 +121,7 @@ CHANGES = [
     {"arxiv_categories": ["q-bio"]}, {"format": "text"}, {"dedupe": "thorough"}, {"pubmed_date": "published"},
     {"arxiv_date": "announced"}, {"sources": ["arxiv"]}, {"details": True}, {"max_inline_bytes": 9},
     {"deadline_seconds": 0},  # It is refused. A deadline that is met changes no record.
-    {"keep_incomplete": True, "query": "gut"},  # These papers are all complete, so it needs company.
+    {"keep_incomplete": True},
 ]  # fmt: skip
 
 
@@ -152,6 +152,7 @@ def test_changed_field_gives_warm_what_it_gives_cold(scan, cli, upstream, change
     upstream.add(
         Invented("arxiv", "Gut", same, categories=("q-bio.TO",)),
         Invented("medrxiv", "Aloft", same),
+        Invented("pubmed", abstract=""),
         *arxiv_filler(),
     )
     first, warm = outcome(), outcome(**change)

@@ -75,7 +75,7 @@ class WorkingCopy:
         except s3.exceptions.ClientError as error:
             if error.response["Error"]["Code"] in _WRITE_CONFLICT_CODES:
                 raise LitcoachError(
-                    "state_in_use", "another run changed the watch's state"
+                    "state_in_use", "another run changed the watch's state", retryable=True
                 ) from None
             raise
         self._condition = {"IfMatch": reply["ETag"]}
