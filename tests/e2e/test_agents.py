@@ -84,7 +84,8 @@ def test_versions_that_two_queries_found_are_one_paper_with_its_standing(call, u
 
 
 def test_warnings_that_fill_a_page_are_counted_and_paged(call, upstream):
-    upstream.add(*(dropped := many("pubmed", 400, abstract="")), Invented("pubmed"))
+    letter = {"article": "<PublicationType>Letter</PublicationType>"}
+    upstream.add(*(dropped := many("pubmed", 400, abstract="", wire=letter)), Invented("pubmed"))
     upstream.fail("medrxiv", 403)
     found = pages(call, queries=["organoid"], **DAY)
     warnings = [warning for page in found for warning in page["warnings"]]

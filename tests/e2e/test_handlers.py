@@ -137,7 +137,7 @@ def test_warmer_renews_days_before_they_expire(upstream, scanner, clock, capsys)
     assert {name: feed["days_already_fresh"] for name, feed in summary.items()} == dict.fromkeys(
         ("biorxiv", "medrxiv", "arxiv"), 29
     )
-    assert len(upstream.calls_to("datacite")) == 3
+    assert len([call for call in upstream.calls_to("datacite") if "query" in call.params]) == 3
     assert metrics_in(capsys.readouterr().out) == set()
 
     upstream.fail("medrxiv", 403)

@@ -32,7 +32,7 @@ def test_narrow_query_is_served_before_a_broad_one_that_the_deadline_cuts_short(
 ):
     clock.run_at(2)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "16")
-    rare = [Invented("pubmed", f"Hornwort {n}") for n in range(5)]  # they would come last
+    rare = [Invented("pubmed", f"Hornwort {n}") for n in range(5)]
     upstream.add(*rare, *many("pubmed", 2500))
     upstream.fail("efetch", "hang", when=lambda call: call.params["id"].count(",") > 50)
     broad, narrow = batch("organoid", "hornwort", **PUBMED)
@@ -98,6 +98,6 @@ def test_no_search_holds_more_wildcards_than_pubmed_takes(scan, upstream):
 def test_batches_hold_every_pmid_in_full_waves(hits, count, largest):
     pmids = [str(number) for number in range(hits)]
     batches = plan_batches(pmids)
-    assert [pmid for batch in batches for pmid in batch] == pmids
+    assert sorted(pmid for batch in batches for pmid in batch) == sorted(pmids)
     assert len(batches) == count
     assert max(map(len, batches), default=0) == largest

@@ -195,3 +195,10 @@ def test_repeated_scan_fetches_only_the_batches_that_were_lost(scan, upstream):
     upstream.reset()
     assert ids(scan()) == ids_of(papers)
     assert len(upstream.calls_to("pubmed")) == 1
+
+
+def test_long_run_of_records_without_abstracts_is_not_doubted(scan, upstream):
+    upstream.add(*many("pubmed", 300, abstract=""), *(papers := many("pubmed", 150)))
+    response = scan()
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)

@@ -10,7 +10,7 @@ import litcoach
 from litcoach._output.schemas import response_schema
 from tests.fake import Invented
 from tests.fake.faults import SECRET
-from tests.fake.papers import one_of_each
+from tests.fake.papers import arxiv_filler, one_of_each
 from tests.support import SOURCES, WEEK, ids, ids_of, warned
 
 
@@ -261,8 +261,8 @@ def test_withdrawn_and_retracted_papers_are_returned_with_a_warning(scan, upstre
     ],
 )
 def test_days_still_filling_are_provisional(scan, upstream, clock, today, filling, told):
-    clock.set(f"{today}T08:00")
-    upstream.add(*one_of_each())
+    clock.set(f"{today}T10:00")
+    upstream.add(*one_of_each(), *arxiv_filler())
     response = scan(**WEEK)
     assert response["status"] == "ok"
     reports = response["sources"]

@@ -97,7 +97,7 @@ def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[
 
 
 def plan_batches(pmids: Sequence[str]) -> list[Sequence[str]]:
-    """Cut PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
+    """Deal PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
 
     The same PMIDs always give the same batches, so a repeated scan finds them in the cache.
     """
@@ -105,12 +105,9 @@ def plan_batches(pmids: Sequence[str]) -> list[Sequence[str]]:
     if count > IN_FLIGHT:
         waves = math.ceil(len(pmids) / (_MAX_BATCH_SIZE * IN_FLIGHT))
         count = waves * IN_FLIGHT
-    batches = []
-    for index in range(count):
-        start = len(pmids) * index // count
-        end = len(pmids) * (index + 1) // count
-        batches.append(pmids[start:end])
-    return batches
+    # Each batch is a sample of them all. A run of PMIDs can be one journal's old issues, with no
+    # abstracts, and a batch of only those would be doubted.
+    return [pmids[index::count] for index in range(count)]
 
 
 class _Fetcher:

@@ -83,14 +83,11 @@ def _list_pmids(shared: SharedSearch[str, Query]) -> dict[Query, set[str]]:
 
 
 def _fewest_first(pmids_of_queries: Iterable[Set[str]]) -> list[list[str]]:
-    """Return every PMID once, in groups: those of the query with the fewest, and so on up.
-
-    Within a group the newest come first, as those matter most if the deadline cuts it short.
-    """
+    """Return every PMID once, in groups: those of the query with the fewest, and so on up."""
     groups = []
     seen: set[str] = set()
     for pmids in sorted(pmids_of_queries, key=len):
-        groups.append(sorted(pmids - seen, key=int, reverse=True))
+        groups.append(sorted(pmids - seen))
         seen |= pmids
     return groups
 
