@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cache
 from itertools import accumulate, count
 
 MONDAY = date(2026, 6, 1)
@@ -54,8 +55,13 @@ class Invented:
     @property
     def announced(self):
         """On arXiv, in summer: the weekday after the weekday cut-off that it meets."""
-        day = self.day + timedelta(self.held + (self.time >= "18"))
-        return _weekday_from(_weekday_from(day) + timedelta(1))
+        return _announced(self.day, self.held + (self.time >= "18"))
+
+
+@cache  # The fake asks this of every paper, for every page of DataCite.
+def _announced(submitted, days_late):
+    cut_off = _weekday_from(submitted + timedelta(days_late))
+    return _weekday_from(cut_off + timedelta(1))
 
 
 def _weekday_from(day):
