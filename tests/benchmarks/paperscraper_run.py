@@ -1,6 +1,6 @@
 """paperscraper's way through the same job. It runs in an environment of its own.
 
-Prints the seconds to the end of the first query, and to the end of all of them.
+It prints two lists: the seconds to the end of each query, and how many records each found.
 """
 
 import json
@@ -29,13 +29,15 @@ with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/{server}.jsonl"
         api.dump_papers(path, "2026-06-01", "2026-06-07", max_workers=8, show_progress=False)
         dumps.append(XRXivQuery(path))
-    seconds, found = [], 0
+    seconds = []
+    found = []
     for terms in queries:
         pubmed = " OR ".join(f'"{term}"[tiab:~0]' for term in terms)
-        found += len(get_pubmed_papers(f"({pubmed}) AND 2026/06/01:2026/06/07[crdt]"))
+        count = len(get_pubmed_papers(f"({pubmed}) AND 2026/06/01:2026/06/07[crdt]"))
         either = " OR ".join(f'all:"{term}"' for term in terms)
         window = "submittedDate:[202606010000 TO 202606072359]"
-        found += len(get_arxiv_papers_api(f"({either}) AND {window}", verbose=False))
-        found += sum(len(dump.search_keywords([terms])) for dump in dumps)
+        count += len(get_arxiv_papers_api(f"({either}) AND {window}", verbose=False))
+        count += sum(len(dump.search_keywords([terms])) for dump in dumps)
+        found.append(count)
         seconds.append(time.monotonic() - started)
-print(json.dumps({"first": seconds[0], "all": seconds[-1], "found": found}))
+print(json.dumps([seconds, found]))

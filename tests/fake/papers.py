@@ -102,21 +102,3 @@ class Author:
         authors = [(chance.choice("ABCDEFGH"), s) for s in chance.sample(self.surnames, 8)]
         abstract = ". ".join(sentences) + "."
         return Invented(source, self.text(13).capitalize(), abstract, day, authors)
-
-    def weeks(self, number=1):
-        """The feeds at a real week's volume, and a watchlist's worth of PubMed."""
-        topics = [query.replace('"', "").replace("|", "OR").split(" OR ")[0] for query in WATCHLIST]
-        daily = {"biorxiv": (250, 260, 240, 230, 255, 120, 115), "medrxiv": (68,) * 7}
-        daily |= {"pubmed": (290,) * 7, "arxiv": (1880, 1880, 1880, 1880, 1880, 0, 0)}
-        share_on_topic = {"biorxiv": 0.4, "medrxiv": 0.4, "pubmed": 1, "arxiv": 0.075}
-        papers = [
-            self.paper(source, MONDAY + timedelta(offset), self.random.choice(topics) * is_on_topic)
-            for source, counts in daily.items()
-            for offset in range(7 * number)
-            for _ in range(counts[offset % 7])
-            for is_on_topic in [self.random.random() < share_on_topic[source]]
-        ]
-        for paper in papers:
-            if paper.source == "arxiv":  # so that it is announced on the day it was given
-                paper.day -= timedelta(3 if paper.day.weekday() == 0 else 1)
-        return papers
