@@ -197,6 +197,15 @@ def _deflate(data):
     return compressor.compress(data) + compressor.flush(zlib.Z_FULL_FLUSH)
 
 
+def _parameters(encoded):
+    """Read a query string or a form. efetch takes its ids repeated, as well as joined by commas."""
+    pairs = parse_qsl(encoded, keep_blank_values=True)
+    params = dict(pairs)
+    if "id" in params:
+        params["id"] = ",".join(value for name, value in pairs if name == "id")
+    return params
+
+
 def _seconds_since_arrival(connection):
     """Return how long ago the kernel received the request, or 0 where it does not tell."""
     if sys.platform != "linux":
@@ -219,7 +228,7 @@ class _Handler(BaseHTTPRequestHandler):
         waited = _seconds_since_arrival(self.connection)
         arrived = time.monotonic() - waited
         at = self.server.now() - waited
-        params = dict(parse_qsl(f"{url.query}&{form}", keep_blank_values=True))
+        params = _parameters(f"{url.query}&{form}")
         _, endpoint, *rest = url.path.split("/")
         if endpoint == "entrez":
             source, endpoint = "pubmed", rest[-1].removesuffix(".fcgi")
