@@ -25,6 +25,7 @@ AWS_LATENCY = {"s3_get": 0.02, "s3_put": 0.02, "dynamodb_read": 0.005, "dynamodb
 WINDOW_FLAGS = ("--from", str(MONDAY), "--to", str(SUNDAY))
 
 _MAX_SECONDS = 900  # past any deadline of litcoach's own
+_MAX_LOG_LINES = 5
 
 
 @dataclass
@@ -69,6 +70,7 @@ class Deployment:
         self.shift = NOW.timestamp() - time.time()
         self.watchlist = folder / "watchlist.txt"
         self.watchlist.write_text("\n".join(WATCHLIST), "utf-8")
+        self._logged = []  # since counting started
         self._env = clean_environment() | upstream.env
         self._env["LITCOACH_CACHE_DIR"] = str(folder / "cache")
         if aws:
@@ -108,18 +110,22 @@ class Deployment:
 
     def start_counting(self):
         self.upstream.reset()
+        self._logged.clear()
         if self.aws:
             self.aws.requests.clear()
         self._cpu_at_start = time.process_time()
 
     def show_traffic(self):
-        """Print the requests since the last time, and what serving them cost the fakes."""
+        """Print the requests since the last time, their cost to the fakes, and what was logged."""
         cpu_seconds = time.process_time() - self._cpu_at_start
         requests = Counter(call.source for call in self.upstream.calls)
         show_detail(f"requests: {by_kind(requests)}; 429s: {by_kind(self.upstream.refused)}")
         if self.aws:
             show_detail(f"store: {by_kind(self.aws.requests)}")
         show_detail(f"CPU of the fakes, with this check: {cpu_seconds:.1f} s")
+        # A worker that has lost the store still answers in full, and says so only in its log.
+        for line, count in Counter(self._logged).most_common(_MAX_LOG_LINES):
+            show_detail(f"logged {count} times: {line}")
         self.start_counting()
 
     def _run(self, *arguments, stdin=""):
@@ -133,7 +139,9 @@ class Deployment:
             capture_output=True,
             timeout=_MAX_SECONDS,
         )
-        return Run(time.monotonic() - started, done.stdout, done.stderr)
+        seconds = time.monotonic() - started
+        self._logged += done.stderr.decode(errors="replace").splitlines()[:-1]
+        return Run(seconds, done.stdout, done.stderr)
 
 
 @contextmanager

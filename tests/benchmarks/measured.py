@@ -6,11 +6,15 @@ arguments are its timeout and its event. Its last line on standard error is what
 
 import atexit
 import json
+import os
 import re
 import runpy
 import sys
 import time
 from pathlib import Path
+
+# Real services do not slow down when their clients are busy, so the fakes get the CPU first.
+_NICENESS = 19
 
 
 def shift_clock(seconds):
@@ -42,6 +46,7 @@ def run_function(folder, timeout, event):
 
 if __name__ == "__main__":
     shift, entry, *rest = sys.argv[1:]
+    os.nice(_NICENESS)
     shift_clock(float(shift))
     atexit.register(print_usage)
     if entry == "cli":

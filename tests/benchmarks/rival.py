@@ -34,16 +34,16 @@ def paperscraper():
         seconds, found = json.loads(printed.splitlines()[-1])
 
         expected = [len(last_week().expected(query)) for query in queries]
-        _compare("one query", seconds[0], scan_seconds, found[0], expected[0])
-        _compare("20 queries", seconds[-1], batch_seconds, sum(found), sum(expected))
+        _compare("one query", seconds[0], scan_seconds, found[:1], expected[:1])
+        _compare("20 queries", seconds[-1], batch_seconds, found, expected)
         deployment.show_traffic()
 
 
 def _compare(measure, seconds, own_seconds, found, expected):
-    result = (
-        f"{seconds:.0f} s, {found:,} records: {seconds / own_seconds:.1f} times litcoach's time"
-    )
+    """Show one comparison. It may find more than is expected, as it matches inside words."""
+    result = f"{seconds:.0f} s, {sum(found):,} records: {seconds / own_seconds:.1f} times litcoach's time"
     problems = []
-    if found != expected:
-        problems.append(f"it should have found {expected:,}")
+    for count, expected_count in zip(found, expected, strict=True):
+        if count < expected_count:
+            problems.append(f"a query found {count:,} of {expected_count:,}")
     show(f"paperscraper 1.1, {measure}", result, problems)

@@ -21,7 +21,7 @@ class FakeAws(ThreadingHTTPServer):
     """
 
     daemon_threads = True
-    request_queue_size = 256
+    request_queue_size = 2048  # Twenty workers open hundreds of connections at once.
 
     def __init__(self, latency=None):
         super().__init__(("127.0.0.1", 0), _Handler)
