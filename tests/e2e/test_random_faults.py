@@ -3,23 +3,45 @@
 import pytest
 
 from tests import chaos
-from tests.support import ids, ids_of
+from tests.support import SOURCES, ids, ids_of
+
+BATCH_SEED = 4
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_scan_is_complete_or_says_that_it_is_not(scan, upstream, clock, monkeypatch, caplog, seed):
+def test_scan_is_complete_or_says_that_it_is_not(
+    scanner, upstream, clock, monkeypatch, caplog, seed
+):
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "60")
-    upstream.add(*(papers := chaos.papers()))
+    case = chaos.Case.of(seed)
+    case.set_up(upstream, clock)
     chaos.unleash(upstream, seed)
-    assert chaos.silent_losses(scan(**chaos.request(seed)), papers) == []
+    assert case.silent_losses(case.run(scanner)) == []
     assert "crashed" not in caplog.text
 
     upstream.reset()
     clock.skip(60)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")
-    assert ids(scan(**chaos.request(seed))) == ids_of(papers)  # nothing incomplete was cached
+    responses = case.run(scanner)
+    assert {response["status"] for response in responses.values()} == {"ok"}
+    assert case.silent_losses(responses) == []  # Nothing incomplete was cached as whole.
+
+    clock.skip(3600)  # A day with text that may be cut is kept for an hour, with its warning.
+    for query, response in case.run(scanner).items():
+        assert ids(response) == ids_of(case.expected(query))
 
 
-def test_the_check_can_fail(scan, upstream):
-    upstream.add(*(papers := chaos.papers())[1:])
-    assert chaos.silent_losses(scan(**chaos.WINDOW), papers) == ["biorxiv"]
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_check_can_fail(scanner, upstream, clock, source):
+    case = chaos.Case.of(BATCH_SEED)
+    case.set_up(upstream, clock)
+    lost = next(paper for paper in case.expected("hornwort") if paper.source == source)
+    upstream.papers.remove(lost)
+    responses = case.run(scanner)
+    assert case.silent_losses(responses) == [f"hornwort in {source}"]
+
+    responses["hornwort"]["warnings"].append(f"something about {lost.id}0")
+    assert case.silent_losses(responses) == [f"hornwort in {source}"]
+
+    responses["hornwort"]["warnings"].append(f"something about {lost.id}")
+    assert case.silent_losses(responses) == []
