@@ -110,3 +110,19 @@ def test_days_whose_announcement_may_not_be_whole_are_provisional(
     response = scan(**ARXIV)
     assert response["status"] == "ok"
     assert warned(response, "provisional", provisional or "") == bool(provisional)
+
+
+def test_weekday_that_the_feed_wrongly_calls_empty_is_taken_from_the_search(scan, upstream, papers):
+    upstream.fail("datacite", "none", when=lambda call: "06-02" in call.params.get("query", ""))
+    response = scan(**ARXIV)
+    assert response["status"] == "ok"
+    assert ids(response) == ids_of(papers)
+    assert warned(response, "2026-06-02 not read", "did not come later")
+
+
+def test_holiday_whose_papers_come_a_day_late_needs_no_search(scan, upstream, papers):
+    for paper in upstream.papers:
+        if paper.announced == june(2):
+            paper.held = 1
+    assert ids(scan(**ARXIV)) == ids_of(papers)
+    assert upstream.calls_to("arxiv") == []

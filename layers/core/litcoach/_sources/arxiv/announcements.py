@@ -1,5 +1,6 @@
 """Reading the feed of arXiv's announcements, and telling a holiday from an outage."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from itertools import groupby
@@ -8,7 +9,12 @@ from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.arxiv import datacite
-from litcoach._sources.arxiv.schedule import is_weekday, last_announced_on, next_weekday
+from litcoach._sources.arxiv.schedule import (
+    announced_on,
+    is_weekday,
+    last_announced_on,
+    next_weekday,
+)
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.feed import DayOutcome, coverage_of, read_days
@@ -20,6 +26,8 @@ _TOO_EARLY = "DataCite's feed begins on 23 March 2022"
 _MAX_HOLD = timedelta(days=30)  # moderation holds about 1% of papers for longer
 _SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
 _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
+_MIN_SHARE_PUT_OFF = 0.25  # of a day's papers. Even with no holiday, moderation holds some 8%
+_FALSE_HOLIDAY = "DataCite lists no paper on a weekday, and its papers did not come later"
 _MAX_CUT_PAPERS_NAMED = 20
 _OUTAGE = "DataCite lists no paper on three weekdays in a row"
 
@@ -29,8 +37,13 @@ def settled_at(day: date) -> datetime:
     return at_hour(day, _SETTLED_BY_HOUR)
 
 
-def read_announcements(days: Sequence[date], client: Client, collector: HitCollector) -> Coverage:
-    """Match the papers that were announced on some days, and return how completely they came."""
+def read_announcements(
+    days: Sequence[date], client: Client, collector: HitCollector, *, doubt_holidays: bool = False
+) -> Coverage:
+    """Match the papers that were announced on some days, and return how completely they came.
+
+    With `doubt_holidays`, an empty weekday is a holiday only if its papers come on later days.
+    """
     if days[-1] < _FIRST_DAY:
         raise UpstreamError(_TOO_EARLY, retryable=False)
 
@@ -40,12 +53,21 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
             outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
     days_in_feed = [day for day in days if day >= _FIRST_DAY]
     cut_ids = []
+    submission_times = []
     for page, outcome in read_days(datacite.feed(client), days_in_feed, client):
         collector.add(page)
         cut_ids += [p.id for p in page.papers if p.may_be_cut and p.id and collector.select(p)]
+        if doubt_holidays:
+            submission_times += [paper.submitted_at for paper in page.papers]
         outcomes[outcome.day] = outcome
 
-    outage, unconfirmed = judge_empty_weekdays(_weekdays_to_judge(outcomes, client))
+    weekdays = _weekdays_to_judge(outcomes, client)
+    outage, unconfirmed = judge_empty_weekdays(weekdays)
+    if doubt_holidays:
+        for day in false_holidays(weekdays, submission_times):
+            # The first day's announcement holds only papers that were submitted before it.
+            if day in outcomes and day != days[0] and day not in unconfirmed:
+                outcomes[day] = DayOutcome(day, 0, 0, _FALSE_HOLIDAY)
     for day in outage:
         if day in outcomes:
             outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
@@ -67,9 +89,11 @@ def read_submissions(days: Sequence[date], client: Client, collector: HitCollect
     The coverage that it returns speaks of those days of submission, not of the feed's days.
     """
     last_announcement = min(days[-1] + _MAX_HOLD, client.clock.today())
-    coverage = read_announcements(days_between(days[0], last_announcement), client, collector)
+    feed_days = days_between(days[0], last_announcement)
+    coverage = read_announcements(feed_days, client, collector, doubt_holidays=True)
 
     # Moderation may hold a paper, so a lost announcement can have papers of any earlier day.
+    # Even a stale copy of one now needs the stand-in, since the search would make it whole.
     shortfalls = []
     for shortfall in coverage.shortfalls:
         touched = [day for day in days if str(day) <= max(shortfall.days)]
@@ -101,6 +125,23 @@ def judge_empty_weekdays(weekdays: Sequence[DayOutcome]) -> tuple[list[date], li
         elif run[-1] > last_with_papers:
             unconfirmed += run
     return outage, unconfirmed
+
+
+def false_holidays(weekdays: Sequence[DayOutcome], submission_times: Sequence[str]) -> list[date]:
+    """Return the empty weekdays whose papers were not put off to a later day, as a holiday's are.
+
+    `submission_times` are those of all the papers that were read.
+    """
+    empty_days = [outcome.day for outcome in weekdays if _is_empty(outcome)]
+    counts = [outcome.count_read for outcome in weekdays if outcome.count_read]
+    if not empty_days or not counts:
+        return []
+    due_counts: Counter[date] = Counter()
+    for submitted_at in submission_times:
+        if submitted_at:
+            due_counts[announced_on(datetime.fromisoformat(submitted_at))] += 1
+    enough = _MIN_SHARE_PUT_OFF * sum(counts) / len(counts)
+    return [day for day in empty_days if due_counts[day] < enough]
 
 
 def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> list[DayOutcome]:
