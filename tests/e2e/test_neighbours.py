@@ -101,3 +101,36 @@ def test_batches_hold_every_pmid_in_full_waves(hits, count, largest):
     assert sorted(pmid for batch in batches for pmid in batch) == sorted(pmids)
     assert len(batches) == count
     assert max(map(len, batches), default=0) == largest
+
+
+@pytest.fixture
+def hornworts(upstream):
+    return [upstream.add(Invented("pubmed", f"Hornwort {number}")) for number in range(3)]
+
+
+def test_neighbours_headings_leave_time_to_fetch(batch, upstream, clock, hornworts):
+    clock.run_at(5)
+    headings = [f"{WORDS[n]}[mh] OR {WORDS[n + 1]}[mh] OR hornwort" for n in range(0, 80, 2)]
+    narrow, *others = batch("hornwort", *headings, **PUBMED, deadline_seconds=25)
+    assert narrow["status"] == "ok"
+    assert ids(narrow) == ids_of(hornworts)
+    assert warned(others[-1], "was not judged")
+
+
+def test_neighbours_search_that_hangs_leaves_time(batch, upstream, clock, hornworts):
+    clock.run_at(5)
+    upstream.fail("esearch", "hang", when=lambda call: "kappa" in call.params["term"])
+    hanging, narrow = batch("NF-kappaB", "hornwort", **PUBMED, deadline_seconds=30)
+    assert hanging["retryable"]
+    assert narrow["status"] == "ok"
+    assert ids(narrow) == ids_of(hornworts)
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_record_that_pubmed_fails_on_costs_only_itself(batch, upstream, hornworts, status):
+    upstream.add(*(papers := many("pubmed", 30)))
+    upstream.fail("efetch", status, when=lambda call: papers[7].key in call.params["id"])
+    broad, narrow = batch("organoid", "hornwort", **PUBMED)
+    assert ids(broad) == ids_of(papers) - {papers[7].id}
+    assert narrow["status"] == "ok"
+    assert ids(narrow) == ids_of(hornworts)

@@ -202,3 +202,17 @@ def test_long_run_of_records_without_abstracts_is_not_doubted(scan, upstream):
     response = scan()
     assert response["status"] == "ok"
     assert ids(response) == ids_of(papers)
+
+
+def test_short_deadline_asks_for_batches_that_can_come_in_time(scan, upstream, clock):
+    clock.run_at(1)
+    upstream.add(*many("pubmed", 120))
+    scan(sources=["pubmed"], deadline_seconds=5)
+    assert {call.params["id"].count(",") + 1 for call in upstream.calls_to("efetch")} == {40}
+
+
+def test_efetch_that_always_fails_is_soon_given_up(scan, upstream):
+    upstream.add(*many("pubmed", 2400))
+    upstream.fail("efetch", 500)
+    assert scan()["sources"]["pubmed"]["status"] == "failed"
+    assert len(upstream.calls_to("efetch")) < 100

@@ -34,7 +34,8 @@ Asker = TypeVar("Asker", bound=Hashable)  # what the items are wanted for, which
 
 _FAILURES_BEFORE_PING = 2
 _OWN_FAILURES_TO_STOP_SPLITTING = 4
-_MAX_HITS_READ_AT_ONCE = 500  # so few cost about as much as one more search would
+_MAX_HITS_READ_AT_ONCE = 500  # they come in one page, so they need not wait for their turn
+_MIN_HITS_TO_SPLIT = 50  # fewer take no longer to read than two more searches would
 # A service may be slower than we estimate, so a shared listing must fit the time three times over.
 _TIME_MARGIN = 3
 
@@ -42,7 +43,7 @@ _TIME_MARGIN = 3
 class _Waiting(NamedTuple, Generic[Item]):
     """A part in the queue. The one that sorts first is taken next."""
 
-    size: int  # its hits, or those of the part that it was cut from. 0 if they are few or unknown
+    rank: int  # the higher, the later. A large listing and its pieces have its hits as their rank
     order: tuple[int, ...]  # its parent's order and then its own, so that pieces stay together
     part: SearchPart
     listing: Listing[Item] | None = None  # once it has been sent
@@ -92,6 +93,7 @@ class SharedSearch(Generic[Item, Asker]):
         self._seconds_kept_for_reading = deadline.remaining / 2
         self._answered: set[Asker] = set()
         self._own_hits: Counter[Asker] = Counter()
+        # The first streak tells when the service is down, and the others when a query is hopeless.
         self._failures = FailureStreak(_FAILURES_BEFORE_PING)
         self._own_failures: defaultdict[frozenset[Asker], FailureStreak] = defaultdict(
             lambda: FailureStreak(_OWN_FAILURES_TO_STOP_SPLITTING)
@@ -103,7 +105,7 @@ class SharedSearch(Generic[Item, Asker]):
                 self._askers_by_clause[alternative] |= {asker}
         groups = packed(self._askers_by_clause, search.room, search.size)
         self._queue: list[_Waiting[Item]] = []
-        self._enqueue([SearchPart(group, days) for group in groups], size=0, parent_order=())
+        self._enqueue([SearchPart(group, days) for group in groups], rank=0, parent_order=())
 
     def pages(self) -> Iterator[tuple[list[Item], frozenset[Asker]]]:
         """Yield each page, with the askers whose clauses were in the request that brought it."""
@@ -129,13 +131,13 @@ class SharedSearch(Generic[Item, Asker]):
         return frozenset(askers)
 
     def _enqueue(
-        self, parts: Sequence[SearchPart], size: int, parent_order: tuple[int, ...]
+        self, parts: Sequence[SearchPart], rank: int, parent_order: tuple[int, ...]
     ) -> None:
         for index, part in enumerate(parts):
-            heapq.heappush(self._queue, _Waiting(size, (*parent_order, index), part))
+            heapq.heappush(self._queue, _Waiting(rank, (*parent_order, index), part))
 
     def _send(self, waiting: _Waiting[Item], askers: frozenset[Asker]) -> None:
-        """Send a part's search, and put it back in the queue according to its size."""
+        """Send a part's search, and put it back in the queue according to its hits."""
         part = waiting.part
         text = self._search.text_of(part)
         try:
@@ -148,8 +150,8 @@ class SharedSearch(Generic[Item, Asker]):
             return
         if self._split_for_time(waiting, listing.total):
             return
-        size = listing.total if listing.total > _MAX_HITS_READ_AT_ONCE else 0
-        heapq.heappush(self._queue, _Waiting(max(size, waiting.size), waiting.order, part, listing))
+        rank = listing.total if listing.total > _MAX_HITS_READ_AT_ONCE else 0
+        heapq.heappush(self._queue, _Waiting(max(rank, waiting.rank), waiting.order, part, listing))
 
     def _split_if_too_large(
         self, waiting: _Waiting[Item], askers: frozenset[Asker], total: int
@@ -160,7 +162,7 @@ class SharedSearch(Generic[Item, Asker]):
         if total <= CEILING:
             return False
         smaller = split_under_ceiling(waiting.part, total, is_shared=len(askers) > 1)
-        self._enqueue(smaller, waiting.size, waiting.order)
+        self._enqueue(smaller, waiting.rank, waiting.order)
         return bool(smaller)
 
     def _split_for_time(self, waiting: _Waiting[Item], total: int) -> bool:
@@ -170,7 +172,7 @@ class SharedSearch(Generic[Item, Asker]):
         """
         remaining = self._deadline.remaining
         fits = _TIME_MARGIN * self._search.seconds_to_read(total) <= remaining
-        if fits or total <= _MAX_HITS_READ_AT_ONCE or remaining <= self._seconds_kept_for_reading:
+        if fits or total < _MIN_HITS_TO_SPLIT or remaining <= self._seconds_kept_for_reading:
             return False
         smaller = split_by_askers(waiting.part, self._askers_by_clause)
         self._enqueue(smaller, 0, waiting.order)
@@ -227,7 +229,7 @@ class SharedSearch(Generic[Item, Asker]):
 
         smaller = split_by_askers(part, self._askers_by_clause)
         if smaller:
-            self._enqueue(smaller, waiting.size, waiting.order)
+            self._enqueue(smaller, waiting.rank, waiting.order)
             return True
 
         # A reply that is merely short is split only so that one query's loss is not another's.
@@ -236,7 +238,7 @@ class SharedSearch(Generic[Item, Asker]):
         if is_hopeless or not error.try_smaller or len(part.clauses) == 1:
             return False
         # Its pieces wait for the other queries' first searches, which are likelier to work.
-        self._enqueue(split_after_failure(part), max(waiting.size, 1), waiting.order)
+        self._enqueue(split_after_failure(part), waiting.rank + 1, waiting.order)
         return True
 
     def _is_outage(self, error: UpstreamError, days: Sequence[date]) -> bool:

@@ -85,8 +85,8 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
         return Listing(first.value.total, self._pages(text, days, first.value), first.fetched_at)
 
     def seconds_to_read(self, total: int) -> float:
-        """Estimate the time for a listing's pages."""
-        return total * _SECONDS_AN_ENTRY
+        """Estimate the time for a listing's pages, the first of which has come already."""
+        return max(total - _PAGE_SIZES[0], 0) * _SECONDS_AN_ENTRY
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""

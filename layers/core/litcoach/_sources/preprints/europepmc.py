@@ -138,8 +138,8 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         return Listing(first.total, self._pages(text, days, first), self._client.clock.now())
 
     def seconds_to_read(self, total: int) -> float:
-        """Estimate the time for a listing's pages."""
-        return total * _SECONDS_A_RESULT
+        """Estimate the time for a listing's pages, the first of which has come already."""
+        return max(total - _PAGE_SIZE, 0) * _SECONDS_A_RESULT
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""

@@ -13,14 +13,18 @@ from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.eutils import ADDRESS, IN_FLIGHT, post
 from litcoach._sources.threads import side_by_side
 
-# PubMed takes about 14 ms to send a record, so eight batches at once give one in about 2.5 ms.
-SECONDS_A_RECORD = 0.0025
+# As reported by PubMed's users. The second figure rests on a single report.
+_SECONDS_A_REQUEST = 0.45
+_SECONDS_A_RECORD = 0.014
 
 # Smaller batches would come sooner, but each takes a turn of the rate that all workers share.
 _USUAL_BATCH_SIZE = 150
 _MAX_BATCH_SIZE = 300
-_SMALLER_SIZES = (100, 20)
+_SHORT_OF_TIME_SECONDS = 8  # with less left, a full batch might not come before the deadline
+_QUICK_BATCH_SIZE = 50
+_SMALLER_SIZES = (100, 20, 4, 1)  # down to the one record that PubMed may fail on
 _FAILED_BATCHES_TO_GIVE_UP = 4
+_SHRUNK_BATCHES_TO_GIVE_UP = 2 * IN_FLIGHT + 4  # all that are in flight may have to shrink twice
 _MIN_RECORDS_TO_JUDGE = 10
 
 
@@ -63,7 +67,7 @@ def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
             raise DoubtfulReply("left out of PubMed's reply")
 
     try:
-        post(client, "efetch", read, id=",".join(pmids), retmode="xml")
+        post(client, "efetch", {"id": ",".join(pmids), "retmode": "xml"}, read)
     except UpstreamError as error:
         if not has_replied:
             raise
@@ -78,14 +82,22 @@ def _check_abstracts(articles: Sequence[Article]) -> None:
         raise DoubtfulReply("all its records lack abstract")
 
 
+def seconds_to_fetch(count: int) -> float:
+    """Estimate how long some records take: one batch's time, and then the rest, side by side."""
+    first_batch = min(count, _USUAL_BATCH_SIZE)
+    rest = count - first_batch
+    return _SECONDS_A_REQUEST + _SECONDS_A_RECORD * (first_batch + rest / IN_FLIGHT)
+
+
 def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[RecordBatch]:
     """Yield the records of some groups of PMIDs as they come, starting with the first group's.
 
     Every PMID is in one batch, with its article or else with the fault that kept it away.
     """
+    is_short_of_time = client.deadline.remaining < _SHORT_OF_TIME_SECONDS
     planned = []
     for pmids in groups:
-        planned += plan_batches(pmids)
+        planned += plan_batches(pmids, is_short_of_time=is_short_of_time)
 
     total = sum(len(pmids) for pmids in groups)
     done = 0
@@ -96,13 +108,15 @@ def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[
             yield batch
 
 
-def plan_batches(pmids: Sequence[str]) -> list[Sequence[str]]:
+def plan_batches(pmids: Sequence[str], *, is_short_of_time: bool = False) -> list[Sequence[str]]:
     """Deal PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
 
     The same PMIDs always give the same batches, so a repeated scan finds them in the cache.
     """
     count = math.ceil(len(pmids) / _USUAL_BATCH_SIZE)
-    if count > IN_FLIGHT:
+    if is_short_of_time:
+        count = math.ceil(len(pmids) / _QUICK_BATCH_SIZE)
+    elif count > IN_FLIGHT:
         waves = math.ceil(len(pmids) / (_MAX_BATCH_SIZE * IN_FLIGHT))
         count = waves * IN_FLIGHT
     # Each batch is a sample of them all. A run of PMIDs can be one journal's old issues, with no
@@ -117,6 +131,7 @@ class _Fetcher:
         self._client = client
         self._cache = client.cache(_CachedBatch)
         self._failures = FailureStreak(_FAILED_BATCHES_TO_GIVE_UP)
+        self._shrinkings = FailureStreak(_SHRUNK_BATCHES_TO_GIVE_UP)
 
     def fetch(self, pmids: Sequence[str]) -> list[RecordBatch]:
         """Return the records of one planned batch. Workers that want the same one fetch it once."""
@@ -159,14 +174,17 @@ class _Fetcher:
     def _download_first(self, pmids: Sequence[str], count: int) -> RecordBatch:
         """Download the first `count` of the records."""
         self._failures.raise_if_down()
+        self._shrinkings.raise_if_down()
         try:
             batch = efetch(self._client, pmids[:count])
         except UpstreamError as error:
-            # A batch that can still be made smaller has not failed yet.
-            if count <= _SMALLER_SIZES[-1] or not may_be_too_large(error):
+            if count > 1 and may_be_too_large(error):
+                self._shrinkings.add(error)
+            else:
                 self._failures.add(error)
             raise
         self._failures.reset()
+        self._shrinkings.reset()
         return batch
 
 

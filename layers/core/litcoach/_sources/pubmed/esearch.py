@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_number
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
-from litcoach._model.errors import DoubtfulReply, UpstreamError
+from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.request import Options
 from litcoach._sources.checks import PROBE_WORD
 from litcoach._sources.client import Client
-from litcoach._sources.pubmed.efetch import SECONDS_A_RECORD
-from litcoach._sources.pubmed.eutils import ADDRESS, post
+from litcoach._sources.pubmed.efetch import seconds_to_fetch
+from litcoach._sources.pubmed.eutils import ADDRESS, TIMEOUT_SECONDS, post
 from litcoach._sources.search import Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
 from litcoach._text.plain import excerpt
@@ -22,6 +22,7 @@ from litcoach._text.plain import excerpt
 _DATE_TAGS = {"added": "crdt", "published": "dp"}
 _ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
 _MAX_WILDCARDS = 256  # more give an error that is worded as an outage
+_MIN_TIMEOUT_SECONDS = 2
 _MAX_IGNORED_NAMED = 5
 _TOO_FEW_IDS = "the search listed fewer ids than it counted"
 
@@ -59,8 +60,10 @@ class PubmedSyntax(SearchSyntax):
 class PubmedSearch(PubmedSyntax, Search[str]):
     """PubMed's search, which lists all its PMIDs in one page."""
 
-    def __init__(self, options: Options, client: Client) -> None:
+    def __init__(self, options: Options, client: Client, *, is_shared: bool = False) -> None:
         super().__init__(options)
+        self._is_shared = is_shared
+        self._seconds_at_start = client.deadline.remaining
         self._client = client
         self._cache = client.cache(IdList)
         self._listed: set[str] = set()
@@ -69,8 +72,9 @@ class PubmedSearch(PubmedSyntax, Search[str]):
         """Return the PMIDs that a search finds, from the cache if it has them."""
 
         def download() -> CacheEntry[IdList]:
+            self._check_time_to_fetch()
             started = self._client.clock.now()
-            ids = esearch(self._client, text, CEILING)
+            ids = esearch(self._client, text, CEILING, self._timeout())
             return CacheEntry(ids, started, life=0 if ids.is_short() else HOUR)
 
         entry = self._cache.through(cache_key("pubmed", self._client.url(ADDRESS), text), download)
@@ -82,12 +86,28 @@ class PubmedSearch(PubmedSyntax, Search[str]):
 
     def seconds_to_read(self, total: int) -> float:
         """Estimate the time for a listing's records, which wait behind all those listed before."""
-        return (len(self._listed) + total) * SECONDS_A_RECORD
+        return seconds_to_fetch(len(self._listed) + total)
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        if esearch(self._client, self.text(f'"{PROBE_WORD}"[tiab]', days), 1).is_short(1):
+        text = self.text(f'"{PROBE_WORD}"[tiab]', days)
+        if esearch(self._client, text, 1, self._timeout()).is_short(1):
             raise DoubtfulReply(_TOO_FEW_IDS)
+
+    def _check_time_to_fetch(self) -> None:
+        """Raise OutOfTime if another search would take the time of the records already listed."""
+        if not self._listed:
+            return
+        seconds_kept = min(2 * seconds_to_fetch(len(self._listed)) + 1, self._seconds_at_start / 2)
+        if self._client.deadline.remaining < seconds_kept:
+            raise OutOfTime("no time was left for this search before the deadline")
+
+    def _timeout(self) -> float:
+        """Return how long to wait for a reply. One query's slow term must leave the others time."""
+        if not self._is_shared:
+            return TIMEOUT_SECONDS
+        share = self._client.deadline.remaining / 3
+        return min(max(share, _MIN_TIMEOUT_SECONDS), TIMEOUT_SECONDS)
 
     def _one_page(self, ids: IdList) -> Iterator[list[str]]:
         self._listed.update(ids.pmids)
@@ -96,7 +116,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
             raise DoubtfulReply(_TOO_FEW_IDS)
 
 
-def esearch(client: Client, term: str, max_ids: int) -> IdList:
+def esearch(client: Client, term: str, max_ids: int, timeout: float = TIMEOUT_SECONDS) -> IdList:
     """Send a search. A list that is short is asked for again, and the longest is returned."""
     replies: list[IdList] = []
 
@@ -107,8 +127,9 @@ def esearch(client: Client, term: str, max_ids: int) -> IdList:
             raise DoubtfulReply(_TOO_FEW_IDS)
         return ids
 
+    form = {"term": term, "retmode": "json", "retmax": str(max_ids)}
     try:
-        return post(client, "esearch", read, term=term, retmode="json", retmax=max_ids)
+        return post(client, "esearch", form, read, timeout)
     except UpstreamError:
         if not replies:
             raise

@@ -1,6 +1,6 @@
 """NCBI's E-utilities: https://www.ncbi.nlm.nih.gov/books/NBK25499/"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -16,13 +16,20 @@ T = TypeVar("T")
 ADDRESS = Address("pubmed", "https://eutils.ncbi.nlm.nih.gov/entrez/eutils")
 
 IN_FLIGHT = 8  # for one worker
+TIMEOUT_SECONDS = 60
 
 _REQUESTS_A_SECOND = 3
 _REQUESTS_A_SECOND_WITH_KEY = 10
 _PACE = 0.85  # of the published rate, as requests bunch up in transit
 
 
-def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str | int) -> T:
+def post(
+    client: Client,
+    endpoint: str,
+    form: Mapping[str, str],
+    read: Callable[[bytes], T],
+    timeout: float = TIMEOUT_SECONDS,
+) -> T:
     """Send a form to "esearch" or "efetch", and return what `read` makes of the reply.
 
     It is a POST, since long queries overflow a URL, and a key in a URL ends up in logs.
@@ -36,7 +43,8 @@ def post(client: Client, endpoint: str, read: Callable[[bytes], T], **form: str 
         limit_key=cache_key("pubmed", url, key),
         accept="application/json, text/xml",
         max_bytes=24 * 2**20,
-        timeout=60,
+        timeout=timeout,
+        retry_stalls=timeout == TIMEOUT_SECONDS,  # a shorter one means that time is short
         interval=1 / (_PACE * rate),
         in_flight_per_worker=IN_FLIGHT,
         explain=_explain,

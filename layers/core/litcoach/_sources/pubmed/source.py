@@ -42,7 +42,7 @@ def _search(
     options: Options, client: Client, days: Sequence[date], queries: Sequence[Query]
 ) -> list[SourceResult]:
     """List the queries' PMIDs, fetch each record once, and match it against its queries."""
-    search = PubmedSearch(options, client)
+    search = PubmedSearch(options, client, is_shared=len(queries) > 1)
     clauses = clauses_for(queries, DIALECT, client.deadline)
     shared = SharedSearch(search, clauses, days, client.deadline)
     pmids_by_query = _list_pmids(shared)
@@ -57,8 +57,8 @@ def _search(
         if batch.fault:
             short_batches.append(batch)
 
-    # A record that PubMed leaves out should be missed only by the queries that it was listed for.
-    left_out = {pmid for batch in short_batches if batch.has_replied for pmid in batch.missing}
+    # A record that does not come should be missed only by the queries that it was listed for.
+    left_out = {pmid for batch in short_batches for pmid in batch.missing}
     if 0 < len(left_out) <= _MAX_LEFT_OUT_TO_TRACE and len(queries) > 1:
         for query in _unaffected_by(left_out, search, clauses, days, client):
             pmids_by_query[query] -= left_out

@@ -44,7 +44,8 @@ def ask_for_verdicts(
     `clauses` are those of the queries that have any candidates.
     """
     queries_by_term: defaultdict[Term, list[Query]] = defaultdict(list)
-    for query in clauses:
+    # Short queries go first, in case there is no time for every term.
+    for query in sorted(clauses, key=lambda query: len(query.terms)):
         for term in query.terms:
             if term.field in JUDGED_BY_PUBMED:
                 queries_by_term[term].append(query)
