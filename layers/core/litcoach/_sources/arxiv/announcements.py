@@ -47,10 +47,7 @@ def read_announcements(
     if days[-1] < _FIRST_DAY:
         raise UpstreamError(_TOO_EARLY, retryable=False)
 
-    outcomes = {}
-    for day in days:
-        if day < _FIRST_DAY:
-            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
+    outcomes = _days_before_the_feed(days)
     days_in_feed = [day for day in days if day >= _FIRST_DAY]
     cut_ids = []
     submission_times = []
@@ -64,13 +61,12 @@ def read_announcements(
     weekdays = _weekdays_to_judge(outcomes, client)
     outage, unconfirmed = judge_empty_weekdays(weekdays)
     if doubt_holidays:
-        for day in false_holidays(weekdays, submission_times):
-            # The first day's announcement holds only papers that were submitted before it.
-            if day in outcomes and day != days[0] and day not in unconfirmed:
-                outcomes[day] = DayOutcome(day, 0, 0, _FALSE_HOLIDAY)
-    for day in outage:
-        if day in outcomes:
-            outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
+        # The first day's announcement holds only papers that were submitted before it.
+        judged = set(days[1:]) - set(unconfirmed)
+        for day in judged.intersection(false_holidays(weekdays, submission_times)):
+            outcomes[day] = DayOutcome(day, 0, 0, _FALSE_HOLIDAY)
+    for day in outcomes.keys() & outage:
+        outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
 
     sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
     coverage = coverage_of(outcomes.values(), sent)
@@ -142,6 +138,15 @@ def false_holidays(weekdays: Sequence[DayOutcome], submission_times: Sequence[st
             due_counts[announced_on(datetime.fromisoformat(submitted_at))] += 1
     enough = _MIN_SHARE_PUT_OFF * sum(counts) / len(counts)
     return [day for day in empty_days if due_counts[day] < enough]
+
+
+def _days_before_the_feed(days: Sequence[date]) -> dict[date, DayOutcome]:
+    """Return a final failure for each of the days that the feed does not reach back to."""
+    outcomes = {}
+    for day in days:
+        if day < _FIRST_DAY:
+            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
+    return outcomes
 
 
 def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> list[DayOutcome]:

@@ -23,6 +23,7 @@ _DATE_TAGS = {"added": "crdt", "published": "dp"}
 _ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
 _MAX_WILDCARDS = 256  # more give an error that is worded as an outage
 _MIN_TIMEOUT_SECONDS = 2
+_SECONDS_FOR_A_TURN = 4  # for a search that overruns, and then the wait at the rate limit
 _MAX_IGNORED_NAMED = 5
 _TOO_FEW_IDS = "the search listed fewer ids than it counted"
 
@@ -72,7 +73,6 @@ class PubmedSearch(PubmedSyntax, Search[str]):
         """Return the PMIDs that a search finds, from the cache if it has them."""
 
         def download() -> CacheEntry[IdList]:
-            self._check_time_to_fetch()
             started = self._client.clock.now()
             ids = esearch(self._client, text, CEILING, self._timeout())
             return CacheEntry(ids, started, life=0 if ids.is_short() else HOUR)
@@ -94,20 +94,25 @@ class PubmedSearch(PubmedSyntax, Search[str]):
         if esearch(self._client, text, 1, self._timeout()).is_short(1):
             raise DoubtfulReply(_TOO_FEW_IDS)
 
-    def _check_time_to_fetch(self) -> None:
-        """Raise OutOfTime if another search would take the time of the records already listed."""
+    def _seconds_to_spare(self) -> float:
+        """Return the time that searches may take, which leaves enough to fetch what is listed."""
+        remaining = self._client.deadline.remaining
         if not self._listed:
-            return
-        seconds_kept = min(2 * seconds_to_fetch(len(self._listed)) + 1, self._seconds_at_start / 2)
-        if self._client.deadline.remaining < seconds_kept:
-            raise OutOfTime("no time was left for this search before the deadline")
+            return remaining
+        seconds_needed = 2 * seconds_to_fetch(len(self._listed)) + _SECONDS_FOR_A_TURN
+        return remaining - min(seconds_needed, self._seconds_at_start / 2)
 
     def _timeout(self) -> float:
-        """Return how long to wait for a reply. One query's slow term must leave the others time."""
+        """Return how long to wait for a reply. Raise OutOfTime if there is no time to spare.
+
+        One query's slow term must leave the others time.
+        """
+        seconds_to_spare = self._seconds_to_spare()
+        if self._listed and seconds_to_spare <= 0:
+            raise OutOfTime("no time was left for this search before the deadline")
         if not self._is_shared:
             return TIMEOUT_SECONDS
-        share = self._client.deadline.remaining / 3
-        return min(max(share, _MIN_TIMEOUT_SECONDS), TIMEOUT_SECONDS)
+        return min(max(seconds_to_spare / 3, _MIN_TIMEOUT_SECONDS), TIMEOUT_SECONDS)
 
     def _one_page(self, ids: IdList) -> Iterator[list[str]]:
         self._listed.update(ids.pmids)
