@@ -147,6 +147,13 @@ def test_call_that_was_abandoned_is_not_retried(scanner, aws):
     assert aws.requests == {"dynamodb_read": 1}
 
 
+def test_request_to_s3_waits_no_longer_than_the_time_that_is_left(aws):
+    aws.latency["s3_put"] = 1.5  # which is within the usual time-out
+    store = AwsStore(BUCKET, TABLE, seconds_left=iter([0.05, 0]).__next__)
+    with pytest.raises(RuntimeError, match="no longer wanted"):
+        store.put({"key": b"blob"}, expires=0)
+
+
 def test_requests_to_s3_do_not_follow_the_number_of_hits(scan, upstream, aws, clock):
     clock.run_at(3)
     upstream.add(*(papers := many("pubmed", 2000)))

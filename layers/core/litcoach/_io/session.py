@@ -1,5 +1,6 @@
 """What one call into litcoach runs with: settings, a deadline, connections and the store."""
 
+import math
 from collections.abc import Callable
 from types import TracebackType
 from typing import Self, TypeVar
@@ -42,11 +43,11 @@ class Session:
         self.deadline = Deadline(clock, seconds - self.wind_down)
         # A locked store must not use up much of a short deadline.
         patience = min(seconds / 10, PATIENCE_SECONDS)
-        shared = shared_store(settings, clock, patience)
+        writes_end = clock.monotonic() + seconds - self.wind_down / 2
+        shared = shared_store(settings, clock, patience, writes_end)
         if not isinstance(shared, SqliteStore):
             shared = TimedStore(shared, self.deadline, self.wind_down)
         self.store = FailsafeStore(shared, clock)
-        writes_end = clock.monotonic() + seconds - self.wind_down / 2
         self.writer = BackgroundWriter(self.store, clock, writes_end)
         self.store_latency = StoreLatency()
         self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
@@ -84,13 +85,16 @@ class Session:
             self.store.close()
 
 
-def shared_store(settings: Settings, clock: Clock, patience: float = PATIENCE_SECONDS) -> Store:
+def shared_store(
+    settings: Settings, clock: Clock, patience: float = PATIENCE_SECONDS, end: float = math.inf
+) -> Store:
     """Return the store that workers share: S3 and DynamoDB if both are set, or else SQLite.
 
-    `patience` is how many seconds SQLite waits for another process's lock.
+    `patience` is how many seconds SQLite waits for another process's lock. Requests to AWS stop
+    at `end`, which is a reading of the monotonic clock.
     """
     if settings.bucket and settings.table:
         from litcoach._io.aws.store import AwsStore
 
-        return AwsStore(settings.bucket, settings.table)
+        return AwsStore(settings.bucket, settings.table, lambda: end - clock.monotonic())
     return SqliteStore(settings.cache_dir, clock, patience=patience)

@@ -1,11 +1,11 @@
 """boto3 clients, made on first use and kept for the life of the process."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from threading import Event, Lock
+from threading import Lock
 from typing import Any
 
 from litcoach._io.settings import env_variable
@@ -17,7 +17,7 @@ _IDLE_SECONDS = 5
 _lock = Lock()  # Making a client is not thread-safe, though using one is.
 _clients: dict[str, Any] = {}
 _last_used: dict[str, float] = {}
-_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+_seconds_left: ContextVar[Callable[[], float] | None] = ContextVar("seconds_left", default=None)
 
 
 def client(service: str) -> Any:
@@ -43,22 +43,25 @@ def drop_sockets() -> None:
 
 
 @contextmanager
-def stopped_by(stop: Event) -> Iterator[None]:
-    """Within the block, make this thread's requests and boto3's retries raise once `stop` is set.
-
-    A request that has already been sent cannot be stopped, and runs until its time-out.
-    """
-    token = _stop.set(stop)
+def time_limit(seconds_left: Callable[[], float]) -> Iterator[None]:
+    """Within the block, make this thread's requests and boto3's retries end when no time is left."""
+    token = _seconds_left.set(seconds_left)
     try:
         yield
     finally:
-        _stop.reset(token)
+        _seconds_left.reset(token)
 
 
-def _raise_if_stopped(**_event: object) -> None:
-    stop = _stop.get()
-    if stop and stop.is_set():
+def _keep_to_time_limit(request: Any, **_event: object) -> None:
+    """Shorten a request's time-out to the time that is left, or raise if there is none."""
+    seconds_left = _seconds_left.get()
+    if seconds_left is None:
+        return
+    seconds = seconds_left()
+    if seconds <= 0:
         raise RuntimeError("the request is no longer wanted")
+    usual_seconds = request.context["client_config"].read_timeout
+    request.context["read_timeout"] = min(seconds, usual_seconds)
 
 
 @cache
@@ -84,5 +87,5 @@ def _new_client(service: str) -> Any:
     )
     new_client = _boto_session().client(service, config=config)
     # https://boto3.amazonaws.com/v1/documentation/api/latest/guide/events.html#before-send
-    new_client.meta.events.register("before-send", _raise_if_stopped)
+    new_client.meta.events.register("before-send", _keep_to_time_limit)
     return new_client

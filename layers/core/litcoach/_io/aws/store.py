@@ -1,11 +1,12 @@
 """The store as S3 for blobs and DynamoDB for variables."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from threading import Event
 from typing import Any
 
-from litcoach._io.aws.clients import client, stopped_by
+from litcoach._io.aws.clients import client, time_limit
 from litcoach._io.aws.s3 import get_object, put_object
 from litcoach._io.background import Background
 
@@ -13,9 +14,15 @@ _REQUESTS_AT_ONCE = 16
 
 
 class AwsStore:
-    """A store that every function of a deployment shares."""
+    """A store that every function of a deployment shares.
 
-    def __init__(self, bucket: str, table: str) -> None:
+    No request waits for its reply for longer than `seconds_left` says.
+    """
+
+    def __init__(
+        self, bucket: str, table: str, seconds_left: Callable[[], float] = lambda: math.inf
+    ) -> None:
+        self._seconds_left = seconds_left
         self._bucket = bucket
         self._table = table
         self._is_closed = Event()
@@ -42,7 +49,7 @@ class AwsStore:
 
     def read(self, key: str) -> str | None:
         """Return the latest value of a variable, or None if it is not set."""
-        with stopped_by(self._is_closed):
+        with time_limit(self._seconds_left_if_open):
             reply = client("dynamodb").get_item(
                 TableName=self._table, Key={"pk": {"S": key}}, ConsistentRead=True
             )
@@ -61,7 +68,7 @@ class AwsStore:
         item = {"pk": {"S": key}, "val": {"S": new}, "expires": {"N": str(int(expires))}}
         dynamodb = client("dynamodb")
         try:
-            with stopped_by(self._is_closed):
+            with time_limit(self._seconds_left_if_open):
                 dynamodb.put_item(TableName=self._table, Item=item, **condition)
         except dynamodb.exceptions.ConditionalCheckFailedException:
             return False
@@ -71,6 +78,9 @@ class AwsStore:
         """Send no more requests. The clients stay open, as other sessions may use them."""
         self._is_closed.set()
 
+    def _seconds_left_if_open(self) -> float:
+        return 0 if self._is_closed.is_set() else self._seconds_left()
+
     def _for_each(self, keys: Sequence[str], request: Callable[[str], None]) -> None:
         """Make a request for each key, several at once, and raise if any of them fails.
 
@@ -78,7 +88,7 @@ class AwsStore:
         """
 
         def do_share(first: int) -> None:
-            with stopped_by(self._is_closed):
+            with time_limit(self._seconds_left_if_open):
                 for key in keys[first::_REQUESTS_AT_ONCE]:
                     request(key)
 
