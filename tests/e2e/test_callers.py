@@ -229,7 +229,16 @@ def test_agent_is_told_the_right_name(tool, key, meant):
     assert error["message"].endswith(f"{key}: unknown field; use {meant}")
 
 
+def test_deadline_in_milliseconds_is_told_the_unit(event):
+    assert "not milliseconds" in litcoach.scan(event() | {"deadline_ms": 900})["error"]["message"]
+
+
 # A list of synonyms
+
+
+@pytest.mark.parametrize("query", ['["organoid",]', '["organoid", gut]', '["a" "b"]'])
+def test_malformed_list_is_called_one(event, query):
+    assert "not a well-formed list" in litcoach.scan(event(query=query))["error"]["message"]
 
 
 def test_any_synonym_is_a_match(ask, upstream):

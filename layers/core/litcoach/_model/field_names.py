@@ -8,18 +8,20 @@ _MIN_SIMILARITY = 0.75  # one slip in a name of four letters
 
 # What other tools call each field, or callers guess that it is called.
 _OTHER_NAMES = {
-    "query": "queries q keyword keywords term terms search search_query search_term synonyms topic",
+    "query": "queries q keyword keywords term terms search search_query search_term synonyms topic "
+    "pubmed_query query_string",
     "queries": "query q keyword keywords term terms search search_queries topics watchlist",
     "window_from": "from start since after begin from_date start_date date_from date_start "
-    "min_date window_start",
-    "window_to": "to end until before to_date end_date date_to date_end max_date window_end",
-    "last": "days last_days days_back window period date dates date_range",
-    "arxiv_categories": "categories category cat cats arxiv_cats",
-    "sources": "source servers databases",
+    "min_date window_start start_time",
+    "window_to": "to end until before to_date end_date date_to date_end max_date window_end "
+    "end_time",
+    "last": "days last_days days_back window period date dates date_range date_filter",
+    "arxiv_categories": "categories category cat cats arxiv_cats category_filter",
+    "sources": "source servers databases source_filter",
     "format": "output output_format",
     "dedupe": "dedup deduplicate",
     "keep_incomplete": "incomplete include_incomplete",
-    "deadline_seconds": "deadline timeout timeout_seconds time_limit",
+    "deadline_seconds": "deadline timeout timeout_seconds time_limit deadline_ms timeout_ms",
     "cursor": "next_cursor page",
 }
 _ASKS_FOR_MORE_THAN_A_SEARCH = re.compile(
@@ -45,6 +47,8 @@ def describe_unknown_field(key: str, fields: Collection[str]) -> str:
     if meant == "query" and close[0] == "queries":
         # Renaming the key is not enough if its list holds separate queries.
         return "unknown field; use query, where a list is one query's synonyms, or else a batch"
+    if meant == "deadline_seconds" and spelling.endswith("ms"):
+        return "unknown field; use deadline_seconds, which is in seconds and not milliseconds"
     return f"unknown field; use {meant}"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from litcoach._query.errors import QueryError
 from litcoach._query.parsing.grammar import parse
-from litcoach._query.parsing.synonyms import any_synonym, synonyms_in
+from litcoach._query.parsing.synonyms import any_synonym, refuse_malformed_list, synonyms_in
 from litcoach._query.tree import IN_THE_TEXT, MESH_FIELDS, Node, Not, Term, terms_of
 from litcoach._query.variants.capitals import is_not_lower_case
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
@@ -51,6 +51,7 @@ class Query:
         synonyms = synonyms_in(self.text)
         if synonyms is not None:
             return any_synonym(synonyms)
+        refuse_malformed_list(self.text)
         return parse(self.text)
 
     @cached_property

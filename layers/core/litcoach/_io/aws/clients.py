@@ -44,7 +44,7 @@ def drop_sockets() -> None:
 
 @contextmanager
 def time_limit(seconds_left: Callable[[], float]) -> Iterator[None]:
-    """Within the block, make this thread's requests and boto3's retries end when no time is left."""
+    """Within the block, end this thread's requests and their retries when no time is left."""
     token = _seconds_left.set(seconds_left)
     try:
         yield

@@ -201,9 +201,8 @@ class Gate:
             wait = max(wait, state.last_turn + self._interval - now)
         if wait > 0:
             if wait + _REPLY_SECONDS > self._deadline.remaining:
-                raise OutOfTime(
-                    f"the rate limit gives no turn before the deadline (next in {wait:.0f} s)"
-                )
+                next_turn = f"next in {math.ceil(wait)} s"
+                raise OutOfTime(f"the rate limit gives no turn before the deadline ({next_turn})")
             return wait
         if self._seats is not None:
             other_holders = state.seats.keys() - {visitor.name}

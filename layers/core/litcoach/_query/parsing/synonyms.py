@@ -45,6 +45,13 @@ def synonyms_in(text: str) -> list[object] | None:
         return None
 
 
+def refuse_malformed_list(text: str) -> None:
+    """Raise QueryError for a text that starts as a list of synonyms does, but is not one."""
+    if _START_OF_LIST.match(text) and text.rstrip().endswith("]") and "[" not in text.lstrip()[1:]:
+        example = '["CRISPR", "base editing"]'
+        raise QueryError("is not a well-formed list of synonyms", f"write it as JSON: {example}")
+
+
 def any_synonym(synonyms: Sequence[object]) -> Node:
     """Return the tree that any one of the synonyms satisfies. Raise QueryError for a bad one."""
     if not synonyms:
