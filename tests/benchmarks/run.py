@@ -3,6 +3,7 @@
 It exits with 1 if any result was incomplete. `knobs.py` says how to try it out quickly.
 """
 
+import compileall
 import os
 import platform
 import sys
@@ -10,6 +11,7 @@ import time
 import traceback
 
 from tests.benchmarks import growth, knobs, on_aws, parts, report, rival, whole_scans
+from tests.support import ROOT
 
 BENCHMARKS = (
     whole_scans.scans,
@@ -38,6 +40,7 @@ def main(names):
         if name not in by_name:
             return f"There is no benchmark called {name}. Choose from: {' '.join(by_name)}"
 
+    compileall.compile_dir(ROOT / "layers", quiet=1)  # as pip and the layer's build both do
     machine = f"{os.cpu_count()} cores, {platform.machine()}"
     print(f"Python {platform.python_version()}, {machine}. Latency is simulated.")
     if (knobs.VOLUME, knobs.LATENCY) != (1, 1):

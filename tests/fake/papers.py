@@ -101,4 +101,6 @@ class Author:
         sentences[3] += f" {topic}"
         authors = [(chance.choice("ABCDEFGH"), s) for s in chance.sample(self.surnames, 8)]
         abstract = ". ".join(sentences) + "."
-        return Invented(source, self.text(13).capitalize(), abstract, day, authors)
+        # Real titles end in a noun. The commonest words here are as short as "of" and "a".
+        title = f"{self.text(12)} {chance.choice(self.words[2000:])}".capitalize()
+        return Invented(source, title, abstract, day, authors)
