@@ -250,13 +250,11 @@ Resources:
       CodeUri: functions/merge
       Timeout: 120
       Policies:
+        - !Ref ResultsPolicy
         - Statement:
             - Effect: Allow
               Action: s3:GetObject
               Resource: !Sub ${Bucket.Arn}/runs/*
-            - Effect: Allow
-              Action: s3:PutObject
-              Resource: !Sub ${Bucket.Arn}/results/*
             - Effect: Allow
               Action: s3:ListBucket
               Resource: !GetAtt Bucket.Arn
@@ -374,6 +372,7 @@ Resources:
               - !GetAtt MedrxivFunction.Arn
               - !GetAtt PubmedFunction.Arn
               - !GetAtt ArxivFunction.Arn
+              - !GetAtt MergeFunction.Arn
               - !GetAtt DoctorFunction.Arn
           - Effect: Allow
             Action: states:StartExecution
@@ -684,6 +683,23 @@ Outputs:
     Value: !Ref PubmedFunction
   ArxivFunctionName:
     Value: !Ref ArxivFunction
+  ScanFunctionArn:
+    Description: For a Map state of your own.
+    Value: !GetAtt ScanFunction.Arn
+  BiorxivFunctionArn:
+    Value: !GetAtt BiorxivFunction.Arn
+  MedrxivFunctionArn:
+    Value: !GetAtt MedrxivFunction.Arn
+  PubmedFunctionArn:
+    Value: !GetAtt PubmedFunction.Arn
+  ArxivFunctionArn:
+    Value: !GetAtt ArxivFunction.Arn
+  MergeFunctionArn:
+    Description: Merges the source functions' responses, after a Parallel state of your own.
+    Value: !GetAtt MergeFunction.Arn
+  CoreLayerArn:
+    Description: The layer that holds litcoach. A deploy that changes the layer deletes this version.
+    Value: !Ref CoreLayer
   DoctorFunctionName:
     Description: What litcoach doctor --stack invokes.
     Value: !Ref DoctorFunction
