@@ -44,7 +44,7 @@ class Settings:
     def from_environment(cls, addresses: Iterable[Address] = ()) -> "Settings":
         """Read the settings, with a URL for each address. Raise LitcoachError for a bad one."""
         # Under `sam local`, the template's references are bare names of things that do not exist.
-        is_deployed = not env_variable("AWS_SAM_LOCAL")
+        is_deployed = not is_sam_local()
         return cls(
             urls={address: _url(address) for address in addresses},
             cache_dir=_cache_dir(),
@@ -68,6 +68,11 @@ def env_variable(name: str) -> str | None:
     Blank means unset because NCBI takes an empty key for a wrong one.
     """
     return os.environ.get(name, "").strip() or None
+
+
+def is_sam_local() -> bool:
+    """Return whether this is a function that `sam local` runs on the user's machine."""
+    return env_variable("AWS_SAM_LOCAL") is not None
 
 
 def _invalid(name: str, rule: str) -> LitcoachError:

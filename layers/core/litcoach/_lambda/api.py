@@ -10,6 +10,7 @@ from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._io.parsing import value_at, whole_number
+from litcoach._io.settings import is_sam_local
 from litcoach._lambda.invocation import MAX_PAYLOAD_BYTES, observe_answer, payload_size
 from litcoach._model.errors import LitcoachError
 from litcoach._model.response import DeliveredResponse
@@ -39,6 +40,9 @@ def respond(event: dict[str, Any], scanner: Scanner) -> object:
 
 def _seconds_waited(event: dict[str, Any], scanner: Scanner) -> float:
     """Return the time since the gateway took the request, as a cold start counts against it."""
+    # `sam local start-api` stamps every request with the time at which it was itself started.
+    if is_sam_local():
+        return 0
     taken_at_millis = value_at(event, "requestContext", "requestTimeEpoch")
     if not isinstance(taken_at_millis, int):
         return 0
