@@ -5,10 +5,15 @@ UV := $(TOOLS)/uv/bin/uv
 BIN := .venv/bin
 LAYER_REQUIREMENTS = $(UV) export --quiet --frozen --only-group layer --no-header --no-annotate --no-hashes
 
-.PHONY: demo test lint test-browser test-aws bench soak generated word-lists clean
+.PHONY: demo invoke test lint test-browser test-aws bench soak generated word-lists clean
 
 demo: .venv/.demo
 	@$(BIN)/python -m tests.demo
+
+# Installing writes to standard error, so that even a first run prints only the response.
+invoke:
+	@$(MAKE) --silent .venv/.invoke >&2
+	@$(BIN)/python -m tests.invoke "$$FUNCTION" "$$EVENT"
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 4
@@ -53,6 +58,10 @@ $(UV):
 
 .venv/.demo: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --quiet --frozen --python $(PYTHON) --compile-bytecode --no-dev --inexact
+	@touch $@
+
+.venv/.invoke: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --quiet --frozen --python $(PYTHON) --compile-bytecode --no-dev --inexact --extra aws
 	@touch $@
 
 .venv/.dev: pyproject.toml uv.lock | $(UV)
