@@ -8,6 +8,7 @@ from datetime import date
 
 import pytest
 
+from litcoach._lambda.invocation import logger
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.handlers import Context, handler
@@ -112,6 +113,22 @@ def test_bad_setting_raises_the_error_metric(
     sent = event() if function == "scan" else {"watchlist": watchlist("gut"), "execution": "run-7"}
     assert handler(function)(sent, Context(), scanner)["error"]["code"] == "invalid_settings"
     assert metrics_in(capsys.readouterr().out) == {"ErrorOutcome"}
+
+
+@pytest.mark.parametrize("function", ["scan", "source", "plan"])
+def test_bad_request_raises_no_alarm(scanner, event, watchlist, monkeypatch, capsys, function):
+    monkeypatch.setenv("LITCOACH_SOURCE", "pubmed")
+    sent = {"watchlist": watchlist()} if function == "plan" else event("(gut")
+    assert handler(function)(sent, Context(), scanner)["error"]["code"] == "invalid_request"
+    assert metrics_in(capsys.readouterr().out) == {"BadRequest"}
+
+
+@pytest.mark.parametrize("function", ["scan", "source"])
+def test_execution_only_labels_the_log(scanner, event, monkeypatch, capsys, function):
+    monkeypatch.setenv("LITCOACH_SOURCE", "pubmed")
+    sent = event(sources=["pubmed"], execution="run-7")
+    assert handler(function)(sent, Context(), scanner)["status"] == "ok"
+    assert logger.get_current_keys()["execution"] == "run-7"
 
 
 def test_lost_store_raises_a_metric(scanner, event, monkeypatch, capsys, saved):

@@ -2,7 +2,12 @@
 
 from dataclasses import replace
 
-from litcoach._lambda.invocation import MAX_PAYLOAD_BYTES, observe_answer, payload_size
+from litcoach._lambda.invocation import (
+    MAX_PAYLOAD_BYTES,
+    observe_answer,
+    payload_size,
+    without_label,
+)
 from litcoach._model.response import DeliveredResponse
 from litcoach._output.delivery import Channel
 from litcoach._scan.scanner import Scanner
@@ -13,6 +18,6 @@ _LAMBDA = Channel(size=payload_size, max_bytes=MAX_PAYLOAD_BYTES)
 
 def invoke(event: object, scanner: Scanner) -> DeliveredResponse:
     """Answer a request, by way of S3 if the response is too large for Lambda to return."""
-    answer = replace(scanner, channel=_LAMBDA).answer(event)
+    answer = replace(scanner, channel=_LAMBDA).answer(without_label(event))
     observe_answer(answer)
     return answer.delivered

@@ -56,6 +56,13 @@ def lambda_handler(function: Callable[[Any, Scanner], object]) -> Callable[..., 
     return logger.inject_lambda_context(handler, clear_state=True)
 
 
+def without_label(event: object) -> object:
+    """Return an event without `execution`, which labels the log and is no part of a request."""
+    if not isinstance(event, dict):
+        return event
+    return {key: value for key, value in event.items() if key != "execution"}
+
+
 def _read_settings(scanner: Scanner) -> Settings | None:
     """Return this invocation's settings, with the stored NCBI key unless they have one.
 
@@ -123,7 +130,7 @@ def _provider(provider_class: Callable[..., Any], service: str) -> Any:
 
 
 def count(metric: str, **metadata: str) -> None:
-    """Add one to a metric that an alarm watches."""
+    """Add one to a metric that counts something that went wrong."""
     metrics = EphemeralMetrics(namespace="litcoach")
     metrics.add_metric(metric, MetricUnit.Count, 1)
     for key, value in metadata.items():
@@ -162,7 +169,9 @@ def observe(
     else:
         logger.warning(message, extra=summary)
 
-    if error:
+    if error and error["code"] == "invalid_request":
+        count("BadRequest")  # It is the caller's to mend, so no alarm watches it.
+    elif error:
         count("ErrorOutcome", code=error["code"])
     if any(report["status"] == "failed" for report in sources.values()):
         count("AnySourceFailed")
