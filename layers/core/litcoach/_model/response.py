@@ -115,11 +115,20 @@ class Failed(TypedDict):
     sources: NotRequired[dict[str, SourceReport]]
 
 
+class BriefError(TypedDict):
+    """The code of an error whose whole is in S3. A bad request also has the start of the rest."""
+
+    code: str
+    message: NotRequired[str]
+    fields: NotRequired[list[str]]
+
+
 class Spilled(TypedDict):
     """The whole response is in S3, as it was too large to return."""
 
     status: Status
     retryable: _Retryable
+    error: NotRequired[BriefError]
     record_count: int
     warning_count: int
     result_s3: str

@@ -9,10 +9,20 @@ from typing import NamedTuple
 from litcoach._io.aws import s3
 from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
-from litcoach._model.response import DeliveredResponse, ScanResponse, Spilled, error_response
+from litcoach._model.response import (
+    BriefError,
+    DeliveredResponse,
+    Error,
+    ScanResponse,
+    Spilled,
+    error_response,
+)
+from litcoach._text.plain import excerpt
 
 # The "<" of anything that could be read as <warnings> or </warnings>.
 _WARNINGS_TAG = re.compile(r"<(?=\s*(?:/\s*)?warnings)", re.IGNORECASE)
+_MAX_BRIEF_MESSAGE_CHARACTERS = 500
+_MAX_BRIEF_FIELDS = 12
 
 
 def to_json(value: object, *, indent: int | None = None) -> str:
@@ -89,9 +99,20 @@ def deliver(
     Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere.
     """
     result = formatted(response, options)
+    return deliver_within(options.max_inline_bytes, response, result, bucket, channel)
+
+
+def deliver_within(
+    max_inline_bytes: int | None,
+    response: ScanResponse,
+    result: DeliveredResponse,
+    bucket: str | None,
+    channel: Channel,
+) -> DeliveredResponse:
+    """Do the work of `deliver` for a `result`, which is the response in its format."""
     limit = channel.max_bytes
-    if options.max_inline_bytes is not None:
-        limit = min(limit, options.max_inline_bytes)
+    if max_inline_bytes is not None:
+        limit = min(limit, max_inline_bytes)
     if limit == math.inf:
         return result
     size = channel.size(result)
@@ -125,9 +146,20 @@ def _spill(
         "warning_count": 0,
         "result_s3": f"s3://{bucket}/{key}",
     }
-    if response["status"] != "error":
+    if response["status"] == "error":
+        pointer["error"] = _in_brief(response["error"])
+    else:
         pointer["record_count"] = len(response["records"])
         pointer["warning_count"] = len(response["warnings"])
     if channel.gives_url:
         pointer["result_url"] = s3.presign(bucket, key)
     return pointer
+
+
+def _in_brief(error: Error) -> BriefError:
+    """Return what a pointer says of an error. A caller can mend a request from this alone."""
+    brief: BriefError = {"code": error["code"]}
+    if "fields" in error:
+        brief["message"] = excerpt(error["message"], _MAX_BRIEF_MESSAGE_CHARACTERS)
+        brief["fields"] = error["fields"][:_MAX_BRIEF_FIELDS]
+    return brief

@@ -74,7 +74,8 @@ class Answer(NamedTuple):
     @property
     def error(self) -> Error | None:
         """The delivery's error, or else the search's, or else None."""
-        if not isinstance(self.delivered, str) and "error" in self.delivered:
+        is_inline = not isinstance(self.delivered, str) and "result_s3" not in self.delivered
+        if is_inline and "error" in self.delivered:
             return cast("Failed", self.delivered)["error"]
         if self.response["status"] == "error":
             return self.response["error"]
