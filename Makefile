@@ -72,9 +72,10 @@ $(UV):
 # PYENV_VERSION lets uv see a 3.13 that pyenv holds.
 $(TOOLS)/.aws: export PYENV_VERSION = 3.13
 $(TOOLS)/.aws: | $(UV)
-	for tool in sam ministack ric; do $(UV) venv --quiet --clear --python 3.13 $(TOOLS)/$$tool || exit; done
+	for tool in sam ministack moto ric; do $(UV) venv --quiet --clear --python 3.13 $(TOOLS)/$$tool || exit; done
 	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/sam aws-sam-cli==1.170.0 pip
 	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/ministack ministack==1.5.33 aws-sam-translator
+	$(UV) pip install --quiet --compile-bytecode --python $(TOOLS)/moto 'moto[stepfunctions]==5.2.7'
 	$(UV) pip install --quiet --python $(TOOLS)/ric awslambdaric
 	npm install --silent --prefix $(TOOLS)/asl asl-validator@4
 	@touch $@

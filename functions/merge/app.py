@@ -1,6 +1,14 @@
-"""The state machine's last step: merge what the sources found for one query."""
+"""What the sources found for one query in, one response out."""
 
+from litcoach._lambda.by_source import merge_responses
 from litcoach._lambda.fanout import merge
 from litcoach._lambda.invocation import lambda_handler
+from litcoach._scan.scanner import Scanner
 
-handler = lambda_handler(merge)
+
+@lambda_handler
+def handler(event: object, scanner: Scanner) -> object:
+    """Merge a query of our own state machine's run, or else the responses that a caller gives."""
+    if isinstance(event, dict) and "run" in event:
+        return merge(event, scanner)
+    return merge_responses(event, scanner)

@@ -13,6 +13,9 @@ Precision = Literal["year", "month", "day"]
 Status = Literal["ok", "partial", "error"]
 SourceStatus = Literal["ok", "partial", "failed"]
 _Retryable = Annotated[bool, Field(description="Repeating the request may give more.")]
+_ForMerge = Annotated[
+    str, Field(description="Only from a source function, and only for the merge function to read.")
+]
 
 
 class Version(TypedDict):
@@ -96,6 +99,7 @@ class Found(TypedDict):
     warnings: list[str]
     retryable: _Retryable
     sources: dict[str, SourceReport]
+    for_merge: NotRequired[_ForMerge]
 
 
 class Error(TypedDict):
@@ -113,6 +117,7 @@ class Failed(TypedDict):
     error: Error
     retryable: _Retryable
     sources: NotRequired[dict[str, SourceReport]]
+    for_merge: NotRequired[_ForMerge]
 
 
 class BriefError(TypedDict):

@@ -25,6 +25,7 @@ from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import DIRECT, Channel, deliver
 from litcoach._query.parsing.synonyms import query_text, quotable
 from litcoach._query.query import Query, read_query
+from litcoach._scan.handover import Handover, describe_search, pack
 from litcoach._scan.merge import merge
 from litcoach._scan.run import Progress, SourceTask, run_tasks
 from litcoach._sources.registry import SOURCES, addresses
@@ -95,6 +96,7 @@ class Scanner:
     new_http: Callable[[], Http] = Http
     seconds: float = float("inf")  # the entry point's own limit on time
     channel: Channel = DIRECT
+    hands_over: bool = False  # whether a response from one source is to have `for_merge`
     progress: Progress = lambda _source, _share: None
     on_session: Callable[[Session], None] = lambda _session: None
 
@@ -154,6 +156,11 @@ class Scanner:
     ) -> Answer:
         """Merge the sources' results for a query, and deliver the response."""
         merged = merge(query, options, by_source)
+        if self.hands_over:
+            [(source, result)] = by_source.items()
+            handover = Handover(source, describe_search(query, options), result)
+            records = [] if merged.response["status"] == "error" else merged.response["records"]
+            merged.response["for_merge"] = pack(handover, records)
         bucket = self.require_settings().bucket
         delivered = deliver(merged.response, options, bucket, self.channel)
         return Answer(query.text, merged.response, delivered, merged.papers, merged.warnings)

@@ -1,5 +1,6 @@
 """Objects in S3."""
 
+import re
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
@@ -10,6 +11,7 @@ from litcoach._io.aws.clients import client
 from litcoach._model.errors import LitcoachError
 
 _URL_SECONDS = 3600
+_RESULT_KEY = re.compile(r"results/[0-9a-f]{32}\.(?:json|txt)")
 _WRITE_CONFLICT_CODES = ("PreconditionFailed", "ConditionalRequestConflict")
 
 
@@ -39,6 +41,17 @@ def save_result(bucket: str, pieces: Iterable[str], *, is_json: bool) -> str:
     body.seek(0)
     put_object(bucket, key, body, content_type)
     return key
+
+
+def load_result(bucket: str | None, address: str) -> bytes | None:
+    """Return the response that `save_result` kept at an s3:// address, or None if it has expired.
+
+    Raise ValueError for any other address, so that a caller cannot have other objects read.
+    """
+    key = address.removeprefix(f"s3://{bucket}/")
+    if not bucket or not _RESULT_KEY.fullmatch(key):
+        raise ValueError("does not point to a result in this stack's bucket")
+    return get_object(bucket, key)
 
 
 def presign(bucket: str, key: str) -> str:

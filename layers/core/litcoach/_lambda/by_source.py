@@ -1,0 +1,114 @@
+"""A caller's own fan-out by source: the source functions, and the merging of their responses."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from litcoach._io.aws.s3 import load_result
+from litcoach._io.parsing import text_at, value_at
+from litcoach._lambda.direct import LAMBDA, hand_back, invoke
+from litcoach._lambda.invocation import without_label
+from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
+from litcoach._model.request import ScanRequest, printable_key, validate
+from litcoach._model.response import DeliveredResponse
+from litcoach._model.source_result import SourceResult
+from litcoach._query.query import read_query
+from litcoach._scan.handover import Handover, describe_search, unpack
+from litcoach._scan.scanner import Answer, Scanner, sources_of
+from litcoach._sources.registry import SOURCES
+from litcoach._text.plain import excerpt
+
+_USAGE = 'give {"request": …, "responses": […]}, with the responses of the source functions'
+
+
+def search_source(source: str, event: object, scanner: Scanner) -> DeliveredResponse:
+    """Answer a request from one source, whatever sources it names, in a form that can be merged."""
+    if isinstance(event, dict):
+        event = event | {"sources": [source]}
+    return invoke(event, replace(scanner, hands_over=True))
+
+
+def merge_responses(event: object, scanner: Scanner) -> DeliveredResponse:
+    """Merge the source functions' responses to a request, and answer as the scan function would."""
+    given_request = without_label(value_at(event, "request"))
+    try:
+        responses = _responses_in(without_label(event))
+        request = validate(ScanRequest, given_request, SOURCES)
+        by_source = _results_in(responses, request, scanner.require_settings().bucket)
+        query = read_query(request.query)
+        answer = replace(scanner, channel=LAMBDA).answer_from(query, request, by_source)
+    except LitcoachError as error:
+        answer = Answer.from_error(value_at(given_request, "query"), error)
+    return hand_back(answer, given_request, scanner)
+
+
+def _responses_in(event: object) -> list[object]:
+    """Return an event's responses. Raise InvalidRequest unless it has the two keys and no other."""
+    if not isinstance(event, dict):
+        raise InvalidRequest(_USAGE, ["request", "responses"])
+    faults = {}
+    if "request" not in event:
+        faults["request"] = "is required"
+    if not isinstance(event.get("responses"), list) or not event["responses"]:
+        faults["responses"] = "must be a list that is not empty"
+    for key in sorted(event.keys() - {"request", "responses"})[:1]:
+        faults[printable_key(key)] = "unknown field"
+    if faults:
+        message = ". ".join(f"{field}: {fault}" for field, fault in faults.items())
+        raise InvalidRequest(f"{message}; {_USAGE}", faults)
+    return list(event["responses"])
+
+
+def _results_in(
+    responses: list[object], request: ScanRequest, bucket: str | None
+) -> dict[str, SourceResult]:
+    """Return a result for each source of the request. One that has no response has failed."""
+    results = {}
+    troubles = []  # A function that crashed cannot say which source it was.
+    for index, response in enumerate(responses):
+        try:
+            handover = _read_response(response, request, bucket)
+        except UpstreamError as error:
+            troubles.append(str(error))
+        except ValueError as error:
+            raise InvalidRequest(f"responses: number {index + 1} {error}", ["responses"]) from None
+        else:
+            results[handover.source] = handover.result
+
+    reason = excerpt(", ".join(dict.fromkeys(troubles)) or "it is not among the responses")
+    missing = SourceResult.failure(UpstreamError(f"its function gave no result ({reason})"))
+    return {source.name: results.get(source.name, missing) for source in sources_of(request)}
+
+
+def _read_response(response: Any, request: ScanRequest, bucket: str | None) -> Handover:
+    """Return what one source function found.
+
+    Raise UpstreamError if the function failed, and ValueError if the caller gave the wrong thing.
+    """
+    # A state that uses arn:aws:states:::lambda:invoke gets the response under this key.
+    response = value_at(response, "Payload") or response
+    if text_at(response, "result_s3"):
+        response = _follow_pointer(response["result_s3"], bucket)
+    if isinstance(response, str):
+        raise ValueError('is text; give format: "text" to the merge function alone')
+
+    if not isinstance(value_at(response, "for_merge"), str):
+        # The first is an error of ours, and the others are how a Catch and Lambda tell of a crash.
+        for path in (("error", "code"), ("Error",), ("errorType",), ("errorMessage",)):
+            if text_at(response, *path):
+                raise UpstreamError(text_at(response, *path))
+        raise ValueError("is not the whole response of a source function, or a pointer to one")
+
+    handover = unpack(response["for_merge"], response.get("records", []))
+    if handover.search != describe_search(read_query(request.query), request):
+        raise ValueError("answers another query, window or choice of categories or dates")
+    return handover
+
+
+def _follow_pointer(address: str, bucket: str | None) -> object:
+    """Return the response that a pointer's `result_s3` stands for."""
+    stored = load_result(bucket, address)
+    if stored is None:
+        raise UpstreamError("its response is no longer in S3")
+    text = stored.decode()
+    return json.loads(text) if address.endswith(".json") else text
