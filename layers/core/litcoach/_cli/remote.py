@@ -2,11 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from litcoach._io.aws.stack import Stack
+from litcoach._io.aws.stack import Stack, current_region
 from litcoach._io.clock import Clock
 from litcoach._model.digest import Digest
 from litcoach._model.errors import LitcoachError, UpstreamError
@@ -29,6 +29,7 @@ _SMALL_SCAN = {
 }
 _SMALL_QUERY = "organoid"
 _MAX_ERROR_CHARACTERS = 400
+_NEW_ACCOUNT_CONCURRENCY = 10
 
 
 def answers_from(name: str, queries: Sequence[str], options: Options) -> list[Answer]:
@@ -87,14 +88,22 @@ def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:
     """Run the probes inside a stack, then try each way of calling it, and yield each result."""
     with _explaining_errors(name):
         checks = _StackChecks(Stack(name))
-    yield run_check("probes", checks.run_probes, clock)
+        region = current_region()
+
+    def run(title: str, check: Callable[[], str]) -> CheckResult:
+        result = run_check(title, check, clock)
+        if result.is_sound:
+            return result
+        return result._replace(detail=f"in {region}: {result.detail}")
+
+    yield run("probes", checks.run_probes)
     for fields in checks.probe_results:
         yield CheckResult(*fields)
-    yield run_check("concurrency", checks.check_concurrency, clock)
-    yield run_check("invoke", checks.invoke, clock)
-    yield run_check("download", checks.download, clock)
-    yield run_check("execution", checks.execute, clock)
-    yield run_check("signed call", checks.post, clock)
+    yield run("concurrency", checks.check_concurrency)
+    yield run("invoke", checks.invoke)
+    yield run("download", checks.download)
+    yield run("execution", checks.execute)
+    yield run("signed call", checks.post)
 
 
 class _StackChecks:
@@ -119,6 +128,11 @@ class _StackChecks:
         seen = f"the account runs {functions} at once, and FanOut is {fan_out}"
         if allowed < fan_out:
             raise UpstreamError(f"{seen}; lower it, or ask for a higher quota")
+        if allowed <= _NEW_ACCOUNT_CONCURRENCY:
+            return (
+                f"warning: {seen}. Lambda throttles any more than that, "
+                "so keep your own workers under it, or ask for a higher quota"
+            )
         return seen
 
     def invoke(self) -> str:
@@ -166,5 +180,17 @@ def _explaining_errors(name: str) -> Iterator[None]:
     except LitcoachError:
         raise
     except Exception as error:  # boto3 has many, and each names its cause.
-        message = f"stack {excerpt(name)}: {excerpt(str(error), _MAX_ERROR_CHARACTERS)}"
+        message = f"{_describe_stack(name)}: {excerpt(str(error), _MAX_ERROR_CHARACTERS)}"
         raise LitcoachError("stack_failed", message) from None
+
+
+def _describe_stack(name: str) -> str:
+    """Name a stack and its region, since a stack that seems missing is often in another one."""
+    stack = f"stack {excerpt(name)}"
+    try:
+        region = current_region()
+    except Exception:  # The profile cannot be read, which the error itself will say.
+        return stack
+    if region is None:
+        return f"{stack}, with no region (set AWS_REGION)"
+    return f"{stack} in {excerpt(region)}"

@@ -64,12 +64,18 @@ def _keep_to_time_limit(request: Any, **_event: object) -> None:
     request.context["read_timeout"] = min(seconds, usual_seconds)
 
 
+def new_session() -> Any:
+    """Return a boto3 session in the region that the AWS CLI would use."""
+    import boto3
+
+    # boto3 itself reads only AWS_DEFAULT_REGION and the profile, which the CLI puts after this.
+    return boto3.Session(region_name=env_variable("AWS_REGION"))
+
+
 @cache
 def _boto_session() -> Any:
     """Return the one session of all clients, so that endpoints and credentials are loaded once."""
-    import boto3
-
-    return boto3.Session()
+    return new_session()
 
 
 def _new_client(service: str) -> Any:

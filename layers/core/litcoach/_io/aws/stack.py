@@ -1,11 +1,14 @@
 """A deployed stack, as its callers see it."""
 
 import json
+import logging
+import random
 import time
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+from litcoach._io.aws.clients import new_session
 from litcoach._io.clock import Clock, Deadline
 from litcoach._io.http import Http, HttpRequest
 from litcoach._io.settings import env_variable
@@ -17,17 +20,27 @@ _MAX_REPLY_BYTES = 64 * 2**20
 _FIRST_POLL_SECONDS = 0.3
 _MAX_POLL_SECONDS = 3
 _POLL_GROWTH = 1.5
+# A throttle lasts until another scan ends, so these add up to minutes.
+_THROTTLE_WAIT_SECONDS = (1, 2, 4, 8, 15, 30, 30, 30, 60, 60, 60, 60)
+
+_log = logging.getLogger(__name__)
+
+
+def current_region() -> str | None:
+    """Return the region in which a stack is looked for, or None if none is set."""
+    region: str | None = new_session().region_name
+    return region
 
 
 class Stack:
     """A client for a deployed stack, which finds its way about by the stack's outputs."""
 
     def __init__(self, name: str) -> None:
-        import boto3
         from botocore.config import Config
 
-        self._session: Any = boto3.Session()
+        self._session: Any = new_session()
         # By default boto3 gives up after 60 s and invokes again, which would scan twice.
+        # Its retries cannot be kept for throttles alone, so `_invoke_when_admitted` makes those.
         no_retries = Config(
             read_timeout=_INVOKE_SECONDS, retries={"total_max_attempts": 1}, tcp_keepalive=True
         )
@@ -41,11 +54,28 @@ class Stack:
 
     def invoke(self, output: str, event: object) -> Any:
         """Invoke the function that one of the stack's outputs names, and return its result."""
-        reply = self._lambda.invoke(FunctionName=self._output(output), Payload=json.dumps(event))
+        reply = self._invoke_when_admitted(self._output(output), json.dumps(event))
         result = json.load(reply["Payload"])
         if "FunctionError" in reply:
             raise UpstreamError(f"the function crashed: {result.get('errorMessage')}")
         return result
+
+    def _invoke_when_admitted(self, function: str, payload: str) -> Any:
+        """Invoke a function, and try again while Lambda throttles it, as it has then not run."""
+        waits = list(_THROTTLE_WAIT_SECONDS)
+        while True:
+            try:
+                return self._lambda.invoke(FunctionName=function, Payload=payload)
+            except self._lambda.exceptions.TooManyRequestsException:
+                if not waits:
+                    raise UpstreamError(
+                        "Lambda kept throttling the function; run fewer searches at once, "
+                        "or ask for a higher concurrency quota"
+                    ) from None
+            # The jitter keeps workers that were throttled together from coming back together.
+            seconds = waits.pop(0) * random.uniform(0.5, 1)
+            _log.warning("Lambda throttled the function; trying again in %.1f s", seconds)
+            time.sleep(seconds)
 
     def execute(self, watchlist: object) -> Any:
         """Run the state machine on a watchlist, wait for it to end, and return its output."""
@@ -77,7 +107,8 @@ class Stack:
 
     def concurrency(self) -> int:
         """Return how many Lambda functions the account may run at once."""
-        return int(self._lambda.get_account_settings()["AccountLimit"]["ConcurrentExecutions"])
+        settings = self._session.client("lambda").get_account_settings()  # with the usual retries
+        return int(settings["AccountLimit"]["ConcurrentExecutions"])
 
     def post(self, request: object) -> Any:
         """Sign a request, post it to the stack's HTTP API, and return the response."""
