@@ -6,8 +6,10 @@ from datetime import UTC, datetime, timedelta
 import feedparser
 import pytest
 
+from litcoach._io.aws.s3 import WorkingCopy
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
+from tests.handlers import Context, handler
 from tests.support import ids_of
 
 pytestmark = pytest.mark.aws
@@ -69,6 +71,40 @@ def test_state_that_another_run_changed_is_not_overwritten(stack, services, run)
     assert stack.get(STATE) == b"another run's"
     reported = json.loads(stack.get("watch/reports/latest.json"))["papers"]
     assert {paper["id"] for paper in reported} == ids_of(papers)
+
+
+def test_failed_last_save_is_mailed_and_is_no_crash(stack, services, run, mail, monkeypatch):
+    """Lambda runs a scheduled function again only if it crashes."""
+    run()  # After this the queries are known, so the last save is the only one.
+    mail()
+    services.add(Invented("pubmed", day=days_ago(2)))
+    stack.client("s3").delete_objects(Bucket=stack.ids["Bucket"], Delete=cached_keys(stack))
+    for name, value in stack.configuration("WatchFunction")["Environment"]["Variables"].items():
+        monkeypatch.setenv(name, value)
+
+    def time_out(_copy):
+        raise TimeoutError("an invented time-out")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(WorkingCopy, "save", time_out)
+        result = handler("watch")({}, Context())
+
+    assert result["error"]["code"] == "state_unusable"
+    subjects = [message["Subject"] for message in mail() + mail()]
+    assert subjects == ["litcoach: 1 paper", "litcoach: the watch could not save its state"]
+    assert run()["paper_count"] == 1
+
+
+def cached_keys(stack):
+    listing = stack.client("s3").list_objects_v2(Bucket=stack.ids["Bucket"], Prefix="cache/")
+    return {"Objects": [{"Key": item["Key"]} for item in listing["Contents"]]}
+
+
+def test_lambda_is_told_not_to_run_a_crashed_watch_again(stack):
+    config = stack.client("lambda").get_function_event_invoke_config(
+        FunctionName=stack.ids["WatchFunction"], Qualifier="$LATEST"
+    )
+    assert config["MaximumRetryAttempts"] == 0
 
 
 def test_bad_watchlist_is_mailed(stack, run, mail):

@@ -42,6 +42,14 @@ _MAX_BYLINE_CHARACTERS = 150
 _MAX_URL_CHARACTERS = 200
 
 
+class _StateNotSaved(LitcoachError):
+    """A failure to save the state, when the run's report has already been mailed."""
+
+    def __init__(self, code: str, cause: str) -> None:
+        message = f"the report was sent, but the next may repeat its papers: {cause}"
+        super().__init__(code, message, retryable=True)
+
+
 def run_watch(scanner: Scanner) -> object:
     """Run the watch once, mail its report or its error, and return a summary."""
     seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
@@ -49,7 +57,10 @@ def run_watch(scanner: Scanner) -> object:
         digest, report_url = _run(replace(scanner, seconds=seconds))
     except LitcoachError as error:
         observe_error("watch refused", error)
-        _publish("litcoach: the watch could not run", excerpt(str(error), _MAX_ERROR_CHARACTERS))
+        subject = "litcoach: the watch could not run"
+        if isinstance(error, _StateNotSaved):
+            subject = "litcoach: the watch could not save its state"
+        _publish(subject, excerpt(str(error), _MAX_ERROR_CHARACTERS))
         return error_response(error)
     paper_count = len(digest.papers)
     observe("watch finished", digest.status, digest.error, digest.sources, {"papers": paper_count})
@@ -71,8 +82,18 @@ def _run(scanner: Scanner) -> tuple[Digest, str]:
             report_url = _write_report(bucket, run.report)
             _publish(f"litcoach: {_headline(digest)}", _message(digest, report_url))
             run.save(state)
-        copy.save()
+        _save_after_report(copy)
     return digest, report_url
+
+
+def _save_after_report(copy: WorkingCopy) -> None:
+    """Upload the state. A failure is an error to report, as a crash invites a second digest."""
+    try:
+        copy.save()
+    except LitcoachError as error:
+        raise _StateNotSaved(error.code, str(error)) from None
+    except Exception as error:  # boto3 has many, and each names its cause.
+        raise _StateNotSaved("state_unusable", str(error)) from None
 
 
 def _load_watch(bucket: str, scanner: Scanner) -> Watch:
