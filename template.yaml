@@ -22,8 +22,10 @@ Parameters:
   WatchSchedule:
     Type: String
     Default: ""
-    AllowedPattern: ((cron|rate)\(.+\))?
-    ConstraintDescription: must be blank, or a schedule in UTC such as cron(0 9 ? * WED *)
+    AllowedPattern: (cron\( *\S+( +\S+){5} *\)|rate\(.+\))?
+    ConstraintDescription: >-
+      must be blank, a rate such as rate(7 days), or a cron of six fields in UTC such as
+      cron(0 9 ? * WED *). On a command line, quote it twice, as in 'WatchSchedule="rate(7 days)"'
     Description: When to run the watch, such as cron(0 9 ? * WED *). Blank for never.
   WatchCategories:
     Type: String
@@ -78,6 +80,12 @@ Parameters:
     Default: "false"
     AllowedValues: ["true", "false"]
     Description: REPLACE the whole region's API Gateway logging role, and log each API call.
+  MemorySize:
+    Type: String
+    Default: ""
+    AllowedPattern: (51[2-9]|5[2-9]\d|[6-9]\d\d|[1-9]\d{3}|10[01]\d\d|102[0-3]\d|10240)?
+    ConstraintDescription: must be blank, or a number of MB from 512 to 10240
+    Description: Every function's memory in MB. Blank for 1024 or 1769. A new account may allow only 512.
   Architecture:
     Type: String
     Default: arm64
@@ -97,6 +105,7 @@ Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   Watches: !Not [!Equals [!Ref WatchSchedule, ""]]
   HasWatchEmail: !Not [!Equals [!Ref WatchEmail, ""]]
+  HasMemorySize: !Not [!Equals [!Ref MemorySize, ""]]
   WarmsCache: !Equals [!Ref KeepCacheWarm, "true"]
   SetsApiLogRole: !Equals [!Ref SetApiGatewayLogRole, "true"]
   LogsApiCalls: !Or [!Condition SetsApiLogRole, !Equals [!Ref ApiAccessLogs, "true"]]
@@ -107,7 +116,7 @@ Globals:
     Handler: app.handler
     Architectures: [!Ref Architecture]
     Layers: [!Ref CoreLayer]
-    MemorySize: 1024
+    MemorySize: !If [HasMemorySize, !Ref MemorySize, 1024]
     Timeout: 610  # the scan's own deadline is 600 s
     LoggingConfig:
       LogGroup: !Ref FunctionLogs
@@ -133,6 +142,7 @@ Resources:
       BuildMethod: makefile
       BuildArchitecture: !Ref Architecture
     Properties:
+      LayerName: !Sub ${AWS::StackName}-core  # or all of a region's stacks would share one name
       ContentUri: layers/core
       CompatibleRuntimes: [python3.13]
       CompatibleArchitectures: [!Ref Architecture]
@@ -154,7 +164,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/api
-      MemorySize: 1769  # a whole vCPU, as it has the least time
+      MemorySize: !If [HasMemorySize, !Ref MemorySize, 1769]  # a whole vCPU, as it has the least time
       Timeout: 28  # under the gateway's 29 s
       Policies: [!Ref CachePolicy, !Ref ResultsPolicy, !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]]
       Environment:
@@ -230,7 +240,7 @@ Resources:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/search
-      MemorySize: 1769  # it matches for a whole watchlist
+      MemorySize: !If [HasMemorySize, !Ref MemorySize, 1769]  # it matches for a whole watchlist
       Timeout: 700  # the deadline, and time to save every query's result
       Policies:
         - !Ref CachePolicy
@@ -272,6 +282,7 @@ Resources:
           Type: ScheduleV2
           Properties:
             ScheduleExpression: rate(50 minutes)
+            OmitName: true  # or SAM gives it a fixed name, which a region's second stack cannot have
 
   WatchFunction:
     Type: AWS::Serverless::Function
@@ -279,9 +290,11 @@ Resources:
     DependsOn: [BucketPolicy, CallerPolicy, ExecutionFailedAlarm]
     Properties:
       CodeUri: functions/watch
-      MemorySize: 1769
+      MemorySize: !If [HasMemorySize, !Ref MemorySize, 1769]
       Timeout: 900
       EphemeralStorage: {Size: 2048}  # for the state
+      EventInvokeConfig:
+        MaximumRetryAttempts: 0  # a run that dies after its mail would send it twice more
       Policies:
         - !Ref CachePolicy
         - !If [HasKey, !Ref KeyPolicy, !Ref AWS::NoValue]
@@ -306,6 +319,7 @@ Resources:
           Type: ScheduleV2
           Properties:
             ScheduleExpression: !Ref WatchSchedule
+            OmitName: true
 
   WatchTopic:
     Type: AWS::SNS::Topic
@@ -421,6 +435,7 @@ Resources:
       Name: !Ref AWS::StackName  # its metrics go by name
       StageName: v1
       MinimumCompressionSize: 1024
+      AlwaysDeploy: true  # a setting such as gzip takes effect only with a new deployment
       OpenApiVersion: 3.0.1  # also stops SAM from adding a second stage
       EndpointConfiguration: {Type: REGIONAL}
       Auth:
@@ -478,10 +493,11 @@ Resources:
         RestrictPublicBuckets: true
       VersioningConfiguration: !If [Watches, {Status: Enabled}, !Ref AWS::NoValue]
       LifecycleConfiguration:
-        Rules:  # nothing under watch/ expires
+        Rules:  # under watch/, only the state's old versions expire
           - {Id: cache, Prefix: cache/, ExpirationInDays: 67, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
           - {Id: results, Prefix: results/, ExpirationInDays: 14, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
           - {Id: runs, Prefix: runs/, ExpirationInDays: 2, NoncurrentVersionExpiration: {NoncurrentDays: 1}, Status: Enabled}
+          - {Id: old-states, Prefix: watch/state.sqlite3, NoncurrentVersionExpiration: {NoncurrentDays: 30}, Status: Enabled}
 
   BucketPolicy:
     Type: AWS::S3::BucketPolicy

@@ -29,13 +29,14 @@ DUMMY_AWS = {
 KEY_PARAMETER, NCBI_KEY = "/litcoach/ncbi-key", "invented-key"
 
 
-def sam(*arguments, **env):
+def sam(*arguments, typed="", **env):
     inherited = {k: v for k, v in os.environ.items() if k == "AWS_CA_BUNDLE" or "AWS_" not in k}
     inherited["PATH"] = f"{TOOLS / 'sam/bin'}{os.pathsep}{inherited['PATH']}"  # for its python3.13
     done = subprocess.run(
         [TOOLS / "sam/bin/sam", *arguments],
         cwd=ROOT,
         env=inherited | DUMMY_AWS | {"SAM_CLI_POLL_DELAY": "0.5"} | env,
+        input=typed,
         capture_output=True,
         text=True,
     )

@@ -44,6 +44,12 @@ def test_template_passes_the_linter():
         ("AlarmEmail", "", "a@example.org, b@example.org"),
         ("PubmedUrl", "https://example.org/eutils", "example.org"),
         ("WatchSchedule", "cron(0 9 ? * WED *)", "weekly"),
+        ("WatchSchedule", "cron(0/30 9-17 ? * MON,FRI 2027)", "cron(0 9 * * 3)"),
+        ("WatchSchedule", "rate(7 days)", "cron(0"),
+        ("WatchSchedule", "", "cron(0 0 9 ? * WED *)"),
+        ("MemorySize", "512", "511"),
+        ("MemorySize", "10240", "10241"),
+        ("MemorySize", "", "1 GB"),
     ],
 )
 def test_parameter_is_checked_at_deploy_time(parameter, good, bad):
@@ -51,11 +57,6 @@ def test_parameter_is_checked_at_deploy_time(parameter, good, bad):
     pattern = template()["Parameters"][parameter]["AllowedPattern"]
     assert re.fullmatch(pattern, good)
     assert re.fullmatch(pattern, bad) is None
-
-
-def test_nothing_of_the_watch_expires():
-    rules = template()["Resources"]["Bucket"]["Properties"]["LifecycleConfiguration"]["Rules"]
-    assert {rule["Prefix"] for rule in rules} == {"cache/", "results/", "runs/"}
 
 
 def test_state_machine_passes_asl_validator():
