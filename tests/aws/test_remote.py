@@ -1,13 +1,16 @@
 """`--stack`: the command line as a caller of the deployed stack."""
 
 import json
+import re
+import subprocess
+import sys
 
 import pytest
 
 from litcoach._sources.checks import PROBE_WORD
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, SOURCES, ids, ids_of
+from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of
 
 pytestmark = pytest.mark.aws
 
@@ -53,4 +56,23 @@ def test_stack_that_is_not_there(cli, stack):
     status, out, err = cli("scan", "organoid", *DAY_FLAGS, "--stack", "nowhere", "--format", "csv")
     assert status == 1
     assert out == ""
-    assert "stack nowhere" in err
+    assert "stack nowhere in us-east-1" in err
+
+
+def test_stack_is_looked_for_in_aws_region(cli, stack, monkeypatch):
+    monkeypatch.setenv("AWS_REGION", "eu-west-1")
+    _, _, err = cli("scan", "organoid", *DAY_FLAGS, "--stack", stack.name, "--format", "csv")
+    assert f"stack {stack.name} in eu-west-1" in err
+
+
+def test_thread_pool_in_the_manual_outlasts_throttles(stack, services):
+    services.add(*one_of_each())
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
+    function = {"FunctionName": stack.outputs["ScanFunctionName"]}
+    stack.client("lambda").put_function_concurrency(**function, ReservedConcurrentExecutions=2)
+    try:
+        command = [sys.executable, "-c", example, function["FunctionName"]]
+        output = subprocess.check_output([*command, "organoid", "organoids", "a AND"], text=True)
+    finally:
+        stack.client("lambda").delete_function_concurrency(**function)
+    assert output.splitlines() == ["ok organoid", "ok organoids", "error a AND"]
