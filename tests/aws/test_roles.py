@@ -104,7 +104,7 @@ def test_single_request_functions(stack, services, calls_of, event):
         assert_least_privilege(stack, function, calls_of(function, folder, sent)[1])
 
 
-def test_state_machine_functions(stack, services, calls_of, watchlist):
+def test_state_machine_functions(stack, services, calls_of, watchlist, event):
     services.add(*one_of_each())
     given = {"watchlist": watchlist("organoid", "gut", max_inline_bytes=1)}
     plan, calls = calls_of("PlanFunction", "plan", given)
@@ -114,7 +114,11 @@ def test_state_machine_functions(stack, services, calls_of, watchlist):
     assert_least_privilege(stack, "SearchFunction", calls)
 
     step = plan | {"item": plan["items"][0], "outcomes": []}
-    assert_least_privilege(stack, "MergeFunction", calls_of("MergeFunction", "merge", step)[1])
+    _, calls = calls_of("MergeFunction", "merge", step)
+    request = event(sources=["pubmed"], max_inline_bytes=1)
+    given = {"request": request, "responses": [stack.invoke("PubmedFunction", request)]}
+    _, calls_for_a_caller = calls_of("MergeFunction", "merge", given)
+    assert_least_privilege(stack, "MergeFunction", calls | calls_for_a_caller)
 
 
 def test_callers_policy_allows_what_the_command_line_calls(stack, services, cli, monkeypatch):
@@ -133,6 +137,21 @@ def test_callers_policy_allows_what_the_command_line_calls(stack, services, cli,
     document = stack.client("iam").get_policy_version(**policy)["PolicyVersion"]["Document"]
     allowed = {statement["Action"].partition(":")[2] for statement in document["Statement"]}
     assert allowed == made | {"Invoke"}  # the signed call, which boto3 does not make
+
+
+@pytest.mark.parametrize("name", ["Scan", "Merge", "Biorxiv", "Medrxiv", "Pubmed", "Arxiv"])
+def test_caller_may_invoke_each_function_whose_arn_is_an_output(stack, name):
+    arn = stack.outputs[f"{name}FunctionArn"]
+    policy = {"PolicyArn": stack.outputs["CallerPolicyArn"], "VersionId": "v1"}
+    document = stack.client("iam").get_policy_version(**policy)["PolicyVersion"]["Document"]
+    [invoking] = [s for s in document["Statement"] if s["Action"] == "lambda:InvokeFunction"]
+    assert arn == stack.configuration(f"{name}Function")["FunctionArn"]
+    assert arn in invoking["Resource"]
+
+
+def test_layer_output_is_the_functions_layer(stack):
+    [layer] = stack.configuration("ScanFunction")["Layers"]
+    assert stack.outputs["CoreLayerArn"] == layer["Arn"]
 
 
 def test_state_machine_may_invoke_just_the_functions_it_names(stack):
