@@ -67,12 +67,9 @@ def test_map_tries_a_retryable_response_again(execute, stack, services):
 
 
 def test_crash_in_a_map_is_that_querys_error(execute, stack):
-    crashing = MAP.replace("ScanFunctionArn", "PubmedFunctionArn")
-    with stack.reconfigured("PubmedFunction", LITCOACH_SOURCE=""):
-        crashing = crashing.replace(
-            "PubmedFunctionArn", stack.configuration("SearchFunction")["FunctionArn"]
-        )
-        [crashed] = execute(crashing, DAY | {"queries": ["organoid"]})
+    crashes_on_a_request = stack.configuration("SearchFunction")["FunctionArn"]
+    definition = MAP.replace("ScanFunctionArn", crashes_on_a_request)
+    [crashed] = execute(definition, DAY | {"queries": ["organoid"]})
     assert crashed["status"] == "error"
 
 

@@ -1,7 +1,6 @@
 """The stack as `sam deploy` leaves it on ministack."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
@@ -13,7 +12,7 @@ from tests.aws.stack import NCBI_KEY, Stack
 from tests.fake import Invented
 from tests.fake.faults import edit_json
 from tests.fake.papers import many, one_of_each
-from tests.support import ROOT, SOURCES, fail_arxiv, ids, ids_of, wait_until, warned
+from tests.support import SOURCES, fail_arxiv, ids, ids_of, wait_until, warned
 
 pytestmark = pytest.mark.aws
 
@@ -182,21 +181,6 @@ def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, ser
     assert all("records" in result["response"] for result in output["results"])
     assert len(json.dumps(output)) > STATE_BYTES * 0.8
     assert max(len(state.encode()) for state in states_of(history)) < STATE_BYTES
-
-
-def test_callers_own_map_as_the_docs_show_it(stack, services):
-    services.add(*(papers := one_of_each()))
-    [state] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
-    function = stack.configuration("ScanFunction")
-    state = json.loads(state.replace("SCAN_FUNCTION_ARN", function["FunctionArn"]))
-    machine = stack.client("stepfunctions").create_state_machine(
-        name="own-map",
-        definition=json.dumps({"StartAt": "Each", "States": {"Each": state}}),
-        roleArn=function["Role"],
-    )
-    output, _ = stack.execute({"queries": ["organoid", "zzyzx"]}, machine["stateMachineArn"])
-    assert [set(pointer) for pointer in output] == [{"status", "result_s3"}] * 2
-    assert [ids(stack.whole(pointer)) for pointer in output] == [ids_of(papers), set()]
 
 
 def test_warm_function_covers_the_three_feeds(stack, services):
