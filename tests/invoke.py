@@ -135,6 +135,8 @@ def respond(function, event):
 
 def ask_each_source(request):
     """Return the four source functions' responses to a request."""
+    if isinstance(request, dict):
+        request = request | {"format": "json"}  # Text cannot be merged.
     return [call(function, request) for function in FUNCTIONS.values() if function.source]
 
 

@@ -55,8 +55,13 @@ def test_api_function_finds_papers(event):
     assert json.loads(response_of("api", event)["body"])["records"]
 
 
-def test_text_response_is_printed_as_text():
-    assert '"title": "Liver organoids keep time without light"' in run("scan", "scan-text").stdout
+def test_merge_function_gives_the_scan_functions_records():
+    assert response_of("MergeFunction")["records"] == response_of("ScanFunction")["records"]
+
+
+@pytest.mark.parametrize("function", ["scan", "merge"])
+def test_text_response_is_printed_as_text(function):
+    assert '"title": "Liver organoids keep time without light"' in run(function, "scan-text").stdout
 
 
 def test_error_response_is_printed():
