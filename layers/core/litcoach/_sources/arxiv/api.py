@@ -27,7 +27,7 @@ from litcoach._sources.search_parts import CEILING
 
 ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
 
-_PAGE_SIZES = (500, 100, 20)  # pages of 2,000 time out
+PAGE_SIZES = (500, 100, 20)  # pages of 2,000 time out
 _ROOM = 3750  # the request line may be 4,094 bytes, with the path, the dates and the options
 _SECONDS_AN_ENTRY = 0.013
 _MAX_CATEGORIES = 60
@@ -77,7 +77,7 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
         super().__init__(categories)
         self._client = client
         self._cache = client.cache(_EntryPage)
-        self._page_size = PageSize(_PAGE_SIZES)
+        self._page_size = PageSize(PAGE_SIZES)
 
     def open(self, text: str, days: Sequence[date]) -> Listing[Candidate]:
         """Fetch a search's first page, and return a listing that fetches the rest on demand."""
@@ -86,11 +86,11 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
 
     def seconds_to_read(self, total: int) -> float:
         """Estimate the time for a listing's pages, the first of which has come already."""
-        return max(total - _PAGE_SIZES[0], 0) * _SECONDS_AN_ENTRY
+        return max(total - PAGE_SIZES[0], 0) * _SECONDS_AN_ENTRY
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        fault = _fetch_page(self._client, self.text(f'abs:"{PROBE_WORD}"', days), days, 0, 1).fault
+        fault = fetch_page(self._client, self.text(f'abs:"{PROBE_WORD}"', days), days, 0, 1).fault
         if fault:
             raise fault
 
@@ -144,7 +144,7 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
 
     def _largest_page(self, text: str, days: Sequence[date], start: int) -> _EntryPage:
         def fetch(size: int) -> _EntryPage:
-            return _fetch_page(self._client, text, days, start, min(size, CEILING - start))
+            return fetch_page(self._client, text, days, start, min(size, CEILING - start))
 
         try:
             return self._page_size.fetch(fetch)
@@ -156,12 +156,12 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
 def probe(client: Client) -> str:
     """Check that the search still answers as expected, and say what it gave."""
     text = ArxivSyntax(()).text(f'abs:"{PROBE_WORD}"', [PROBE_DAY])
-    page = _fetch_page(client, text, [PROBE_DAY], 0, PROBE_PAGE_SIZE)
+    page = fetch_page(client, text, [PROBE_DAY], 0, PROBE_PAGE_SIZE)
     check_probe(page.papers)
     return f"{len(page.papers)} of {page.total} hits read"
 
 
-def _fetch_page(
+def fetch_page(
     client: Client, text: str, days: Sequence[date], start: int, size: int
 ) -> _EntryPage:
     """Fetch one page. One that stays short comes with its fault, and all that its tries brought."""

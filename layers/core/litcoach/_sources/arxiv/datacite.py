@@ -21,9 +21,9 @@ from litcoach._sources.hits import Candidate
 
 ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 
-_PAGE_SIZES = (1000, 250, 50)
+PAGE_SIZES = (1000, 250, 50)
 _MAX_PAGES = 60
-_FIRST_CURSOR = "1"
+FIRST_CURSOR = "1"
 _PASSES = 2
 _DOIS_A_REQUEST = 100  # which keeps the URL under 4,000 characters
 
@@ -35,7 +35,7 @@ def feed(client: Client) -> Feed:
 
 def probe(client: Client) -> str:
     """Check that DataCite still answers as expected, and say what it gave."""
-    page = _fetch_page(client, PROBE_DAY, _FIRST_CURSOR, PROBE_PAGE_SIZE)
+    page = fetch_page(client, PROBE_DAY, FIRST_CURSOR, PROBE_PAGE_SIZE)
     check_probe(page.papers)
     if page.total > len(page.papers) and not page.cursor:
         raise UpstreamError("there is no cursor for the next page")
@@ -53,7 +53,7 @@ def _download(client: Client, day: date) -> Download:
         else:
             papers.append(paper)
 
-    deposits, deposits_fault = _fetch_deposits(client, cut)
+    deposits, deposits_fault = fetch_deposits(client, cut)
     papers += [_completed(paper, deposits.get(doi_of(paper))) for paper in cut]
     # Our own lack of time must not leave the cut texts in the cache for other workers.
     if isinstance(deposits_fault, OutOfTime):
@@ -94,11 +94,11 @@ def _pages(client: Client, day: date) -> Iterator[DoiPage]:
 
     Numbered pages can shift: https://support.datacite.org/docs/pagination
     """
-    page_size = PageSize(_PAGE_SIZES, may_be_too_large)
-    cursor = _FIRST_CURSOR
+    page_size = PageSize(PAGE_SIZES, may_be_too_large)
+    cursor = FIRST_CURSOR
     count = 0
     for _ in range(_MAX_PAGES):
-        page = page_size.fetch(partial(_fetch_page, client, day, cursor))
+        page = page_size.fetch(partial(fetch_page, client, day, cursor))
         yield page
         count += len(page.papers)
         has_next_page = page.cursor not in ("", cursor)
@@ -108,7 +108,7 @@ def _pages(client: Client, day: date) -> Iterator[DoiPage]:
     raise UpstreamError(f"over {_MAX_PAGES} pages in a day", retryable=False)
 
 
-def _fetch_page(client: Client, day: date, cursor: str, size: int) -> DoiPage:
+def fetch_page(client: Client, day: date, cursor: str, size: int) -> DoiPage:
     span = f"[{day}T00:00:00Z TO {day}T23:59:59Z]"
     parameters = {
         "client-id": "arxiv.content",
@@ -122,7 +122,7 @@ def _fetch_page(client: Client, day: date, cursor: str, size: int) -> DoiPage:
     return client.fetch(_service(client), f"?{urlencode(parameters)}", partial(read_page, day=day))
 
 
-def _fetch_deposits(
+def fetch_deposits(
     client: Client, papers: Sequence[Paper]
 ) -> tuple[dict[str, Deposit], UpstreamError | None]:
     """Return the papers' texts as they were deposited, by DOI, and the error that cut it short."""

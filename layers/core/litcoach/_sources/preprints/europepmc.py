@@ -45,7 +45,7 @@ _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has 
 _PAGE_SIZE = 500
 _SECONDS_A_RESULT = 0.004
 _MAX_PAGES = 40
-_FIRST_CURSOR = "*"
+FIRST_CURSOR = "*"
 
 
 class _EuropePmcDialect(Dialect):
@@ -74,7 +74,7 @@ def stand_in(server: str, label: str, client: Client) -> StandIn:
     """Return Europe PMC as the stand-in for one server."""
 
     def route(queries: Sequence[Query], days: Sequence[date]) -> list[SourceResult]:
-        search = _EuropePmcSearch(server, label, client)
+        search = EuropePmcSearch(server, label, client)
         clauses = clauses_for(queries, DIALECT, client.deadline)
         collector = HitCollector(queries, client, alphas_lost=True)
         span = days_between(days[0], days[-1])
@@ -92,9 +92,9 @@ def explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
 
 def probe(client: Client) -> str:
     """Check that Europe PMC still answers as expected, and say what it gave."""
-    search = _EuropePmcSearch("biorxiv", "bioRxiv", client)
+    search = EuropePmcSearch("biorxiv", "bioRxiv", client)
     text = search.text(f'TITLE_ABS:"{PROBE_WORD}"', [PROBE_DAY])
-    page = search.fetch_page(text, [PROBE_DAY], _FIRST_CURSOR, PROBE_PAGE_SIZE)
+    page = search.fetch_page(text, [PROBE_DAY], FIRST_CURSOR, PROBE_PAGE_SIZE)
     check_probe([candidate.paper for candidate in page.candidates])
     return f"{len(page.candidates)} of {page.total} hits read"
 
@@ -124,7 +124,7 @@ class _ResultPage(NamedTuple):
     candidates: list[Candidate]
 
 
-class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
+class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
     """Europe PMC's search, which is paged by cursor."""
 
     def __init__(self, server: str, label: str, client: Client) -> None:
@@ -134,7 +134,7 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
 
     def open(self, text: str, days: Sequence[date]) -> Listing[Candidate]:
         """Fetch a search's first page, and return a listing that fetches the rest on demand."""
-        first = self.fetch_page(text, days, _FIRST_CURSOR)
+        first = self.fetch_page(text, days, FIRST_CURSOR)
         return Listing(first.total, self._pages(text, days, first), self._client.clock.now())
 
     def seconds_to_read(self, total: int) -> float:
@@ -143,7 +143,7 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        self.fetch_page(self.text(f'TITLE_ABS:"{PROBE_WORD}"', days), days, _FIRST_CURSOR, 1)
+        self.fetch_page(self.text(f'TITLE_ABS:"{PROBE_WORD}"', days), days, FIRST_CURSOR, 1)
 
     def fetch_page(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
@@ -173,7 +173,7 @@ class _EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         self, text: str, days: Sequence[date], page: _ResultPage
     ) -> Iterator[list[Candidate]]:
         total = min(page.total, CEILING)
-        cursor = _FIRST_CURSOR
+        cursor = FIRST_CURSOR
         seen: set[tuple[str, str]] = set()
         for _ in range(_MAX_PAGES):
             yield page.candidates

@@ -33,7 +33,7 @@ def feed(server: str, client: Client) -> Feed:
 
 def probe(server: str, host_index: int, client: Client) -> str:
     """Check that one host still serves one server's feed as expected, and say what it gave."""
-    host = _services(server, client)[host_index]
+    host = services(server, client)[host_index]
     total, rows = fetch_page(client, host, server, PROBE_DAY, 0)
     check_probe([row.paper for row in rows])
     if not all(row.paper.version for row in rows):
@@ -43,7 +43,7 @@ def probe(server: str, host_index: int, client: Client) -> str:
     return f"page size at least {len(rows)}, of {total} rows"
 
 
-def _services(server: str, client: Client) -> list[Service]:
+def services(server: str, client: Client) -> list[Service]:
     first_url, second_url = (client.url(address) for address in ADDRESSES)
     # A host that hangs gets a third of the time, which leaves some for the other.
     timeout = min(max(client.deadline.remaining / 3, _MIN_TIMEOUT_SECONDS), _MAX_TIMEOUT_SECONDS)
@@ -65,7 +65,7 @@ class _Hosts:
     def __init__(self, server: str, client: Client) -> None:
         self._server = server
         self._client = client
-        self._hosts = _services(server, client)
+        self._hosts = services(server, client)
         self._failures = {host.url: FailureStreak(_FAILED_DAYS_TO_DEMOTE) for host in self._hosts}
 
     def download(self, day: date) -> Download:

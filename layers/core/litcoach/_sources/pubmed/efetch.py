@@ -19,7 +19,7 @@ _SECONDS_A_RECORD = 0.014
 
 # Smaller batches would come sooner, but each takes a turn of the rate that all workers share.
 _USUAL_BATCH_SIZE = 150
-_MAX_BATCH_SIZE = 300
+MAX_BATCH_SIZE = 300
 _SHORT_OF_TIME_SECONDS = 8  # with less left, a full batch might not come before the deadline
 _QUICK_BATCH_SIZE = 50
 _SMALLER_SIZES = (100, 20, 4, 1)  # down to the one record that PubMed may fail on
@@ -117,7 +117,7 @@ def plan_batches(pmids: Sequence[str], *, is_short_of_time: bool = False) -> lis
     if is_short_of_time:
         count = math.ceil(len(pmids) / _QUICK_BATCH_SIZE)
     elif count > IN_FLIGHT:
-        waves = math.ceil(len(pmids) / (_MAX_BATCH_SIZE * IN_FLIGHT))
+        waves = math.ceil(len(pmids) / (MAX_BATCH_SIZE * IN_FLIGHT))
         count = waves * IN_FLIGHT
     # Each batch is a sample of them all. A run of PMIDs can be one journal's old issues, with no
     # abstracts, and a batch of only those would be doubted.
