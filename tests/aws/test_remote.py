@@ -52,6 +52,13 @@ def test_doctor_tries_each_way_in(remote, services):
     assert "403" in out
 
 
+def test_deep_doctor_runs_inside_the_stack(remote, services):
+    status, out, _ = remote("doctor", "--deep")
+    assert status == 1
+    assert "FAIL  pubmed: sample" in out
+    assert "skip  pubmed: phrase" in out
+
+
 def test_stack_that_is_not_there(cli, stack):
     status, out, err = cli("scan", "organoid", *DAY_FLAGS, "--stack", "nowhere", "--format", "csv")
     assert status == 1

@@ -133,6 +133,8 @@ def esearch(papers, params):
             first, last = (date(*map(int, day.split("/"))) for day in span.groups())
             day_of = (lambda p: p.day) if tag == "crdt" else (lambda p: p.published or p.day)
             return _where(papers, lambda p: first <= day_of(p) <= last)
+        if token == f'"{wire.JOURNAL.lower()}"[ta]':
+            return _where(papers, lambda p: "journal" not in p.wire)
         if tag in ("pt", "ta", "mh", "majr"):
             return _where(papers, lambda p: token.replace('"', "") in p.judged)
         if tag == "au":
@@ -205,7 +207,7 @@ def datacite(papers, params):
         page = list(map(wire.datacite_deposit, chosen[: int(params.get("page[size]", 25))]))
         return 200, json.dumps({"data": page, "meta": {"total": len(chosen)}})
     days = dict(re.findall(r"(\w+):\[([\d-]{10})T00:00:00Z TO \2T23:59:59Z\]", params["query"]))
-    day = date.fromisoformat(days["registered"])
+    day = date.fromisoformat(days.get("registered") or days["created"])
     listed = [p for p in papers if p.source == "arxiv" and p.day <= day and p.announced == day]
     if "created" not in days:
         listed = [p for p in listed if p.wire.get("attributes", {}).get("registered", True)]

@@ -5,6 +5,8 @@ import json
 import re
 from xml.sax.saxutils import escape
 
+JOURNAL = "Journal of Invented Results"
+
 
 def initials(given):
     return [name[0] for name in given.split()]
@@ -73,12 +75,13 @@ def pubmed_article(paper):
         "citation": paper.keywords
         and f"<KeywordList><Keyword>{paper.keywords}</Keyword></KeywordList>",
         "issue": "",
+        "journal": JOURNAL,
         "references": "",
     } | paper.wire
     return (
         '<PubmedArticle><MedlineCitation><PMID Version="1">{pmid}</PMID><Article><Journal>'
         "<JournalIssue>{issue}<PubDate>{pubdate}</PubDate></JournalIssue>"
-        "<Title>Journal of Invented Results</Title></Journal><ArticleTitle>{title}</ArticleTitle>"
+        "<Title>{journal}</Title></Journal><ArticleTitle>{title}</ArticleTitle>"
         "<Abstract>{abstract}</Abstract><AuthorList>{authors}</AuthorList>{article}</Article>"
         "{citation}</MedlineCitation><PubmedData><History>"
         '<PubMedPubDate PubStatus="entrez">{added}</PubMedPubDate></History>'

@@ -19,7 +19,7 @@ _EXAMPLES = """\
 examples:
   litcoach watch watchlist.txt --format html --output new.html
   litcoach scan "CRISPR OR base editing" --last 7d
-  litcoach doctor
+  litcoach doctor --deep
 
 exit status: 0 searched, perhaps with warnings; 1 could not search or write;
 2 bad input; 3 papers may be missing, with --strict"""
@@ -112,6 +112,9 @@ def build_parser() -> ArgumentParser:
     add_command("mcp", "serve the search to an agent, over MCP on standard input and output")
 
     doctor = add_command("doctor", "check that each service answers as expected")
+    doctor.add_argument(
+        "--deep", action="store_true", help="also test what scans assume, within a minute"
+    )
     doctor.add_argument("--stack", metavar="NAME", help="check a deployed stack instead")
 
     schema = add_command("schema", "print the JSON Schemas of the request and the response")

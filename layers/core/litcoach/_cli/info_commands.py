@@ -18,13 +18,15 @@ from litcoach._model.errors import LitcoachError
 from litcoach._model.request import ScanRequest, validate
 from litcoach._query.explain import outline
 from litcoach._query.query import read_query
-from litcoach._scan.doctor import examine
+from litcoach._scan.doctor import CheckResult, examine
 from litcoach._scan.scanner import Scanner, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun
 from litcoach._version import __version__
 
 _DEFAULT_EXPLAIN_DAYS = 7
+_NAME_WIDTH = 20
+_DEEP_NAME_WIDTH = 30
 
 
 def explain(flags: Namespace, scanner: Scanner) -> int:
@@ -57,25 +59,45 @@ def doctor(flags: Namespace, scanner: Scanner) -> int:
     if flags.stack:
         from litcoach._cli.remote import examine_stack
 
-        checks = examine_stack(flags.stack, scanner.clock)
+        checks = examine_stack(flags.stack, scanner.clock, deep=flags.deep)
     else:
         scanner = scanner.with_settings()
         for name, value in _describe_setup(scanner.require_settings()).items():
             say(f"  {name:23} {value}")
-        checks = examine(scanner)
+        checks = examine(scanner, deep=flags.deep)
     say("")
 
-    failures = 0
+    width = _DEEP_NAME_WIDTH if flags.deep else _NAME_WIDTH
+    counts: Counter[str] = Counter()
     for check in checks:
-        verdict = "ok" if check.is_sound else "FAIL"
-        say(f"{verdict:4}  {check.name:20} {check.seconds:5.1f} s  {check.detail}")
-        if not check.is_sound:
-            failures += 1
-    if failures:
-        say(f"\n{count_noun(failures, 'check')} failed.")
-        return 1
-    say("\nAll is as expected.")
-    return 0
+        verdict = _verdict(check)
+        say(f"{verdict:4}  {check.name:{width}} {check.seconds:5.1f} s  {check.detail}")
+        counts[verdict] += 1
+    say(f"\n{_summary(counts)}")
+    return 1 if counts["FAIL"] else 0
+
+
+def _verdict(check: CheckResult) -> str:
+    """Return the word that starts a check's line."""
+    if check.is_sound is None:
+        return "skip"
+    if check.is_sound:
+        return "ok"
+    return "warn" if check.is_minor else "FAIL"
+
+
+def _summary(counts: Counter[str]) -> str:
+    """Return the doctor's last line, given how many checks had each verdict."""
+    if counts["ok"] == counts.total():
+        return "All is as expected."
+    sentences = ["No check failed."]
+    if counts["FAIL"]:
+        sentences = [f"{count_noun(counts['FAIL'], 'check')} failed."]
+    if counts["warn"]:
+        sentences.append(f"{count_noun(counts['warn'], 'check')} gave a warning.")
+    if counts["skip"]:
+        sentences.append(f"{count_noun(counts['skip'], 'check')} could not be tried.")
+    return " ".join(sentences)
 
 
 def _describe_setup(settings: Settings) -> dict[str, object]:

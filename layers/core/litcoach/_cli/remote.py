@@ -84,7 +84,7 @@ def digest_of_stack(answers: Sequence[Answer], options: Options) -> Digest:
     return digest
 
 
-def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:
+def examine_stack(name: str, clock: Clock, *, deep: bool = False) -> Iterator[CheckResult]:
     """Run the probes inside a stack, then try each way of calling it, and yield each result."""
     with _explaining_errors(name):
         checks = _StackChecks(Stack(name))
@@ -96,7 +96,7 @@ def examine_stack(name: str, clock: Clock) -> Iterator[CheckResult]:
             return result
         return result._replace(detail=f"in {region}: {result.detail}")
 
-    yield run("probes", checks.run_probes)
+    yield run("probes", checks.run_deep_checks if deep else checks.run_probes)
     for fields in checks.probe_results:
         yield CheckResult(*fields)
     yield run("concurrency", checks.check_concurrency)
@@ -118,6 +118,15 @@ class _StackChecks:
     def run_probes(self) -> str:
         """Have the doctor function probe the services, and keep its results."""
         self.probe_results = self._stack.invoke("DoctorFunctionName", {})
+        return "the checks below ran inside Lambda"
+
+    def run_deep_checks(self) -> str:
+        """Have the doctor function run the deep checks as well, and keep its results."""
+        reply = self._stack.invoke("DoctorFunctionName", {"deep": True})
+        if isinstance(reply, list):
+            self.probe_results = reply
+            raise UpstreamError("the stack is too old for --deep and only probed; deploy it again")
+        self.probe_results = reply["checks"]
         return "the checks below ran inside Lambda"
 
     def check_concurrency(self) -> str:

@@ -7,15 +7,19 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from litcoach._io.background import Background
 from litcoach._io.clock import Clock
 from litcoach._io.session import Session, shared_store
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.client import Client
+from litcoach._sources.deep import DeepCheck, DeepChecks, NotTried
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun, excerpt
 
 _MAX_SECONDS = 45
+_MAX_DEEP_SECONDS = 55
+_FAIR_SECONDS = 15  # a check that runs out of time with less than this says nothing
 _MAX_DETAIL_CHARACTERS = 300
 _TEST_ENTRY_SECONDS = 60
 
@@ -24,14 +28,19 @@ class CheckResult(NamedTuple):
     """How one check went. It holds no key or e-mail address, so it can go into a bug report."""
 
     name: str
-    is_sound: bool
+    is_sound: bool | None  # None if it could not be tried
     seconds: float
     detail: str
+    is_minor: bool = False  # its failure is only a warning
 
 
-def examine(scanner: Scanner) -> Iterator[CheckResult]:
-    """Run every source's probes and a check of the cache side by side, and yield each result."""
-    hurried = replace(scanner, seconds=min(scanner.seconds, _MAX_SECONDS))
+def examine(scanner: Scanner, *, deep: bool = False) -> Iterator[CheckResult]:
+    """Run every source's probes and a check of the cache side by side, and yield each result.
+
+    With `deep`, each service's deep checks run beside them.
+    """
+    max_seconds = _MAX_DEEP_SECONDS if deep else _MAX_SECONDS
+    hurried = replace(scanner, seconds=min(scanner.seconds, max_seconds))
     with hurried.session() as session:
         checks = {}
         for source in SOURCES.values():
@@ -42,16 +51,23 @@ def examine(scanner: Scanner) -> Iterator[CheckResult]:
         threads = []
         for name, check in checks.items():
             threads.append(session.start(partial(run_check, name, check, session.clock)))
+        deep_threads = _start_deep_checks(session) if deep else []
         for thread in threads:
             yield thread.result()
+        for deep_thread in deep_threads:
+            yield from deep_thread.result()
 
 
 def run_check(name: str, check: Callable[[], str], clock: Clock) -> CheckResult:
     """Run and time one check, which either says what it saw or raises."""
     started = clock.monotonic()
+    is_sound: bool | None
     try:
         detail = check()
         is_sound = True
+    except NotTried as reason:
+        detail = f"not tried: {reason}"
+        is_sound = None
     except Exception as error:
         detail = excerpt(str(error) or type(error).__name__, _MAX_DETAIL_CHARACTERS)
         is_sound = False
@@ -63,6 +79,40 @@ def _run_probe(probe: Callable[[Client], str], session: Session) -> str:
     client = Client(session)
     seen = probe(client)
     return f"{seen}; {count_noun(client.requests, 'request')}"
+
+
+def _start_deep_checks(session: Session) -> list[Background[list[CheckResult]]]:
+    """Start a thread for each service's deep checks."""
+    threads = []
+    for source in SOURCES.values():
+        for deep_checks in source.deep_checks:
+            threads.append(session.start(partial(_run_deep_checks, deep_checks, session)))
+    return threads
+
+
+def _run_deep_checks(deep_checks: DeepChecks, session: Session) -> list[CheckResult]:
+    """Run one service's deep checks in order, and add to each failure what it spoils."""
+    client = Client(session)
+    results = []
+    for check in deep_checks(client):
+        result = run_check(check.name, partial(_run_in_time, check, client), session.clock)
+        if result.is_sound is False:
+            detail = f"{result.detail}. This spoils {check.spoils}."
+            result = result._replace(detail=detail, is_minor=check.is_minor)
+        results.append(result)
+    return results
+
+
+def _run_in_time(check: DeepCheck, client: Client) -> str:
+    """Run a deep check. Running out of time fails it only if the service had a fair chance."""
+    seconds_left = client.deadline.remaining
+    requests_before = client.requests
+    try:
+        return check.run()
+    except OutOfTime as error:
+        if seconds_left < _FAIR_SECONDS or client.requests == requests_before:
+            raise NotTried(f"too little time was left ({error})") from None
+        raise
 
 
 def _check_store(session: Session) -> str:

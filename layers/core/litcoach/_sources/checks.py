@@ -34,8 +34,8 @@ def check_page(papers: Sequence[Paper], total: int, start: int, first: date, las
             raise DoubtfulReply(f"all its records lack {field}")
 
 
-def check_probe(papers: Sequence[Paper]) -> None:
-    """Raise UpstreamError if the papers of PROBE_DAY suggest that a service changed its format.
+def check_probe(papers: Sequence[Paper], day: date = PROBE_DAY) -> None:
+    """Raise UpstreamError if a settled day's papers suggest that a service changed its format.
 
     This is stricter than `check_page`, as that day is known to be sound.
     """
@@ -50,5 +50,5 @@ def check_probe(papers: Sequence[Paper]) -> None:
         fields = ", ".join(dict.fromkeys(missing))
         raise UpstreamError(f"{len(incomplete)} of {len(papers)} records lack {fields}")
 
-    if not any(paper.date == str(PROBE_DAY) for paper in papers):
+    if not any(paper.date == str(day) for paper in papers):
         raise UpstreamError("no record is of the day that was asked for")

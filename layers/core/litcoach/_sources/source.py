@@ -10,6 +10,7 @@ from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
+from litcoach._sources.deep import DeepChecks
 from litcoach._sources.feed import Feed
 
 # One result for each query, in order. It may raise UpstreamError if all of them fail alike.
@@ -39,5 +40,7 @@ class Source:
     explain: Callable[[Query, Options], Mapping[str, str]] = matched_locally
     # For `litcoach doctor`: each says what it saw, or raises UpstreamError.
     probes: Mapping[str, Callable[[Client], str]] = field(default_factory=dict)
+    # For `litcoach doctor --deep`: the checks of each of its services.
+    deep_checks: Sequence[DeepChecks] = ()
     # For the warmer: its daily feed, if it has one.
     feed: Callable[[Client], Feed] | None = None

@@ -24,6 +24,8 @@ ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 PAGE_SIZES = (1000, 250, 50)
 _MAX_PAGES = 60
 FIRST_CURSOR = "1"
+# The index may lack a DOI's `registered`: https://github.com/datacite/datacite/issues/2512
+_DATE_FIELDS = ("registered", "created")
 _PASSES = 2
 _DOIS_A_REQUEST = 100  # which keeps the URL under 4,000 characters
 
@@ -108,12 +110,14 @@ def _pages(client: Client, day: date) -> Iterator[DoiPage]:
     raise UpstreamError(f"over {_MAX_PAGES} pages in a day", retryable=False)
 
 
-def fetch_page(client: Client, day: date, cursor: str, size: int) -> DoiPage:
+def fetch_page(
+    client: Client, day: date, cursor: str, size: int, dated_by: Sequence[str] = _DATE_FIELDS
+) -> DoiPage:
+    """Fetch a page of the DOIs that have the day in any of the fields `dated_by`."""
     span = f"[{day}T00:00:00Z TO {day}T23:59:59Z]"
     parameters = {
         "client-id": "arxiv.content",
-        # The index may lack a DOI's `registered`: https://github.com/datacite/datacite/issues/2512
-        "query": f"registered:{span} OR created:{span}",
+        "query": " OR ".join(f"{field}:{span}" for field in dated_by),
         "fields[dois]": FIELDS,
         "disable-facets": "true",
         "page[size]": size,

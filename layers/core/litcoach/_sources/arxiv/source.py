@@ -10,7 +10,7 @@ from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
 from litcoach._query.matching.matcher import is_filed_under
 from litcoach._query.query import Query
-from litcoach._sources.arxiv import announcements, api, datacite, schedule
+from litcoach._sources.arxiv import announcements, api, datacite, deep_api, deep_datacite, schedule
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
 from litcoach._sources.hits import HitCollector
@@ -143,5 +143,6 @@ ARXIV = Source(
     settled_at=_settled_at,
     explain=_explain,
     probes={"arxiv": api.probe, "datacite": datacite.probe},
+    deep_checks=(deep_api.deep_checks, deep_datacite.deep_checks),
     feed=datacite.feed,
 )

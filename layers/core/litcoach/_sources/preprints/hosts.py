@@ -44,6 +44,7 @@ def probe(server: str, host_index: int, client: Client) -> str:
 
 
 def services(server: str, client: Client) -> list[Service]:
+    """Return the rules for asking each host for one server's feed, the first host first."""
     first_url, second_url = (client.url(address) for address in ADDRESSES)
     # A host that hangs gets a third of the time, which leaves some for the other.
     timeout = min(max(client.deadline.remaining / 3, _MIN_TIMEOUT_SECONDS), _MAX_TIMEOUT_SECONDS)

@@ -13,7 +13,7 @@ from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING, coverage_of, read_days
 from litcoach._sources.hits import HitCollector, Hits
-from litcoach._sources.preprints import europepmc, hosts
+from litcoach._sources.preprints import deep, europepmc, hosts
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
 
@@ -112,6 +112,10 @@ def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client]
             f"{server}, second host": partial(hosts.probe, server, 1),
             **more_probes,
         },
+        deep_checks=(
+            partial(deep.host_checks, server, label),
+            partial(deep.europepmc_checks, server, label),
+        ),
         feed=partial(hosts.feed, server),
     )
 

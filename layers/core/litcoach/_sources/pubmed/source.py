@@ -15,6 +15,7 @@ from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
+from litcoach._sources.pubmed.deep import deep_checks
 from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.efetch import RecordBatch, efetch, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
@@ -186,4 +187,5 @@ PUBMED = Source(
     settled_at=_settled_at,
     explain=_explain,
     probes={"pubmed": _probe},
+    deep_checks=(deep_checks,),
 )

@@ -1,0 +1,63 @@
+"""The checks of arXiv's own search, for `litcoach doctor --deep`.
+
+Each request takes a turn of 3 s, so a sound service is sent six.
+"""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+
+from litcoach._model.paper import Paper
+from litcoach._query.categories import canonical_categories
+from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page
+from litcoach._sources.arxiv.dialect import DIALECT
+from litcoach._sources.client import Client
+from litcoach._sources.deep import DeepCheck
+from litcoach._sources.deep_search import Found, SearchChecks
+
+_SAMPLE_SIZE = 50
+_RESULTS = "arXiv's results for old windows or when DataCite fails"
+
+
+def deep_checks(client: Client) -> list[DeepCheck]:
+    """Return the checks of arXiv's search.
+
+    The long query differs on every run. That matters here, as arXiv's edge has refused every URL
+    that it had not cached: https://github.com/blazickjp/arxiv-mcp-server/issues/277
+    """
+    checks = _ArxivChecks(client, DIALECT, ArxivSyntax(()))
+    by_category = partial(checks.find_by, "known category", _known_categories, "cat:{}")
+    return [
+        *checks.common_checks("arxiv", _RESULTS),
+        DeepCheck("arxiv: category", by_category, f"categories in {_RESULTS}"),
+    ]
+
+
+class _ArxivChecks(SearchChecks):
+    """Asks arXiv's search."""
+
+    def fetch_papers(self, text: str, day: date) -> Sequence[Paper]:
+        """Return the first few papers of a search."""
+        return self._first_page(text, day, _SAMPLE_SIZE)[1]
+
+    def find(self, text: str) -> Found:
+        """Return the papers on a search's first page, which is as large as a scan's."""
+        total, papers = self._first_page(text, self.day, PAGE_SIZES[0])
+        return Found(total, {paper.id for paper in papers})
+
+    def _first_page(self, text: str, day: date, size: int) -> tuple[int, list[Paper]]:
+        page = fetch_page(self.client, text, [day], 0, size)
+        if page.fault:
+            raise page.fault
+        return page.total, page.papers
+
+
+def _known_categories(paper: Paper) -> list[str]:
+    """Return those of a paper's categories that a query may name. arXiv adds new ones."""
+    known = []
+    for code in paper.categories:
+        try:
+            known += canonical_categories([code])
+        except ValueError:
+            continue
+    return known

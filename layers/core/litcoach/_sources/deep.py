@@ -1,0 +1,53 @@
+"""What the checks of `litcoach doctor --deep` are, and the days that they are made on."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from litcoach._model.days import format_days
+from litcoach._model.errors import UpstreamError
+from litcoach._sources.client import Client
+from litcoach._sources.feed import FILLING
+
+_SATURDAY = 5
+_SLACK_PAPERS = 3
+_SLACK_SHARE = 0.05
+_DAYS_TO_TRY = 3  # one or two empty weekdays may be holidays
+
+
+class DeepCheck(NamedTuple):
+    """The test of one assumption about a service."""
+
+    name: str
+    run: Callable[[], str]  # says what it saw, or raises UpstreamError or NotTried
+    spoils: str  # the results that rest on the assumption. It follows the words "This spoils"
+    is_minor: bool = False  # its failure is reported, but does not fail the doctor
+
+
+# Returns one service's checks. They run in order, so one may use what an earlier one fetched.
+DeepChecks = Callable[[Client], Sequence[DeepCheck]]
+
+
+class NotTried(Exception):
+    """A reason why a check can say nothing either way, such as having no paper to try it on."""
+
+
+def settled_weekdays(client: Client) -> list[date]:
+    """Return three weekdays of the last week that have stopped filling, the newest first."""
+    days: list[date] = []
+    day = client.clock.today() - FILLING
+    while len(days) < _DAYS_TO_TRY:
+        if day.weekday() < _SATURDAY:
+            days.append(day)
+        day -= timedelta(days=1)
+    return days
+
+
+def no_papers_on(days: Sequence[date]) -> UpstreamError:
+    """Return the error for a service that has nothing on any of the settled weekdays."""
+    return UpstreamError(f"no papers on three weekdays in a row ({format_days(days)})")
+
+
+def is_far_below(count: int, other: int) -> bool:
+    """Say whether a count lacks more of another than a few late or deleted papers would explain."""
+    return other - count > max(_SLACK_PAPERS, other * _SLACK_SHARE)
