@@ -76,10 +76,18 @@ def test_thread_pool_in_the_manual_outlasts_throttles(stack, services):
     services.add(*one_of_each())
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
     function = {"FunctionName": stack.outputs["ScanFunctionName"]}
-    stack.client("lambda").put_function_concurrency(**function, ReservedConcurrentExecutions=2)
+    stack.client("lambda").put_function_concurrency(**function, ReservedConcurrentExecutions=1)
     try:
         command = [sys.executable, "-c", example, function["FunctionName"]]
-        output = subprocess.check_output([*command, "organoid", "organoids", "a AND"], text=True)
+        queries = ["organoid", "organoids", "a AND"]
+        output = subprocess.check_output([*command, *queries], text=True)
+        without_retries = example.replace("range(15)", "range(1)")
+        impatient = subprocess.run(
+            [sys.executable, "-c", without_retries, function["FunctionName"], *queries * 3],
+            capture_output=True,
+            text=True,
+        )
     finally:
         stack.client("lambda").delete_function_concurrency(**function)
     assert output.splitlines() == ["ok organoid", "ok organoids", "error a AND"]
+    assert "RuntimeError: Lambda kept throttling" in impatient.stderr  # So there were throttles.
