@@ -126,6 +126,7 @@ Globals:
         LITCOACH_BUCKET: !Ref Bucket
         LITCOACH_TABLE: !Ref Table
         LITCOACH_CONTACT_EMAIL: !Ref ContactEmail
+        NCBI_API_KEY: ""  # Blank means unset. sam local passes on only the variables named here.
         LITCOACH_RETRY_SECONDS: !Ref RetrySeconds
         LITCOACH_FAN_OUT: !Ref FanOut
         LITCOACH_BIORXIV_URL: !Ref BiorxivUrl
