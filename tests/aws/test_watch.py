@@ -10,7 +10,7 @@ from litcoach._io.aws.s3 import WorkingCopy
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.handlers import Context, handler
-from tests.support import ids_of
+from tests.support import ids_of, wait_until
 
 pytestmark = pytest.mark.aws
 
@@ -105,6 +105,13 @@ def test_lambda_is_told_not_to_run_a_crashed_watch_again(stack):
         FunctionName=stack.ids["WatchFunction"], Qualifier="$LATEST"
     )
     assert config["MaximumRetryAttempts"] == 0
+
+
+def test_bad_watchlist_raises_the_alarms_metric(stack, run):
+    before = stack.logged("ErrorOutcome")
+    stack.put("watch/watchlist.txt", "(gut\n")
+    run()
+    wait_until(lambda: stack.logged("ErrorOutcome") > before)
 
 
 def test_bad_watchlist_is_mailed(stack, run, mail):

@@ -7,7 +7,7 @@ from pathlib import Path
 from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
-from litcoach._lambda.invocation import bucket_of, observe, observe_error
+from litcoach._lambda.invocation import bucket_of, count, observe, observe_error
 from litcoach._model.digest import Digest, byline, standing_of
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
@@ -57,6 +57,8 @@ def run_watch(scanner: Scanner) -> object:
         digest, report_url = _run(replace(scanner, seconds=seconds))
     except LitcoachError as error:
         observe_error("watch refused", error)
+        if isinstance(error, InvalidRequest):  # No caller waits for this error, so it must alarm.
+            count("ErrorOutcome", code=error.code)
         subject = "litcoach: the watch could not run"
         if isinstance(error, _StateNotSaved):
             subject = "litcoach: the watch could not save its state"
