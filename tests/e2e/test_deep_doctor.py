@@ -291,3 +291,8 @@ def test_function_goes_deep_only_when_asked(deep, scanner):
 
     assert {len(fields) for fields in invoke({})} == {4}
     assert ["datacite: cursor", True] in [row[:2] for row in invoke({"deep": True})["checks"]]
+
+
+def test_search_that_finds_only_one_of_two_papers_is_warned_of(deep, upstream):
+    upstream.fail("esearch", "none", times=1, when=asking(r"\[au\]"))
+    assert deep("pubmed").verdicts["pubmed: author"] == "warn"

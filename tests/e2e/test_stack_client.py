@@ -138,8 +138,7 @@ def test_doctor_warns_of_a_new_accounts_quota(aws, cli, quota, is_warned):
     aws.quota = quota
     _, out, _ = cli("doctor", "--stack", "lab")
     [line] = [line for line in out.splitlines() if " concurrency " in line]
-    assert line.startswith("ok")
-    assert ("warning" in line) == is_warned
+    assert line.split()[0] == ("warn" if is_warned else "ok")
 
 
 def test_failed_check_names_the_region(aws, cli):

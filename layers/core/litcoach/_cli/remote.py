@@ -19,6 +19,7 @@ from litcoach._scan.records import keep_earlier_merges, to_paper
 from litcoach._scan.scanner import Answer
 from litcoach._scan.warnings import parse_warning
 from litcoach._sources.checks import PROBE_DAY
+from litcoach._sources.deep import Misgiving
 from litcoach._text.plain import count_noun, excerpt
 
 _SMALL_SCAN = {
@@ -138,8 +139,8 @@ class _StackChecks:
         if allowed < fan_out:
             raise UpstreamError(f"{seen}; lower it, or ask for a higher quota")
         if allowed <= _NEW_ACCOUNT_CONCURRENCY:
-            return (
-                f"warning: {seen}. Lambda throttles any more than that, "
+            raise Misgiving(
+                f"{seen}. Lambda throttles any more than that, "
                 "so keep your own workers under it, or ask for a higher quota"
             )
         return seen

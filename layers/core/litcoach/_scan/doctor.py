@@ -13,7 +13,7 @@ from litcoach._io.session import Session, shared_store
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, DeepChecks, NotTried
+from litcoach._sources.deep import DeepCheck, DeepChecks, Misgiving, NotTried
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun, excerpt
 
@@ -65,6 +65,9 @@ def run_check(name: str, check: Callable[[], str], clock: Clock) -> CheckResult:
     try:
         detail = check()
         is_sound = True
+    except Misgiving as misgiving:
+        seconds = clock.monotonic() - started
+        return CheckResult(name, False, seconds, str(misgiving), is_minor=True)
     except NotTried as reason:
         detail = f"not tried: {reason}"
         is_sound = None
@@ -97,8 +100,9 @@ def _run_deep_checks(deep_checks: DeepChecks, session: Session) -> list[CheckRes
     for check in deep_checks(client):
         result = run_check(check.name, partial(_run_in_time, check, client), session.clock)
         if result.is_sound is False:
-            detail = f"{result.detail}. This spoils {check.spoils}."
-            result = result._replace(detail=detail, is_minor=check.is_minor)
+            verb = "may spoil" if result.is_minor else "spoils"
+            detail = f"{result.detail}. This {verb} {check.spoils}."
+            result = result._replace(detail=detail, is_minor=result.is_minor or check.is_minor)
         results.append(result)
     return results
 

@@ -32,6 +32,10 @@ class NotTried(Exception):
     """A reason why a check can say nothing either way, such as having no paper to try it on."""
 
 
+class Misgiving(Exception):
+    """Something that a check saw and that a user should know, though the check did not fail."""
+
+
 def settled_weekdays(client: Client) -> list[date]:
     """Return three weekdays of the last week that have stopped filling, the newest first."""
     days: list[date] = []

@@ -17,7 +17,7 @@ from litcoach._query.tree import Field
 from litcoach._sources import sample_terms
 from litcoach._sources.checks import check_page, check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, NotTried, no_papers_on, settled_weekdays
+from litcoach._sources.deep import DeepCheck, Misgiving, NotTried, no_papers_on, settled_weekdays
 from litcoach._sources.search import SearchSyntax
 from litcoach._sources.search_parts import SearchPart
 from litcoach._text.plain import count_noun, excerpt
@@ -151,7 +151,9 @@ class SearchChecks(ABC):
             finding = f"{excerpt(target.paper.id)} by {target.query}"
             if target.paper.id in found.ids:
                 self.check_listing(target, found)
-                return ", but not ".join([f"found {finding}", *misses])
+                if misses:
+                    raise Misgiving(f"found {finding}, but not {misses[0]}")
+                return f"found {finding}"
             if len(found.ids) >= found.total:  # Otherwise it may be on a later page.
                 misses.append(finding)
         if not misses:

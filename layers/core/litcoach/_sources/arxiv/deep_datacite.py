@@ -28,7 +28,9 @@ def deep_checks(client: Client) -> list[DeepCheck]:
     """Return DataCite's checks."""
     checks = _DataciteChecks(client)
     return [
-        DeepCheck("datacite: sample", checks.take_sample, f"all {_RESULTS}"),
+        DeepCheck(
+            "datacite: sample", checks.take_sample, f"{_RESULTS}, unless arXiv's search stands in"
+        ),
         DeepCheck("datacite: cursor", checks.follow_cursor, f"{_RESULTS}, past a day's first page"),
         DeepCheck(
             "datacite: totals",

@@ -17,7 +17,7 @@ from litcoach._sources.preprints.paging import fetch_page
 
 def host_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
     """Return the check that both hosts have the same of one server's feed."""
-    spoils = f"{label}'s results, as a scan takes one host's word for a whole day"
+    spoils = f"{label}'s results, unless a scan sees the fault and turns to the other host"
     return [DeepCheck(f"{server}: hosts' totals", partial(_compare_hosts, server, client), spoils)]
 
 
