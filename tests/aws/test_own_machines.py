@@ -97,5 +97,13 @@ def test_parallel_answers_as_the_scan_function_does(execute, stack, services, ev
     assert merged["warnings"] == scanned["warnings"]
 
 
+def test_crash_in_a_parallel_costs_only_its_source(execute, stack, services, event):
+    services.add(*one_of_each())
+    crashes_on_a_request = stack.configuration("SearchFunction")["FunctionArn"]
+    text = execute(PARALLEL.replace("ArxivFunctionArn", crashes_on_a_request), event(format="text"))
+    assert text.count('"id":') == 3
+    assert "source arxiv failed: its function gave no result" in text
+
+
 def test_parallel_answers_a_bad_request_with_its_error(execute, event):
     assert execute(PARALLEL, event("(gut"))["error"]["fields"] == ["query"]

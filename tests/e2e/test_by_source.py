@@ -111,6 +111,7 @@ def test_merge_gives_the_text_format(call, by_source, merge, event):
     [
         ([], "not among the responses"),
         ([{"Error": "Sandbox.Timedout", "Cause": "…"}], "Sandbox.Timedout"),
+        ([{"query": "organoid", "crash": {"Error": "States.Timeout"}}], "States.Timeout"),
         ([{"status": "error", "error": {"code": "result_too_large"}}], "result_too_large"),
         ([{"result_s3": f"s3://{BUCKET}/results/{'0' * 32}.json"}], "no longer in S3"),
     ],
@@ -168,6 +169,15 @@ def test_pointer_has_the_errors_code(call, upstream, event):
     pointer = call("scan", event(sources=["pubmed"], max_inline_bytes=0))
     assert pointer["error"] == {"code": "sources_failed"}
     assert pointer["retryable"]
+
+
+@pytest.mark.usefixtures("aws")
+@pytest.mark.parametrize(
+    ("label", "has_url"), [("run-7", True), ("arn:aws:states:eu-west-1:1:execution:a:b", False)]
+)
+def test_state_machine_gets_no_url(call, event, label, has_url):
+    pointer = call("scan", event(sources=["pubmed"], max_inline_bytes=0, execution=label))
+    assert ("result_url" in pointer) == has_url
 
 
 def test_bad_request_keeps_to_max_inline_bytes(call, aws, event):

@@ -6,7 +6,7 @@ from typing import Any
 
 from litcoach._io.aws.s3 import load_result
 from litcoach._io.parsing import text_at, value_at
-from litcoach._lambda.direct import LAMBDA, hand_back, invoke
+from litcoach._lambda.direct import channel_for, hand_back, invoke
 from litcoach._lambda.invocation import without_label
 from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
 from litcoach._model.request import ScanRequest, printable_key, validate
@@ -30,13 +30,14 @@ def search_source(source: str, event: object, scanner: Scanner) -> DeliveredResp
 
 def merge_responses(event: object, scanner: Scanner) -> DeliveredResponse:
     """Merge the source functions' responses to a request, and answer as the scan function would."""
+    scanner = replace(scanner, channel=channel_for(event))
     given_request = without_label(value_at(event, "request"))
     try:
         responses = _responses_in(without_label(event))
         request = validate(ScanRequest, given_request, SOURCES)
         by_source = _results_in(responses, request, scanner.require_settings().bucket)
         query = read_query(request.query)
-        answer = replace(scanner, channel=LAMBDA).answer_from(query, request, by_source)
+        answer = scanner.answer_from(query, request, by_source)
     except LitcoachError as error:
         answer = Answer.from_error(value_at(given_request, "query"), error)
     return hand_back(answer, given_request, scanner)
@@ -93,16 +94,24 @@ def _read_response(response: Any, request: ScanRequest, bucket: str | None) -> H
         raise ValueError('is text; give format: "text" to the merge function alone')
 
     if not isinstance(value_at(response, "for_merge"), str):
-        # The first is an error of ours, and the others are how a Catch and Lambda tell of a crash.
-        for path in (("error", "code"), ("Error",), ("errorType",), ("errorMessage",)):
-            if text_at(response, *path):
-                raise UpstreamError(text_at(response, *path))
+        failure = _name_of_failure(response)
+        if failure:
+            raise UpstreamError(failure)
         raise ValueError("is not the whole response of a source function, or a pointer to one")
 
     handover = unpack(response["for_merge"], response.get("records", []))
     if handover.search != describe_search(read_query(request.query), request):
         raise ValueError("answers another query, window or choice of categories or dates")
     return handover
+
+
+def _name_of_failure(response: object) -> str:
+    """Return our error's code, or a crash's name as Lambda or a Catch gives it, or else ""."""
+    names = [text_at(response, "error", "code"), text_at(response, "Error")]
+    names += [text_at(response, "errorType"), text_at(response, "errorMessage")]
+    if isinstance(response, dict):  # A Catch with a ResultPath puts it under a key of any name.
+        names += [text_at(value, "Error") for value in response.values()]
+    return next((name for name in names if name), "")
 
 
 def _follow_pointer(address: str, bucket: str | None) -> object:

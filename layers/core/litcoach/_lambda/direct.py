@@ -1,8 +1,9 @@
 """A function invoked directly with one request."""
 
+import re
 from dataclasses import replace
 
-from litcoach._io.parsing import value_at
+from litcoach._io.parsing import text_at, value_at
 from litcoach._lambda.invocation import (
     MAX_PAYLOAD_BYTES,
     observe_answer,
@@ -13,14 +14,20 @@ from litcoach._model.response import DeliveredResponse
 from litcoach._output.delivery import Channel, deliver_within
 from litcoach._scan.scanner import Answer, Scanner
 
-# The runtime sends JSON, so a text response travels as one string with its quotes escaped.
-LAMBDA = Channel(size=payload_size, max_bytes=MAX_PAYLOAD_BYTES)
+_EXECUTION_ARN = re.compile(r"arn:[\w-]+:states:")
 
 
 def invoke(event: object, scanner: Scanner) -> DeliveredResponse:
     """Answer a request, by way of S3 if the response is too large for Lambda to return."""
-    answer = replace(scanner, channel=LAMBDA).answer(without_label(event))
-    return hand_back(answer, event, scanner)
+    scanner = replace(scanner, channel=channel_for(event))
+    return hand_back(scanner.answer(without_label(event)), event, scanner)
+
+
+def channel_for(event: object) -> Channel:
+    """Return the way back to the caller. A state machine gets no URL, as its history keeps all."""
+    is_from_a_state = _EXECUTION_ARN.match(text_at(event, "execution")) is not None
+    # The runtime sends JSON, so a text response travels as one string with its quotes escaped.
+    return Channel(size=payload_size, max_bytes=MAX_PAYLOAD_BYTES, gives_url=not is_from_a_state)
 
 
 def hand_back(answer: Answer, request: object, scanner: Scanner) -> DeliveredResponse:
@@ -35,4 +42,4 @@ def hand_back(answer: Answer, request: object, scanner: Scanner) -> DeliveredRes
     if not is_bad_request or type(max_bytes) is not int or max_bytes < 0:
         return answer.delivered
     bucket = scanner.settings.bucket if scanner.settings else None
-    return deliver_within(max_bytes, answer.response, answer.response, bucket, LAMBDA)
+    return deliver_within(max_bytes, answer.response, answer.response, bucket, scanner.channel)
