@@ -2,22 +2,10 @@
 
 import re
 
-from litcoach._query.asking.clauses import NOTHING, Clause, any_of
+from litcoach._query.asking.clauses import Clause
 from litcoach._query.asking.dialect import Dialect
 from litcoach._query.tree import JUDGED_BY_PUBMED, Field, Term
-from litcoach._query.variants.authors import names_for, spellings_of
-from litcoach._text.folding import folded_words
-
-_TAGS = {
-    Field.JOURNAL: "ta",
-    Field.TYPE: "pt",
-    Field.MESH: "mh",
-    Field.MAJOR_MESH: "majr",
-    Field.EXACT_MESH: "mh:noexp",
-}
-_MAX_NAME_CHARACTERS = 300
-_NOT_IN_A_NAME = re.compile(r"[^\w,./'&()-]|_")
-_OPERATORS = {"and", "or", "not"}
+from litcoach._sources.pubmed.fields import author_clause, judged_clause
 
 
 class _PubmedDialect(Dialect):
@@ -54,40 +42,20 @@ class _PubmedDialect(Dialect):
 
     def author(self, term: Term) -> Clause:
         """Return a clause for any spelling of an author's name."""
-        clauses = []
-        for name in names_for(term.text):
-            initials = "".join(folded_words(name.initials))
-            for surname in spellings_of(name):
-                clauses.append(_author_clause(surname, initials))
-        return any_of(clauses)
+        return author_clause(term)
 
     def is_in_the_text(self, term: Term) -> bool:
         """Return whether a term is asked for as words of the text, and not left to PubMed."""
         return super().is_in_the_text(term) and term.field not in JUDGED_BY_PUBMED
 
     def other_field(self, term: Term) -> Clause:
-        """Return a clause for a journal, a type or a MeSH heading. Other fields find nothing."""
-        if term.field not in _TAGS:
-            return NOTHING
-        text = term.text.lower()[:_MAX_NAME_CHARACTERS]
-        words = _NOT_IN_A_NAME.sub(" ", text).split()
-        name = " ".join(words)
-        return f'"{name}"[{_TAGS[term.field]}]'
+        """Return a clause for a term that PubMed judges. Other fields find nothing."""
+        return judged_clause(term)
 
 
 def _text_tag(field: Field) -> str:
     """Return PubMed's tag for the title, or for the title and abstract together."""
     return "ti" if field is Field.TITLE else "tiab"
-
-
-def _author_clause(surname: str, initials: str) -> str:
-    """Return a clause for one name. It is unquoted, so that `smith j` also finds Smith JA."""
-    words = surname.replace("'", " ").split()
-    if initials:
-        words.append(initials)
-    if _OPERATORS.intersection(words):  # Unquoted, such a word could be taken for an operator.
-        return f'"{surname}"[au]'
-    return f"{' '.join(words)}[au]"
 
 
 DIALECT = _PubmedDialect()
