@@ -1,10 +1,11 @@
 """A parsed query: terms, joined by AND, OR and NOT."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
+from litcoach._query.variants.abbreviations import forms_without_brackets
 from litcoach._query.variants.pieces import Piece, read_pieces
 
 
@@ -42,6 +43,12 @@ class Term:
         """Return the term's words and numbers, each with the forms that it may take."""
         one_line = " ".join(self.text.split())  # A synonym may hold line breaks.
         return read_pieces(one_line, respects_capitals=self.respects_capitals)
+
+    @cached_property
+    def phrases(self) -> tuple["Term", ...]:
+        """Return the phrases that satisfy the term: itself, and both forms of an abbreviation."""
+        others = [replace(self, text=text) for text in forms_without_brackets(self.text)]
+        return (self, *others)
 
 
 @dataclass(frozen=True)

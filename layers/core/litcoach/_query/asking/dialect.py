@@ -74,7 +74,7 @@ class Dialect(ABC):
         if isinstance(node, Or):
             return any_of(self.widened(part) for part in node.parts)
         if self.is_in_the_text(node):
-            return self._text_clause(node)
+            return any_of(self._text_clause(phrase) for phrase in node.phrases)
         if node.field is Field.AUTHOR:
             return self.author(node)
         return self.other_field(node)

@@ -80,7 +80,7 @@ class Matcher:
     def _find(self, term: Term) -> set[int]:
         """Return the positions of the papers that hold a term in its field."""
         if term.field in IN_THE_TEXT:
-            return self._find_in_text(term)
+            return set().union(*(self._find_in_text(phrase) for phrase in term.phrases))
         if term.field is Field.AUTHOR:
             return self._find_by_author(term)
         if term.field is Field.CATEGORY:

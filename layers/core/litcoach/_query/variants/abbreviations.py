@@ -1,0 +1,73 @@
+"""Terms that spell out an abbreviation, such as `large language model (LLM)`."""
+
+import re
+
+from litcoach._text.folding import fold
+
+_MIN_CHARACTERS_ALONE = 3  # MD or AD alone means too many other things.
+_MAX_BRACKETS = 3  # Each one doubles the number of forms.
+_BRACKET = re.compile(r" \((?P<inside>[^()]+)\)(?= |$)")
+_ABBREVIATION = re.compile(r"(?=(?:[^A-Z]*[A-Z]){2})[\w+/-]{2,12}")  # It has two capitals.
+_WORD_START = re.compile(r"(?<![^\W_])[^\W_]")
+
+
+def forms_without_brackets(text: str) -> list[str]:
+    """Return the term with each long form or its abbreviation alone, or [] if it has no such pair.
+
+    `natural killer cell (NKC) therapy` gives "natural killer cell therapy" and "NKC therapy".
+    """
+    forms = _expand(" ".join(text.split()), _MAX_BRACKETS)
+    return forms if forms != [" ".join(text.split())] else []
+
+
+def _expand(text: str, brackets_left: int) -> list[str]:
+    """Return the forms of a text, from its first bracket that pairs with the words before it."""
+    if not brackets_left:
+        return [text]
+    for bracket in _BRACKET.finditer(text):
+        starts = _either_form(text[: bracket.start()], bracket["inside"].strip())
+        if starts:
+            forms = []
+            for ending in _expand(text[bracket.end() :], brackets_left - 1):
+                forms += [start + ending for start in starts]
+            return forms
+    return [text]
+
+
+def _either_form(before: str, inside: str) -> list[str]:
+    """Return the words before a bracket with the long form, and with the short one if it counts."""
+    if _ABBREVIATION.fullmatch(inside):
+        start = _start_of_long_form(before, inside)
+        if start is None:
+            return []
+        lead, long_form, short_form = before[:start], before[start:], inside
+    else:  # The other way round: LLM (large language model).
+        short_form = before.rpartition(" ")[2]
+        if not _ABBREVIATION.fullmatch(short_form) or _start_of_long_form(inside, short_form) != 0:
+            return []
+        lead, long_form = before.removesuffix(short_form), inside
+
+    if len(_letters_of(short_form)) < _MIN_CHARACTERS_ALONE:
+        return [lead + long_form]
+    return [lead + long_form, lead + short_form]
+
+
+def _letters_of(abbreviation: str) -> str:
+    """Return an abbreviation's letters and digits in lower case, without the s of a plural."""
+    return re.sub(r"[\W_]", "", fold(abbreviation.removesuffix("s"))).lower()
+
+
+def _start_of_long_form(words: str, abbreviation: str) -> int | None:
+    """Return where the last words start that the abbreviation stands for, or None if none do.
+
+    Its characters must come in order, and the first must start a word. This is the rule of
+    Schwartz and Hearst: https://psb.stanford.edu/psb-online/proceedings/psb03/schwartz.pdf
+    """
+    letters = _letters_of(abbreviation)
+    starts = [word.start() for word in _WORD_START.finditer(words)]
+    for start in reversed(starts[-2 * len(letters) :]):
+        long_form = fold(words[start:]).lower()
+        rest = iter(long_form)
+        if long_form.startswith(letters[0]) and all(letter in rest for letter in letters):
+            return start
+    return None
