@@ -50,6 +50,11 @@ class Term:
         others = [replace(self, text=text) for text in forms_without_brackets(self.text)]
         return (self, *others)
 
+    @property
+    def holds_for_every_preprint(self) -> bool:
+        """Whether this is a term of PubMed's that all the other sources' papers satisfy."""
+        return self.field is Field.TYPE and self.text.lower() == "preprint"
+
 
 @dataclass(frozen=True)
 class And:

@@ -40,6 +40,7 @@ class Dialect(ABC):
     stop_words: Set[str] = frozenset()  # The service's index may leave these out.
     # Lucene's usual index keeps accents, Greek letters and decimals such as 2.5 as they are.
     indexes_as_written = False
+    judges_tags = False  # Only PubMed knows a paper's type or language.
 
     @abstractmethod
     def phrase(self, writing: str, field: Field) -> Clause:
@@ -77,6 +78,8 @@ class Dialect(ABC):
             return any_of(self._text_clause(phrase) for phrase in node.phrases)
         if node.field is Field.AUTHOR:
             return self.author(node)
+        if node.holds_for_every_preprint and not self.judges_tags:
+            return ANYTHING
         return self.other_field(node)
 
     def _text_clause(self, term: Term) -> Clause:

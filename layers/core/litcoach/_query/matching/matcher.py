@@ -86,6 +86,8 @@ class Matcher:
         if term.field is Field.CATEGORY:
             patterns = category_patterns(canonical_categories([term.text]))
             return {n for n, paper in enumerate(self._papers) if is_filed_under(paper, patterns)}
+        if term.holds_for_every_preprint:  # PubMed's papers have its verdict in place of this.
+            return set(range(len(self._papers)))
         return set()  # Only PubMed's papers have a journal or a type, and those come as verdicts.
 
     def _find_in_text(self, term: Term) -> set[int]:

@@ -15,6 +15,7 @@ class _PubmedDialect(Dialect):
     https://github.com/mims-harvard/ToolUniverse/pull/502
     """
 
+    judges_tags = True
     stop_words = frozenset(
         "a about again all almost also although always among an and another any are as at be "
         "because been before being between both but by can could did do does done due during each "
