@@ -46,6 +46,8 @@ class Paper(NamedTuple):
     submitted_at: str = ""  # UTC
     version: int | None = None
     categories: Sequence[str] = ()
+    keywords: Sequence[str] = ()  # the paper's own, as its authors gave them
+    headings: Sequence[str] = ()  # MeSH headings, such as "Asthma/drug therapy"
 
     group_authors: Sequence[str] = ()  # those of the authors that are not people
     authors_truncated: bool = False

@@ -17,17 +17,84 @@ class Field(StrEnum):
     ABSTRACT = "abstract"
     AUTHOR = "author"
     CATEGORY = "arXiv category"
-    JOURNAL = "journal"
-    TYPE = "publication type"
+
+    # PubMed judges all the rest: https://pubmed.ncbi.nlm.nih.gov/help/#using-search-field-tags
     MESH = "MeSH heading"
+    EXACT_MESH = "MeSH heading without narrower ones"
     MAJOR_MESH = "major MeSH heading"
-    EXACT_MESH = "MeSH heading, without narrower ones"
+    EXACT_MAJOR_MESH = "major MeSH heading without narrower ones"
+    SUBHEADING = "MeSH subheading"
+    EXACT_SUBHEADING = "MeSH subheading without narrower ones"
+    SUBSTANCE = "supplementary concept"
+    ACTION = "pharmacological action"
+    REGISTRY_NUMBER = "EC/RN number"
+    PERSON_AS_SUBJECT = "person as subject"
+    TYPE = "publication type"
+    EXACT_TYPE = "publication type without narrower ones"
+    SUBSET = "subset"
+    FILTER = "filter"
+    LANGUAGE = "language"
+    KEYWORD = "author's keyword"
+    ORIGINAL_TITLE = "transliterated title"
+    JOURNAL = "journal"
+    JOURNAL_ID = "journal's NLM id"
+    ISSN = "ISSN"
+    VOLUME = "volume"
+    ISSUE = "issue"
+    PAGE = "first page"
+    PLACE = "place of publication"
+    BOOK = "book"
+    ISBN = "ISBN"
+    PUBLISHER = "publisher"
+    FIRST_AUTHOR = "first author"
+    LAST_AUTHOR = "last author"
+    GROUP_AUTHOR = "corporate author"
+    AUTHOR_ID = "author identifier"
+    EDITOR = "editor"
+    INVESTIGATOR = "investigator"
+    AFFILIATION = "affiliation"
+    AFFILIATION_WORDS = "affiliation with these words side by side"
+    GRANT = "grant"
+    CONFLICT_OF_INTEREST = "conflict of interest statement"
+    PMID = "PMID"
+    PMC_ID = "PMC id"
+    ARTICLE_ID = "article identifier"
+    LOCATION_ID = "location id"
+    SECONDARY_ID = "secondary source id"
 
 
-MESH_FIELDS = frozenset({Field.MESH, Field.MAJOR_MESH, Field.EXACT_MESH})
-JUDGED_BY_PUBMED = MESH_FIELDS | {Field.JOURNAL, Field.TYPE}
+_TEXT_FIELDS = frozenset({Field.TEXT, Field.TITLE, Field.ABSTRACT})
+JUDGED_BY_PUBMED = frozenset(Field) - _TEXT_FIELDS - {Field.AUTHOR, Field.CATEGORY}
+MESH_FIELDS = frozenset(
+    {
+        Field.MESH,
+        Field.EXACT_MESH,
+        Field.MAJOR_MESH,
+        Field.EXACT_MAJOR_MESH,
+        Field.SUBHEADING,
+        Field.EXACT_SUBHEADING,
+        Field.SUBSTANCE,
+    }
+)
 # Outside PubMed, a heading is looked for in the text.
-IN_THE_TEXT = MESH_FIELDS | {Field.TEXT, Field.TITLE, Field.ABSTRACT}
+IN_THE_TEXT = MESH_FIELDS | _TEXT_FIELDS
+# PubMed may give a record these only when it is indexed, which can be months after it is added.
+SET_BY_INDEXING = MESH_FIELDS | {
+    Field.ACTION,
+    Field.REGISTRY_NUMBER,
+    Field.PERSON_AS_SUBJECT,
+    Field.TYPE,
+    Field.EXACT_TYPE,
+    Field.SUBSET,  # Many subsets and filters, such as medline and humans, rest on the headings.
+    Field.FILTER,
+    Field.SECONDARY_ID,
+}
+_TRUE_OF_EVERY_PREPRINT = {
+    Field.TYPE: ("preprint",),
+    Field.EXACT_TYPE: ("preprint",),
+    Field.LANGUAGE: ("english", "eng"),
+    Field.FILTER: ("preprint", "english"),  # PubMed's sidebar writes the same two as filters.
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +120,7 @@ class Term:
     @property
     def holds_for_every_preprint(self) -> bool:
         """Whether this is a term of PubMed's that all the other sources' papers satisfy."""
-        return self.field is Field.TYPE and self.text.lower() == "preprint"
+        return self.text.lower() in _TRUE_OF_EVERY_PREPRINT.get(self.field, ())
 
 
 @dataclass(frozen=True)

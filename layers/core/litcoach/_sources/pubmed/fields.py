@@ -3,17 +3,11 @@
 import re
 
 from litcoach._query.asking.clauses import NOTHING, Clause, any_of
-from litcoach._query.tree import Field, Term
+from litcoach._query.parsing.fields import tag_of
+from litcoach._query.tree import JUDGED_BY_PUBMED, Term
 from litcoach._query.variants.authors import names_for, spellings_of
 from litcoach._text.folding import folded_words
 
-_TAGS = {
-    Field.JOURNAL: "ta",
-    Field.TYPE: "pt",
-    Field.MESH: "mh",
-    Field.MAJOR_MESH: "majr",
-    Field.EXACT_MESH: "mh:noexp",
-}
 _MAX_NAME_CHARACTERS = 300
 _NOT_IN_A_NAME = re.compile(r"[^\w,./'&()-]|_")
 _OPERATORS = {"and", "or", "not"}
@@ -31,12 +25,12 @@ def author_clause(term: Term) -> Clause:
 
 def judged_clause(term: Term) -> Clause:
     """Return a clause for a term that PubMed judges. Other fields find nothing."""
-    if term.field not in _TAGS:
+    if term.field not in JUDGED_BY_PUBMED:
         return NOTHING
     text = term.text.lower()[:_MAX_NAME_CHARACTERS]
     words = _NOT_IN_A_NAME.sub(" ", text).split()
     name = " ".join(words)
-    return f'"{name}"[{_TAGS[term.field]}]'
+    return f'"{name}"[{tag_of(term.field)}]'
 
 
 def _name_clause(surname: str, initials: str) -> str:
