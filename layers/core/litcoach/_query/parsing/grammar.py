@@ -14,11 +14,21 @@ from litcoach._query.parsing import mistakes
 from litcoach._query.parsing.cursor import TokenCursor
 from litcoach._query.parsing.fields import PREFIXES, TAGS
 from litcoach._query.parsing.tokens import Token, TokenKind, normalised
-from litcoach._query.tree import And, Field, Node, Not, Or, Term, terms_of, wants_something
+from litcoach._query.tree import (
+    JUDGED_BY_PUBMED,
+    And,
+    Field,
+    Node,
+    Not,
+    Or,
+    Term,
+    terms_of,
+    wants_something,
+)
 
 MAX_TERMS = 200
 MAX_CHARACTERS = 8000
-MAX_LEVELS = 10
+MAX_LEVELS = 32  # PubMed's builder adds one for each term.
 
 _SPLIT_IT = "split it into several queries"
 _WORDS = (TokenKind.TEXT, TokenKind.SQUARE, TokenKind.LABEL)
@@ -189,7 +199,8 @@ class _Parser:
         """Return the term that some unquoted words make."""
         start = words[0].start
         end = words[-1].end
-        mistakes.check_no_commas(self._text, start, end)
+        is_a_name = field is Field.AUTHOR or field in JUDGED_BY_PUBMED  # as in `Smith, Jane[au]`
+        mistakes.check_not_a_list(self._text, start, end, may_have_commas=is_a_name)
         if field is not Field.CATEGORY:
             mistakes.check_wildcards(self._text, start, end)
         text = self._text[start:end]
@@ -229,7 +240,7 @@ class _Parser:
             return None
         tag = cursor.tokens[cursor.index]
         cursor.index += 1
-        name = _tag_name(tag)
+        name = tag.tag_name
         if name not in TAGS:
             raise mistakes.unknown_tag(self._text, tag, name)
         return TAGS[name]
@@ -243,15 +254,10 @@ class _Parser:
         if cursor.kind_at(index) is not TokenKind.LABEL:
             return False
         label = cursor.tokens[index]
-        if _tag_name(label) in TAGS:
+        if label.tag_name in TAGS:
             return True
         if cursor.kind_at(index + 1) is TokenKind.TEXT:
             return False
         before = cursor.tokens[index - 1]
         is_attached = before.end == label.start
         return is_attached or before.kind is TokenKind.TEXT
-
-
-def _tag_name(tag: Token) -> str:
-    """Return a tag's name as TAGS has it: "mesh terms" for `[MeSH Terms]`."""
-    return " ".join(tag.text[1:-1].lower().split())

@@ -18,6 +18,7 @@ _STARTS_AN_OPERAND = (TokenKind.QUOTED, TokenKind.OPEN, TokenKind.PREFIX)
 _OPERATOR_MEANT = {"or": "OR", "and": "AND", "not": "NOT", "-": "NOT", ",": "OR", ";": "OR"}
 
 _LIST_SEPARATOR = re.compile(r"[,;] ")
+_SEMICOLON = re.compile("; ")
 _QUOTED_OR_LIST_SEPARATOR = re.compile(r'(?P<quoted>"[^"]*")|[,;] ')
 _MEANT_AS_WILDCARD = re.compile(r"\*|\?(?=\w)")
 
@@ -40,9 +41,10 @@ def check_no_stray_operator(cursor: TokenCursor, words: list[Token]) -> None:
             raise error_at(cursor.text, word.start, fault, advice, corrected)
 
 
-def check_no_commas(text: str, start: int, end: int) -> None:
+def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) -> None:
     """Refuse the bare term at `text[start:end]` if it looks like a list, as `a, b` does."""
-    separator = _LIST_SEPARATOR.search(text, start, end)
+    separators = _SEMICOLON if may_have_commas else _LIST_SEPARATOR
+    separator = separators.search(text, start, end)
     if separator:
         advice = "join terms with OR or AND, or quote the phrase"
         corrected = _QUOTED_OR_LIST_SEPARATOR.sub(lambda match: match["quoted"] or " OR ", text)

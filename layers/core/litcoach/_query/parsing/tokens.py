@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from litcoach._query.errors import QueryError, error_at
-from litcoach._query.parsing.fields import PREFIXES, UNSEARCHED_PREFIXES
+from litcoach._query.parsing.fields import PREFIXES, TAGS, UNSEARCHED_PREFIXES
 from litcoach._text.plain import UNDECODABLE
 
 
@@ -37,6 +37,11 @@ class Token(NamedTuple):
         """Return the position just after the token."""
         return self.start + len(self.text)
 
+    @property
+    def tag_name(self) -> str:
+        """Return a label's text as TAGS would have it: "mesh terms" for `[MeSH Terms]`."""
+        return " ".join(self.text[1:-1].lower().split())
+
 
 _DOUBLE_QUOTES = re.compile("[“”„‟«»＂]")
 # A single quote is also an apostrophe, so it counts only around a whole term of an OR list.
@@ -50,7 +55,7 @@ _SINGLE_QUOTED = re.compile(
 )
 _TOKEN = re.compile(
     rf"""  (?P<QUOTED> "[^"]*" )
-         | (?P<LABEL>  \[ (?i:[a-z][a-z /:~0-9-]+) \]       # a tag, or a term: [tiab], [gut flora]
+         | (?P<LABEL>  \[ (?i:[a-z][a-z /:~0-9-]+|1au) \]   # a tag, or a term: [tiab], [gut flora]
                        (?: (?![\w-]) | (?=(?:AND|NOT)\b) ) )
          | (?P<SQUARE> \[ (?: (?!\bOR\b) [^][()"|] | \([\w+-]*\) )+ \] )   # [18F], [poly(A) tail]
          | (?P<OR>     \|\|? | (?<![^ ")]) OR (?![^ "(]) )
@@ -68,15 +73,23 @@ _LOWER_CASE_OPERATORS = {
     "not": TokenKind.NOT,
     "andnot": TokenKind.NOT,
 }
-# A query's shape has one character a token, so that a regular expression can see a pattern in it:
-# "T" for a quoted term or a label, "o" for an operator in any case, and "-" for anything else.
+# A query's shape has one character a token, so that a regular expression can see a pattern in it.
+# Besides these, "T" is a known tag, "o" is a word such as "or", and "-" is any other text.
 _SHAPES = {
-    TokenKind.QUOTED: "T",
-    TokenKind.LABEL: "T",
+    TokenKind.QUOTED: "Q",
+    TokenKind.LABEL: "L",
+    TokenKind.PREFIX: "P",
     TokenKind.OPEN: "(",
     TokenKind.CLOSE: ")",
+    TokenKind.OR: "O",
+    TokenKind.AND: "O",
+    TokenKind.NOT: "O",
 }
-_OPERATORS_BETWEEN_TERMS = re.compile(r"T\)*+(?P<operators>oo?)(?=\(*+T)")
+_OPERATORS_BETWEEN_TERMS = (
+    re.compile(r"[QLT]\)*+(?P<operators>[oO]{1,2})(?=\(*+[QLT])"),  # "a" or [b c]
+    re.compile(r"[QT]\)*+(?P<operators>oo?)(?=\(*+(?:-[-o]*+T|P))"),  # a[ti] or b c[ti]
+    re.compile(r"P-++\)*+(?P<operators>oo?)(?=\(*+P)"),  # ti:a or ti:b
+)
 
 
 def normalised(query: str) -> str:
@@ -128,16 +141,20 @@ def _operators_in_any_case(tokens: list[Token]) -> list[int]:
 
     `fight or flight` is a term, and `"fight" or "flight"` is two.
     """
-    shape = ""
-    for token in tokens:
-        if token.text.lower() in _LOWER_CASE_OPERATORS:
-            shape += "o"
-        else:
-            shape += _SHAPES.get(token.kind, "-")
-    indexes: list[int] = []
-    for match in _OPERATORS_BETWEEN_TERMS.finditer(shape):
-        indexes += range(match.start("operators"), match.end("operators"))
+    shape = "".join(_shape_of(token) for token in tokens)
+    indexes = []
+    for pattern in _OPERATORS_BETWEEN_TERMS:
+        for match in pattern.finditer(shape):
+            indexes += [index for index in range(*match.span("operators")) if shape[index] == "o"]
     return indexes
+
+
+def _shape_of(token: Token) -> str:
+    if token.kind is TokenKind.TEXT and token.text.lower() in _LOWER_CASE_OPERATORS:
+        return "o"
+    if token.kind is TokenKind.LABEL and token.tag_name in TAGS:
+        return "T"
+    return _SHAPES.get(token.kind, "-")
 
 
 def replace_token(text: str, token: Token, replacement: str) -> str:
