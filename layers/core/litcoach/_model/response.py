@@ -54,6 +54,9 @@ class Details(TypedDict):
     authors_truncated: bool
     declared_links: Annotated[list[str], Field(description="Ids and DOIs of its other versions.")]
     merged: list[Merge]
+    # A record that an earlier release saved has neither of these.
+    keywords: NotRequired[Annotated[list[str], Field(description="Its authors' own keywords.")]]
+    headings: NotRequired[Annotated[list[str], Field(description="Its MeSH headings.")]]
 
 
 class Record(TypedDict):
