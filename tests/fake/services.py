@@ -12,6 +12,7 @@ from operator import is_
 
 from tests.fake import wire
 
+_UNKNOWN_NAMES = ('"cancer"[mh]',)
 _TOKEN = re.compile(r'[()]|(?:"[^"]*"|\[[^\]]*\]|[^\s()"\[])+')
 
 
@@ -105,7 +106,11 @@ def _where(papers, test):
 def _evaluate(query, papers, select):
     """Operators nest to the right, as arXiv's do, so a missing bracket gives wrong hits."""
     tokens = _TOKEN.findall(
-        re.sub(r"[a-z0-9 ]+(?=\[au\])", lambda m: re.sub(r"(?<=\w) (?=\w)", "-", m[0]), query)
+        re.sub(
+            r"[a-z0-9 ]+(?=\[(?:1|last)?au\])",
+            lambda m: re.sub(r"(?<=\w) (?=\w)", "-", m[0]),
+            query,
+        )
     )
 
     def group():
@@ -126,6 +131,7 @@ def _evaluate(query, papers, select):
 
 def esearch(papers, params):
     papers = [p for p in papers if p.source == "pubmed"]
+    not_found = []
 
     def select(token):
         text, _, tag = token.rstrip("]").partition("[")
@@ -135,7 +141,9 @@ def esearch(papers, params):
             return _where(papers, lambda p: first <= day_of(p) <= last)
         if token == f'"{wire.JOURNAL.lower()}"[ta]':
             return _where(papers, lambda p: "journal" not in p.wire)
-        if tag in ("pt", "ta", "mh", "majr"):
+        if tag.partition(":")[0] not in ("ti", "tiab", "au"):
+            if token in _UNKNOWN_NAMES:
+                not_found.append(token)
             return _where(papers, lambda p: token.replace('"', "") in p.judged)
         if tag == "au":
             start = _plain_words(text).rstrip()
@@ -154,6 +162,8 @@ def esearch(papers, params):
     start = int(params.get("retstart", 0))
     listed = pmids[:9999][start : start + int(params.get("retmax", 20))]
     result = {"count": str(len(pmids)), "retmax": str(len(listed)), "idlist": listed}
+    if not_found:
+        result["warninglist"] = {"phrasesignored": [], "quotedphrasesnotfound": not_found}
     return 200, json.dumps({"header": {"type": "esearch"}, "esearchresult": result})
 
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from litcoach._text.names import Person
 from litcoach._text.plain import identifier
 
 REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url")
@@ -52,6 +54,8 @@ class Paper(NamedTuple):
     group_authors: Sequence[str] = ()  # those of the authors that are not people
     authors_truncated: bool = False
     corresponding_author: str = ""
+    given_names: Sequence[str] = ()  # those of each author, if the source has any
+    corresponding_given_names: str = ""
 
     @property
     def missing_fields(self) -> list[str]:
@@ -64,6 +68,15 @@ class Paper(NamedTuple):
         if self.corresponding_author:
             return [*self.authors, self.corresponding_author]
         return self.authors
+
+    @property
+    def known_people(self) -> list[Person]:
+        """Return the known authors, each with the given names that the source has."""
+        pairs = zip_longest(self.authors, self.given_names, fillvalue="")
+        people = [Person(name, given) for name, given in pairs]
+        if self.corresponding_author:
+            people.append(Person(self.corresponding_author, self.corresponding_given_names))
+        return people
 
     @property
     def identity(self) -> tuple[str, str]:

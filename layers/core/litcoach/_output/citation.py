@@ -89,6 +89,7 @@ def _author(name: str, groups: list[str] | None) -> Author:
         return Author(name)
     surname, letters, suffix = split_name(name, is_person=groups is not None)
     initials = " ".join(f"{letter}." for letter in letters)
+    initials = initials.replace(" -. ", "-")  # C-A becomes C.-A.
     return Author(surname, initials, suffix)
 
 

@@ -1,8 +1,10 @@
 """A query's tree in words, with the spellings that each term will find."""
 
+import re
 from collections.abc import Iterator
 
 from litcoach._query.categories import canonical_categories, category_patterns
+from litcoach._query.parsing.fields import WIDER_IN_PUBMED
 from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, And, Field, Node, Not, Term
 from litcoach._query.variants import capitals
 from litcoach._query.variants.authors import names_for
@@ -14,13 +16,18 @@ _CHECK_IN_WORDS: dict[capitals.Check, str] = {
     capitals.has_no_capital_s: "not with a capital S",
     capitals.is_initial_or_genus: "alone, or as the start of a genus",
 }
+_TAG = re.compile(r"\[([^][]+)\]")
+_NARROWER_HERE = (
+    "[tw] and [all] are narrower here than in PubMed: they search what [tiab] does, "
+    "and not headings, substances or other fields"
+)
 _SIGN_IN_WORDS = {"+": "not with a minus", "-": "not with a plus", "++": "with ++", "#": "with #"}
 
 
 def outline(node: Node) -> Iterator[str]:
     """Yield the lines that describe a tree, with each part indented under its operator."""
     if isinstance(node, Term):
-        yield f'"{plain(node.text)}" as {_describe_field(node.field)}'
+        yield f'"{plain(node.text)}" as {_describe_field(node)}'
         for line in _describe_variants(node):
             yield f"    {line}"
         return
@@ -37,10 +44,24 @@ def outline(node: Node) -> Iterator[str]:
             yield f"  {line}"
 
 
-def _describe_field(field: Field) -> str:
+def note_on_tags(query: str) -> str:
+    """Return what to say of a query's tags that mean less here than in PubMed, or ""."""
+    for name in _TAG.findall(query):
+        if " ".join(name.lower().split()) in WIDER_IN_PUBMED:
+            return _NARROWER_HERE
+    return ""
+
+
+def _describe_field(term: Term) -> str:
+    field = term.field
     if field in JUDGED_BY_PUBMED:
-        elsewhere = "a phrase elsewhere" if field in IN_THE_TEXT else "only PubMed has them"
-        return f"a {field}, which PubMed judges ({elsewhere})"
+        elsewhere = "only PubMed has them"
+        if field in IN_THE_TEXT:
+            elsewhere = "a phrase elsewhere"
+        elif term.holds_for_every_preprint:
+            elsewhere = "true of every paper elsewhere"
+        article = "an" if field[0] in "aeiouAEIOU" else "a"
+        return f"{article} {field}, which PubMed judges ({elsewhere})"
     if field in IN_THE_TEXT:
         return f"a phrase in the {field}"
     return f"an {field}"
@@ -49,21 +70,31 @@ def _describe_field(field: Field) -> str:
 def _describe_variants(term: Term) -> Iterator[str]:
     """Yield lines that list what a term finds: names, category patterns, or each piece's forms."""
     if term.field is Field.AUTHOR:
-        for surname, initials in names_for(term.text):
-            if initials:
+        for surname, initials, given in names_for(term.text):
+            if given:
+                yield f"surname {surname}, given names {given} or their initials"
+            elif initials:
                 yield f"surname {surname}, initials that start with {initials.upper()}"
             else:
                 yield f"surname {surname}"
     elif term.field is Field.CATEGORY:
         yield ", ".join(category_patterns(canonical_categories([term.text])))
     elif term.field in IN_THE_TEXT:
-        for index, piece in enumerate(term.pieces):
-            if index == 0:
-                yield _describe_piece(piece)
-            elif piece.may_close:
-                yield f"then, apart or joined: {_describe_piece(piece)}"
-            else:
-                yield f"then: {_describe_piece(piece)}"
+        yield from _describe_phrase(term)
+        for phrase in term.phrases[1:]:
+            yield f'or "{plain(phrase.text)}" alone'
+            for line in _describe_phrase(phrase):
+                yield f"    {line}"
+
+
+def _describe_phrase(term: Term) -> Iterator[str]:
+    for index, piece in enumerate(term.pieces):
+        if index == 0:
+            yield _describe_piece(piece)
+        elif piece.may_close:
+            yield f"then, apart or joined: {_describe_piece(piece)}"
+        else:
+            yield f"then: {_describe_piece(piece)}"
 
 
 def _describe_piece(piece: Piece) -> str:

@@ -1,6 +1,7 @@
 """Author names, in PubMed's form: "de la Fuente AB" for a person, and a group's name whole."""
 
 import re
+from typing import NamedTuple
 
 from litcoach._text.plain import plain
 
@@ -19,13 +20,20 @@ _GROUP = re.compile(
 _THE_GROUP = re.compile(
     r"the (?!(?:[^\W\d_]{1,6}\.?[ -]){0,2}(?:[^\W\d_]{1,5}|Nguyen|Truong)$)", re.IGNORECASE
 )
-_SUFFIX = re.compile(r",? (Jr|Sr|J[uú]nior|Filho|Neto|II|III|IV|2nd|3rd|\dth)\.?$")
+_SUFFIX = re.compile(r",? (Jr|Sr|J[uú]nior|Filho|Neto|II|III|IV|2nd|3rd|\dth|S\.?J)\.?$")
 _BRACES_AND_FOOTNOTE_MARKS = re.compile(
     r"[{}*∗†‡§¶#⋆★✉¹²³⁰⁴-⁹]|(?<=[a-z]{2})\d{1,2}(?:,\d{1,2})*(?=,|$)"
 )
 _INITIAL = re.compile(r"[^\W\d_]\.?")
 _GIVEN_NAME = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 _MAX_INITIALS = 5
+
+
+class Person(NamedTuple):
+    """An author's name in PubMed's form, and the given names that it cuts to initials."""
+
+    name: str
+    given: str = ""
 
 
 def is_group(name: str) -> bool:
@@ -44,51 +52,62 @@ def initials(given: str) -> str:
 
 
 def from_surname_first(name: str) -> str:
-    """Put a name such as "Heron, A. B." into PubMed's form.
+    """Put a name such as "Heron, A. B." into PubMed's form."""
+    return read_surname_first(name).name
+
+
+def read_surname_first(name: str) -> Person:
+    """Read a name such as "Heron, A. B.".
 
     A group ends in a comma, with no initials after it. Punctuation alone is no name, and gives "".
     """
     name = tidied(name)
     parts = [part.strip() for part in name.split(",") if _has_letter_or_digit(part)]
     if not parts:
-        return ""
+        return Person("")
     if len(parts) == 1 or name.endswith(",") or _GROUP.search(parts[-1]):
-        return name.strip(", ")
+        return Person(name.strip(", "))
 
     surname, *between, given = parts
-    if between and _is_suffix(given):  # The suffix came last: "Smith, J., Jr."
+    # The suffix may come last, as in "Smith, J., Jr.". In "Noort, van, S.J." it is initials.
+    if between and _is_suffix(given) and _may_be_given(between[-1]):
         given, between[-1] = between[-1], given
     particles = []
     suffixes = []
     for part in between:
         if _is_suffix(part):
-            suffixes.append(part.rstrip("."))
+            suffixes.append(part.replace(".", ""))
         else:
             particles.append(part)  # It is like the "van" of "Noort, van, M."
-    return _join_parts([*particles, surname, initials(given), *suffixes])
+    return Person(_join_parts([*particles, surname, initials(given), *suffixes]), given)
 
 
 def from_given_first(name: str) -> str:
-    """Put a name such as "Peter H. N. de With" into PubMed's form.
+    """Put a name such as "Peter H. N. de With" into PubMed's form."""
+    return read_given_first(name).name
+
+
+def read_given_first(name: str) -> Person:
+    """Read a name such as "Peter H. N. de With".
 
     Punctuation alone is no name, and gives "".
     """
-    name = tidied(name)
+    name = tidied(name).strip(",; ")  # A list's separator may have been left on it.
     if not _has_letter_or_digit(name):
-        return ""
+        return Person("")
 
     words = name.split()
     suffix = ""
     match = _SUFFIX.search(name)
     if match and len(words) > 2:  # In Ana Neto, the last word is the surname.
         words = name[: match.start()].split()
-        suffix = "Jr" if match[1].startswith("J") else match[1]
+        suffix = "Jr" if match[1].startswith("J") else match[1].replace(".", "")
     if len(words) < 2 or is_group(name):
-        return name
+        return Person(name)
 
     start, end = _find_surname(words)
     given = " ".join(words[:start] + words[end:])
-    return _join_parts([*words[start:end], initials(given), suffix])
+    return Person(_join_parts([*words[start:end], initials(given), suffix]), given)
 
 
 def _find_surname(words: list[str]) -> tuple[int, int]:
@@ -123,8 +142,22 @@ def split_name(name: str, *, is_person: bool = False) -> tuple[str, str, str]:
     return name, "", ""
 
 
+def split_suffix(name: str) -> tuple[str, str]:
+    """Return a name without what may be a suffix at its end, such as "Jr", and that suffix."""
+    match = _SUFFIX.search(name)
+    if match is None:
+        return name, ""
+    return name[: match.start()], match[1]
+
+
 def _is_initials(word: str) -> bool:
-    return word.isalpha() and word.isupper() and len(word) <= _MAX_INITIALS
+    """Return whether a word is initials. PubMed may keep a hyphen in them, as in "C-A"."""
+    letters = word.replace("-", "")
+    return letters.isalpha() and letters.isupper() and len(letters) <= _MAX_INITIALS
+
+
+def _may_be_given(part: str) -> bool:
+    return not _is_suffix(part) and not PARTICLES.issuperset(part.split())
 
 
 def _is_suffix(part: str) -> bool:

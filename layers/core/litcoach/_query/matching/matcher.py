@@ -7,8 +7,9 @@ from typing import Protocol
 from litcoach._query.categories import canonical_categories, category_patterns
 from litcoach._query.matching.patterns import may_lose_alpha, pattern_for
 from litcoach._query.matching.word_index import WordIndex
-from litcoach._query.tree import IN_THE_TEXT, Field, Node, Not, Or, Term, terms_of
+from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, Field, Node, Not, Or, Term, terms_of
 from litcoach._query.variants.authors import names_for
+from litcoach._text.names import Person
 
 _LINE_OF_FIELD = {Field.TITLE: 0, Field.ABSTRACT: 1}  # As `folding.searchable` lays them out.
 
@@ -17,8 +18,8 @@ class PaperMetadata(Protocol):
     """What the matcher reads of a paper, besides its text."""
 
     @property
-    def known_authors(self) -> Sequence[str]:
-        """Return the names that an author term is compared with, as in "Heron AB"."""
+    def known_people(self) -> Sequence[Person]:
+        """Return the authors that an author term is compared with."""
 
     @property
     def categories(self) -> Sequence[str]:
@@ -30,7 +31,8 @@ class Matcher:
 
     `texts` come from `folding.searchable`, and `index` covers them and the authors' names.
     `alphas_lost` says that the source deletes every α, as bioRxiv does.
-    `verdicts` has the papers that hold each term that their service judges for itself.
+    `verdicts` has the papers that hold each term that their service judges for itself. If
+    it is given at all, such a term that it lacks is held by no paper.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class Matcher:
         self._texts = texts
         self._index = index
         self._alphas_lost = alphas_lost
+        self._has_verdicts = verdicts is not None
         # A term is looked for once, however many queries have it.
         self._positions_by_term: dict[Term, Set[int]] = dict(verdicts or {})
 
@@ -79,6 +82,8 @@ class Matcher:
 
     def _find(self, term: Term) -> set[int]:
         """Return the positions of the papers that hold a term in its field."""
+        if self._has_verdicts and term.field in JUDGED_BY_PUBMED:
+            return set()
         if term.field in IN_THE_TEXT:
             return set().union(*(self._find_in_text(phrase) for phrase in term.phrases))
         if term.field is Field.AUTHOR:
@@ -86,7 +91,7 @@ class Matcher:
         if term.field is Field.CATEGORY:
             patterns = category_patterns(canonical_categories([term.text]))
             return {n for n, paper in enumerate(self._papers) if is_filed_under(paper, patterns)}
-        if term.holds_for_every_preprint:  # PubMed's papers have its verdict in place of this.
+        if term.holds_for_every_preprint:
             return set(range(len(self._papers)))
         return set()  # Only PubMed's papers have a journal or a type, and those come as verdicts.
 
@@ -118,7 +123,7 @@ class Matcher:
             # A surname of several words may be in the index word by word, or closed up.
             for word in {name.words[-1], "".join(name.words)}:
                 for position in self._index.holding(word):
-                    if name.is_among(self._papers[position].known_authors):
+                    if name.is_among(self._papers[position].known_people):
                         found.add(position)
         return found
 

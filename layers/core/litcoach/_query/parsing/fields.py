@@ -100,6 +100,8 @@ def _all_tags() -> dict[str, Field]:
 
 
 TAGS = _all_tags()
+# These are read as [tiab].
+WIDER_IN_PUBMED = ("tw", "text word", "text words", "text", "word", "all", "all fields")
 PREFIXES = _fields_by_name(_PREFIX_NAMES)
 UNSEARCHED_PREFIXES = ("co", "doi")  # These are refused, so that they are not taken for text.
 

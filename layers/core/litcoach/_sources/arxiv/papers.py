@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import MAXYEAR, UTC, datetime
 
 from litcoach._model.paper import Paper
-from litcoach._text.names import from_given_first, is_group
+from litcoach._text.names import Person, is_group, read_given_first
 from litcoach._text.plain import plain
 from litcoach._text.standing import standing
 
@@ -40,7 +40,8 @@ def arxiv_paper(
         source="arxiv",
         id=f"arxiv:{number}" if number else "",
         title=title,
-        authors=authors,
+        authors=[author.name for author in authors],
+        given_names=[author.given for author in authors],
         abstract=abstract,
         date=submitted_on,
         url=f"https://arxiv.org/abs/{number}" if number else "",
@@ -56,7 +57,7 @@ def arxiv_paper(
     )
 
 
-def _read_authors(names: Iterable[tuple[str, bool]]) -> tuple[list[str], list[str]]:
+def _read_authors(names: Iterable[tuple[str, bool]]) -> tuple[list[Person], list[str]]:
     """Return all the authors as they are cited, and those of them that are groups."""
     authors = []
     groups = []
@@ -65,11 +66,11 @@ def _read_authors(names: Iterable[tuple[str, bool]]) -> tuple[list[str], list[st
         if not _LETTER_OR_DIGIT.search(name):
             continue
         if is_whole or is_group(name):
-            author = plain(name)
-            groups.append(author)
+            author = Person(plain(name).strip(",; "))
+            groups.append(author.name)
         else:
-            author = from_given_first(name)
-        if author:
+            author = read_given_first(name)
+        if author.name:
             authors.append(author)
     return authors, groups
 

@@ -17,7 +17,7 @@ from litcoach._model.days import days_between
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
-from litcoach._query.asking.clauses import Clause, any_of
+from litcoach._query.asking.clauses import ANYTHING, Clause, any_of
 from litcoach._query.asking.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.query import Query
 from litcoach._query.tree import Field, Term
@@ -33,7 +33,7 @@ from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.preprints.rows import preprint, read_day
 from litcoach._sources.search import Listing, Search, SearchSyntax
-from litcoach._sources.search_parts import CEILING
+from litcoach._sources.search_parts import CEILING, SearchPart
 from litcoach._sources.shared_search import clauses_for, search_and_match
 from litcoach._sources.standin import StandIn
 from litcoach._text.names import initials, tidied
@@ -114,6 +114,11 @@ class _EuropePmcSyntax(SearchSyntax):
     def text(self, clauses: str, days: Sequence[date]) -> str:
         """Return the search for some clauses, among the preprints first posted on the days."""
         return f"{clauses} AND {self._server_filter} AND FIRST_PDATE:[{days[0]} TO {days[-1]}]"
+
+    def text_of(self, part: SearchPart) -> str:
+        """Return a part's search. A query such as `english[la]` alone asks for every preprint."""
+        clauses = ["SRC:PPR" if clause == str(ANYTHING) else clause for clause in part.clauses]
+        return super().text_of(part._replace(clauses=clauses))
 
 
 class _ResultPage(NamedTuple):
@@ -202,11 +207,13 @@ def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
 
 def _read_result(result: object, server: str) -> Candidate:
     authors = []
+    given_names = []
     groups = []
     for author in list_at(result, "authorList", "author"):
         name = _author_name(author)
         if name:
             authors.append(name)
+            given_names.append(tidied(text_at(author, "firstName")))
         if text_at(author, "collectiveName"):
             groups.append(name)
 
@@ -218,7 +225,14 @@ def _read_result(result: object, server: str) -> Candidate:
         abstract=text_at(result, "abstractText"),
         day=read_day(text_at(result, "firstPublicationDate")) or "",
     )
-    return Candidate.of(paper._replace(authors=authors, group_authors=groups), alphas_lost=True)
+    keywords = list_at(result, "keywordList", "keyword")
+    paper = paper._replace(
+        authors=authors,
+        given_names=given_names,
+        group_authors=groups,
+        keywords=[plain(keyword) for keyword in keywords if isinstance(keyword, str)],
+    )
+    return Candidate.of(paper, alphas_lost=True)
 
 
 def _author_name(author: object) -> str:

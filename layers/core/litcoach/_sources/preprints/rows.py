@@ -10,7 +10,7 @@ from litcoach._sources.checks import check_page
 from litcoach._sources.hits import Candidate
 from litcoach._sources.preprints.text import clean_abstract, clean_title
 from litcoach._text.folding import searchable
-from litcoach._text.names import from_given_first, from_surname_first
+from litcoach._text.names import Person, read_given_first, read_surname_first, split_name
 from litcoach._text.plain import identifier, plain
 from litcoach._text.standing import standing
 
@@ -78,13 +78,13 @@ def read_row(row: object, server: str, day: date) -> Candidate:
         day=read_day(text_at(row, "date")) or day.isoformat(),
     )
     category = plain(text_at(row, "category"))
-    corresponding_author = clean_title(text_at(row, "author_corresponding"))
+    corresponding_author = read_given_first(clean_title(text_at(row, "author_corresponding")))
     paper = _with_authors(paper, text_at(row, "authors"))
+    paper = _with_corresponding_author(paper, corresponding_author)
     paper = paper._replace(
         links=find_dois(text_at(row, "published")),
         categories=[category] if category else [],
         withdrawn=paper.withdrawn or text_at(row, "type").lower() == "withdrawn",
-        corresponding_author=from_given_first(corresponding_author),
     )
     for key in ("title", "abstract"):
         if value_at(row, key) != text_at(row, key):  # It is missing, too long or not a string.
@@ -142,17 +142,42 @@ def _with_authors(paper: Paper, text: str) -> Paper:
         entries.pop()  # Half a name would pass for somebody else's.
 
     authors = []
+    given_names = []
     groups = {}  # by entry, so that a group that is listed twice counts once
     for entry in entries:
         # Old rows have "Given Surname;Given Surname".
-        name = from_surname_first(entry) if "," in entry else from_given_first(entry)
+        name, given = read_surname_first(entry) if "," in entry else read_given_first(entry)
         if not name:
             continue
         authors.append(name)
+        given_names.append("" if given.isupper() else given)  # The name has the initials.
         if entry.rstrip().endswith(","):  # A group is a surname with nothing after it.
             groups[entry] = name
     return paper._replace(
-        authors=authors, group_authors=list(groups.values()), authors_truncated=is_cut_off
+        authors=authors,
+        given_names=given_names,
+        group_authors=list(groups.values()),
+        authors_truncated=is_cut_off,
+    )
+
+
+def _with_corresponding_author(paper: Paper, person: Person) -> Paper:
+    """Return the paper with its corresponding author, whose given names the list lacks.
+
+    If only one name in the list can be that person's, it gets those given names too.
+    """
+    surname, letters, _ = split_name(person.name)
+    places = []
+    for place, name in enumerate(paper.authors):
+        if name.startswith(f"{surname} {letters[:1]}"):
+            places.append(place)
+    given_names = list(paper.given_names)
+    if len(places) == 1 and not given_names[places[0]]:
+        given_names[places[0]] = person.given
+    return paper._replace(
+        corresponding_author=person.name,
+        corresponding_given_names=person.given,
+        given_names=given_names,
     )
 
 

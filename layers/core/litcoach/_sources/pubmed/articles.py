@@ -15,6 +15,7 @@ from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
 from litcoach._sources.pubmed.authors import read_authors
 from litcoach._sources.pubmed.dates import read_date
+from litcoach._sources.pubmed.labels import Labels, read_headings, read_labels
 from litcoach._sources.pubmed.markup import text_of
 from litcoach._text.folding import searchable
 from litcoach._text.headings import part_headings
@@ -52,6 +53,7 @@ class Article(NamedTuple):
     added: list[str]  # the days on which PubMed created and entered the record
     published: list[str]  # its days of publication, the electronic one first
     usually_has_abstract: bool  # unlike a letter or an editorial
+    labels: Labels
 
     def dated(self, options: Options) -> Paper:
         """Return the paper with the date that the search selected on.
@@ -112,6 +114,7 @@ def _article(pmid: str, record: Element, citation: Element) -> Article:
         added=[pad_date(day) for day in _dates(data, _ADDED_DATES)],
         published=[pad_date(day) for day in published],
         usually_has_abstract=types <= {"Journal Article"} and not paper.is_notice,
+        labels=read_labels(citation),
     )
 
 
@@ -122,10 +125,9 @@ def _searchable_text(paper: Paper, citation: Element, article: Element) -> str |
     """
     if not (paper.title or paper.abstract):
         return None
-    keywords = [text_of(node) for node in citation.iterfind("KeywordList/Keyword")]
     collections = [text_of(node) for node in article.iterfind("Book/CollectionTitle")]
     other_abstracts = [_abstract_text(node) for node in citation.iterfind("OtherAbstract")]
-    return searchable(paper.title, paper.abstract, *keywords, *collections, *other_abstracts)
+    return searchable(paper.title, paper.abstract, *paper.keywords, *collections, *other_abstracts)
 
 
 def _paper(pmid: str, citation: Element, article: Element, data: Element, types: set[str]) -> Paper:
@@ -138,12 +140,14 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
     # A notice's abstract tells of another paper's standing, not of its own.
     withdrawn, retracted = standing(title, "" if is_notice else abstract)
     authors = read_authors(article)
+    keywords = [text_of(node) for node in citation.iterfind("KeywordList/Keyword")]
     pmc_id = identifier(text_of(data.find("ArticleIdList/ArticleId[@IdType='pmc']")))
     return Paper(
         source="pubmed",
         id=f"PMID:{pmid}",
         title=title or text_of(article.find("ArticleTitle")),
-        authors=[name for name, _ in authors],
+        authors=[author.name for author in authors],
+        given_names=[author.given for author in authors],
         abstract=abstract,
         date="",
         url=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
@@ -154,7 +158,9 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
         is_notice=is_notice,
         withdrawn=withdrawn,
         retracted=retracted or "Retracted Publication" in types or "RetractionIn" in relation_types,
-        group_authors=[name for name, is_group in authors if is_group],
+        keywords=[keyword for keyword in dict.fromkeys(keywords) if keyword],
+        headings=read_headings(citation),
+        group_authors=[author.name for author in authors if author.is_group],
         authors_truncated=article.find("AuthorList[@CompleteYN='N']") is not None,
     )
 

@@ -1,5 +1,6 @@
 """The authors of a PubMed record, who may be people or groups."""
 
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from litcoach._sources.pubmed.markup import text_of
@@ -7,8 +8,16 @@ from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
 
 
-def read_authors(article: Element) -> list[tuple[str, bool]]:
-    """Return each author's name, and whether it is a group's.
+class ListedAuthor(NamedTuple):
+    """A person or a group."""
+
+    name: str  # such as "Smith JA Jr"
+    given: str = ""  # such as "Jane A"
+    is_group: bool = False
+
+
+def read_authors(article: Element) -> list[ListedAuthor]:
+    """Return the record's authors.
 
     A name that PubMed marks as wrong is left out. Editors stand in if there are no authors.
     """
@@ -17,21 +26,19 @@ def read_authors(article: Element) -> list[tuple[str, bool]]:
         return []
     author_lists.sort(key=lambda author_list: author_list.get("Type") == "editors")
     authors = []
-    for author in author_lists[0]:
-        if author.get("ValidYN") == "N":
-            continue
-        name, is_group = _read_author(author)
-        if name:
-            authors.append((name, is_group))
+    for node in author_lists[0]:
+        author = _read_author(node)
+        if author.name and node.get("ValidYN") != "N":
+            authors.append(author)
     return authors
 
 
-def _read_author(author: Element) -> tuple[str, bool]:
-    """Return a name such as "Smith JA Jr", and whether it is a group's."""
+def _read_author(author: Element) -> ListedAuthor:
     surname = author.findtext("LastName")
     if not surname:
-        return text_of(author.find("CollectiveName")), True
-    given = author.findtext("Initials") or initials(author.findtext("ForeName", ""))
+        return ListedAuthor(text_of(author.find("CollectiveName")), is_group=True)
+    given = author.findtext("ForeName", "")
+    letters = author.findtext("Initials") or initials(given)
     suffix = author.findtext("Suffix", "")
-    is_group = not given  # A group is sometimes filed under LastName, with no initials.
-    return plain(f"{tidied(surname)} {given} {suffix}"), is_group
+    is_group = not letters  # A group is sometimes filed under LastName, with no initials.
+    return ListedAuthor(plain(f"{tidied(surname)} {letters} {suffix}"), plain(given), is_group)

@@ -21,6 +21,7 @@ from litcoach._text.plain import excerpt
 # Not [edat], which is set back for a late record: https://github.com/wcmc-its/ReCiter/issues/450
 _DATE_TAGS = {"added": "crdt", "published": "dp"}
 _ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
+_TEXT_TAG = re.compile(r"\[(?:ti|tiab)(?::~0)?\]$")
 _MAX_WILDCARDS = 256  # more give an error that is worded as an outage
 _MIN_TIMEOUT_SECONDS = 2
 _SECONDS_FOR_A_TURN = 4  # for a search that overruns, and then the wait at the rate limit
@@ -34,6 +35,7 @@ class IdList(NamedTuple):
     total: int
     pmids: list[str]
     ignored: list[str]  # parts of the query that PubMed left out, which changes its meaning
+    not_found: list[str]  # names that it does not know, but for words of the text
 
     def is_short(self, max_ids: int = CEILING) -> bool:
         """Say whether it has fewer PMIDs than it should, when `max_ids` were asked for."""
@@ -63,6 +65,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
 
     def __init__(self, options: Options, client: Client, *, is_shared: bool = False) -> None:
         super().__init__(options)
+        self.not_found: set[str] = set()  # the names that PubMed has said it does not know
         self._is_shared = is_shared
         self._seconds_at_start = client.deadline.remaining
         self._client = client
@@ -79,6 +82,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
 
         entry = self._cache.through(cache_key("pubmed", self._client.url(ADDRESS), text), download)
         ids = entry.value
+        self.not_found.update(ids.not_found)
         notes = []
         if ids.ignored:
             notes.append(f"it ignored part of the query: {', '.join(ids.ignored)}")
@@ -152,11 +156,19 @@ def _read_ids(body: bytes, max_ids: int) -> IdList:
         raise DoubtfulReply(f"it sent more ids than its count of {total:,}")
     # PubMed can drop a word that it does not know from an AND, which would leave only the dates.
     if _ONLY_DATES.fullmatch(text_at(result, "querytranslation")):
-        return IdList(0, [], ["every term, as it knows none of them"])
+        return IdList(0, [], ["every term, as it knows none of them"], _names_not_found(result))
 
     numbers = [whole_number(item) for item in listed[:max_ids]]
     pmids = [str(number) for number in dict.fromkeys(numbers) if number]
-    # "Not found" is harmless here: of a term's variants, most are expected not to occur.
     ignored = list_at(result, "warninglist", "phrasesignored")[:_MAX_IGNORED_NAMED]
     ignored += list_at(result, "errorlist", "fieldsnotfound")[:_MAX_IGNORED_NAMED]
-    return IdList(total, pmids, [excerpt(str(item)) for item in ignored])
+    return IdList(total, pmids, [excerpt(str(item)) for item in ignored], _names_not_found(result))
+
+
+def _names_not_found(result: object) -> list[str]:
+    """Return what PubMed did not find, without the variants of text, of which most never occur."""
+    parts = [
+        *list_at(result, "warninglist", "quotedphrasesnotfound"),
+        *list_at(result, "errorlist", "phrasesnotfound"),
+    ]
+    return [part for part in parts if isinstance(part, str) and not _TEXT_TAG.search(part)]

@@ -10,7 +10,9 @@ from litcoach._model.errors import UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.asking.clauses import Clause
+from litcoach._query.explain import note_on_tags
 from litcoach._query.query import Query
+from litcoach._query.tree import JUDGED_BY_PUBMED, MESH_FIELDS
 from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
@@ -20,6 +22,7 @@ from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.efetch import RecordBatch, efetch, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
+from litcoach._sources.pubmed.fields import is_reported
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
 from litcoach._sources.result_cache import search_with_cache
 from litcoach._sources.shared_search import SharedSearch, clauses_for
@@ -54,7 +57,12 @@ def _search(
     short_batches = []
     for batch in fetch_articles(client, _fewest_first(pmids_by_query.values())):
         askers = [query for query in queries if not pmids_by_query[query].isdisjoint(batch.pmids)]
-        collector.add(_page_of(batch, options), askers, verdicts.among(list(batch.articles)))
+        page = _page_of(batch, options)
+        collector.add(page, [query for query in askers if query not in verdicts], verdicts={})
+        # A term may stand in a list in one query and alone in another, so each has its own.
+        for query in askers:
+            if query in verdicts:
+                collector.add(page, [query], verdicts[query].among(batch.articles))
         if batch.fault:
             short_batches.append(batch)
 
@@ -67,10 +75,15 @@ def _search(
     results = []
     for query in queries:
         coverage = shared.coverage[query]
-        coverage.shortfalls += verdicts.shortfalls[query]
+        hits = collector.hits_of(query)
+        if query in verdicts:
+            hits = verdicts[query].without_stand_ins(hits, query)
+            coverage.shortfalls += verdicts[query].shortfalls
+            coverage.notes += verdicts[query].notes
+        coverage.notes += _notes_on_names(query, search.not_found)
         coverage.notes += _notes_on_scripts(query)
         _account_for_records(coverage, pmids_by_query[query], short_batches)
-        results.append(coverage.result(collector.hits_of(query)))
+        results.append(coverage.result(hits))
     return results
 
 
@@ -144,6 +157,18 @@ def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[Re
         coverage.shortfalls.append(Shortfall(cause, fault.retryable))
 
 
+def _notes_on_names(query: Query, not_found: Set[str]) -> list[str]:
+    """Return a note for each of a query's names that PubMed said it does not know."""
+    notes = []
+    for term in query.terms:
+        if term.field in JUDGED_BY_PUBMED and is_reported(term, not_found):
+            note = f"it does not know the {term.field} {term.text!r}, so no record has it"
+            if term.field in MESH_FIELDS:
+                note += "; look the name up at https://meshb.nlm.nih.gov, or tag it [tiab]"
+            notes.append(note)
+    return notes
+
+
 def _notes_on_scripts(query: Query) -> list[str]:
     """Return a note for each term that has no Latin letter or digit, as PubMed may not find it."""
     notes = []
@@ -159,7 +184,10 @@ def _settled_at(options: Options, day: date) -> datetime:
 
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
     days = days_between(options.window_from, options.window_to)
-    return {"Its search": PubmedSyntax(options).explain(DIALECT.widened(query.tree), days)}
+    parts = {"Its search": PubmedSyntax(options).explain(DIALECT.widened(query.tree), days)}
+    if note := note_on_tags(query.text):
+        parts["Note"] = note
+    return parts
 
 
 def _probe(client: Client) -> str:
