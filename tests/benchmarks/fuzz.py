@@ -41,7 +41,8 @@ def check_query(text):
                 f"{term.text!a} must find itself"
             )
     assert list(outline(query.tree))
-    assert all(alternative.warning_for(1) for alternative in query.other_readings)
+    for advice in query.hints.advise(range(len(query.hints.probes))):
+        assert not advice.suggestion or read_query(advice.suggestion.query)
     for dialect in (PUBMED, ARXIV):
         dialect.widened(query.tree)
 

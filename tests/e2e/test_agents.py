@@ -233,3 +233,15 @@ def test_input_schemas_are_plain(connect):
     for tool in tools:
         for word in ("anyOf", "$ref", '"null"', ": null", "exclusiveMinimum"):
             assert word not in json.dumps(tool.input_schema)
+
+
+def test_tools_pass_suggestions_on(call, upstream):
+    upstream.add(Invented("biorxiv", "A moss grew"))
+    scope = DAY | {"sources": ["biorxiv"]}
+    [hint] = call("find_papers", queries=["moss", "moss or fern"], **scope)["suggestions"]
+    assert hint["query"] == "moss OR fern"
+    assert hint["instead_of"] == "moss or fern"
+    [mended] = call("find_papers", queries=["moss", "moss, fern"], **scope)["suggestions"]
+    assert mended["query"] == "moss OR fern"
+    assert mended["reason"].startswith("query 2")
+    assert call("search_literature", query="moss or fern", **scope)["suggestions"][0]["count"] == 1

@@ -238,7 +238,7 @@ def test_deadline_in_milliseconds_is_told_the_unit(event):
 
 @pytest.mark.parametrize("query", ['["organoid",]', '["organoid", gut]', '["a" "b"]'])
 def test_malformed_list_is_called_one(event, query):
-    assert "not a well-formed list" in litcoach.scan(event(query=query))["error"]["message"]
+    assert "is a list written as a string" in litcoach.scan(event(query=query))["error"]["message"]
 
 
 def test_any_synonym_is_a_match(ask, upstream):

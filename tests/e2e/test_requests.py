@@ -28,7 +28,7 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
         ("query", ["a", 5], "synonym 2 is not a string"),
         ("query", [18], "synonym 1 is not a string"),
         ("query", [["a"]], "synonym 1 is not a string"),
-        ("query", '["a", null]', "synonym 2 is not a string"),
+        ("query", '["a", null]', "is a list written as a string"),
         ("query", ["a", " \n"], "synonym 2 is blank"),
         ("query", ["a", '"*"'], "synonym 2 has no letter or digit"),
         ("query", ["a\x1b"], "synonym 1 holds a control"),
@@ -61,7 +61,7 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
 )
 def test_bad_field_is_named_and_nothing_is_fetched(upstream, event, field, value, told):
     response = litcoach.scan(event() | {field: value})
-    assert set(response) == {"status", "error", "retryable"}
+    assert set(response) - {"suggestions"} == {"status", "error", "retryable"}
     assert response["retryable"] is False
     assert response["error"]["code"] == "invalid_request"
     assert response["error"]["fields"] == [field]

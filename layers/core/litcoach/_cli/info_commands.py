@@ -17,6 +17,7 @@ from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
 from litcoach._model.errors import LitcoachError
 from litcoach._model.request import ScanRequest, validate
 from litcoach._query.explain import outline
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._query.query import read_query
 from litcoach._scan.doctor import CheckResult, examine
 from litcoach._scan.scanner import Scanner, sources_of
@@ -34,7 +35,7 @@ def explain(flags: Namespace, scanner: Scanner) -> int:
     if not (flags.window_from or flags.window_to or flags.last):
         flags.last = _DEFAULT_EXPLAIN_DAYS
     fields = options_from(flags, scanner.clock.today())
-    fields["query"] = " ".join(flags.query)
+    fields["query"] = as_given(" ".join(flags.query))
     request = validate(ScanRequest, fields, SOURCES)
     query = read_query(request.query)
 

@@ -13,6 +13,7 @@ from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.response import Record
 from litcoach._output.delivery import formatted
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check
 from litcoach._scan.records import keep_earlier_merges, to_paper
@@ -40,9 +41,9 @@ def answers_from(name: str, queries: Sequence[str], options: Options) -> list[An
     with _explaining_errors(name):
         stack = Stack(name)
         if len(queries) == 1:
-            results = [stack.invoke("ScanFunctionName", fields | {"query": queries[0]})]
+            results = [stack.invoke("ScanFunctionName", fields | {"query": as_given(queries[0])})]
         else:
-            results = _execute(stack, fields | {"queries": list(queries)})
+            results = _execute(stack, fields | {"queries": [as_given(query) for query in queries]})
         responses = [stack.whole(result) for result in results]
 
     answers = []

@@ -19,6 +19,7 @@ from litcoach._model.response import error_response
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.exports import PAGE_FORMATS
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.scanner import Answer, Scanner, sources_of
 from litcoach._sources.registry import SOURCES
@@ -53,7 +54,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
     output = Output(flags)
     with _errors_as_json(output):
         fields = _request_fields(flags, output, scanner)
-        fields["query"] = " ".join(flags.query)
+        fields["query"] = as_given(" ".join(flags.query))
         request = validate(ScanRequest, fields, SOURCES)
         answers = _search([request.query], request, flags, scanner)
         _show(answers, request, flags, output, scanner)

@@ -17,6 +17,7 @@ from litcoach._model.response import DeliveredResponse
 from litcoach._model.shorthand import split_list
 from litcoach._model.user_input import check_once_each, read_json
 from litcoach._output.delivery import Channel, body_pieces, to_body
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.scanner import Answer, Scanner
 
 # The gateway answers 504 after 29 s. The rest is for merging, spilling and the way back.
@@ -104,6 +105,9 @@ def _request_in_query_string() -> dict[str, Any]:
         names += [name] * len(values)
     check_once_each(names)
     request: dict[str, Any] = {name: values[0] for name, values in parameters.items()}
+
+    if isinstance(request.get("query"), str):
+        request["query"] = as_given(request["query"])
 
     # What does not convert stays a string, for validation to name.
     for name in ("details", "keep_incomplete"):

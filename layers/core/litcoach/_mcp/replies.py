@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
+from litcoach._model.errors import LitcoachError
+from litcoach._model.response import error_response
 from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
@@ -17,6 +19,8 @@ MAX_REPLY_CHARACTERS = 24_000
 
 _CONTENT_ROOM = MAX_REPLY_CHARACTERS - 500  # The rest is for the cursor and the counts.
 _WARNINGS_ROOM = 5000  # while there are papers to show
+_SUGGESTIONS_ROOM = 5000
+_MAX_ERROR_CHARACTERS = 3500
 _QUERY_NAMES_ROOM = 6000
 _QUERY_NUMBER_ROOM = len("#100 ")
 _SHORTENED_WARNING_ROOM = 500
@@ -52,7 +56,9 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     """Return as many of a digest's warnings and papers as fit, from the cursor on."""
     names = _short_names([query["query"] for query in digest.queries])
     counts = [{"query": names[query["query"]], "count": query["count"]} for query in digest.queries]
-    room = _CONTENT_ROOM - _size(counts)
+    is_first_page = cursor.paper == cursor.warning == 0
+    suggestions = _suggestions(digest, names) if is_first_page else []
+    room = _CONTENT_ROOM - _size(counts) - _size(suggestions)
 
     all_warnings = []
     for warning in digest.warnings:
@@ -71,12 +77,33 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
         reply["retryable"] = digest.retryable
     reply["warnings"] = warnings
     reply["warnings_on_later_pages"] = len(later_warnings)
+    if suggestions:
+        reply["suggestions"] = suggestions
     reply["total"] = len(digest.papers)
     reply["queries"] = counts
     reply["papers"] = papers
     if next_cursor.paper < len(digest.papers) or later_warnings:
         reply["next_cursor"] = str(next_cursor)
     return reply
+
+
+def _suggestions(digest: Digest, query_names: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Return the suggestions that fit, each with the query that it would replace."""
+    suggestions = []
+    for query in digest.queries:
+        for suggestion in query.get("suggestions", ()):
+            suggestions.append({**suggestion, "instead_of": query_names[query["query"]]})
+    return _take_what_fits(suggestions, _SUGGESTIONS_ROOM)
+
+
+def error_reply(error: LitcoachError) -> ToolReply:
+    """Return an error's response, with as much of its message and suggestions as fits."""
+    response = error_response(error)
+    response["error"]["message"] = excerpt(str(error), _MAX_ERROR_CHARACTERS)
+    if "suggestions" in response:
+        room = _CONTENT_ROOM - _size(response["error"])
+        response["suggestions"] = _take_what_fits(response["suggestions"], room)
+    return dict(response)
 
 
 def records_reply(ids: Sequence[str], records_by_id: Mapping[str, dict[str, Any]]) -> ToolReply:

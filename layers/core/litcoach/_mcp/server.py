@@ -15,21 +15,20 @@ from mcp.server.stdio import stdio_server
 
 from litcoach._io.session import Session
 from litcoach._mcp.paper_tools import find_papers, get_papers
+from litcoach._mcp.replies import error_reply
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.tools import tools, with_categories
 from litcoach._model.errors import InvalidRequest, LitcoachError
-from litcoach._model.response import error_response
 from litcoach._output.delivery import to_body, to_json
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import excerpt
 from litcoach._version import __version__
 
 T = TypeVar("T")
 
 _HEARTBEAT_SECONDS = 5
 _MAX_CALLS_AT_ONCE = 256  # asyncio's own pool has a few threads, and a queued call would time out.
-_MAX_ERROR_CHARACTERS = 3500
 _FETCHING_SHARE = 0.99  # of the progress shown, as the merge is still to come
 _MIN_PROGRESS_STEP = 0.0001  # as a share of what is left
 
@@ -75,13 +74,13 @@ def _call_tool(
         else:
             raise InvalidRequest("the tools are find_papers, get_papers and search_literature")
     except LitcoachError as error:
-        response = error_response(error)
-        response["error"]["message"] = excerpt(str(error), _MAX_ERROR_CHARACTERS)
-        reply = dict(response)
+        reply = error_reply(error)
     return _tool_result(to_json(reply), reply, is_error=reply["status"] == "error")
 
 
 def _search_literature(arguments: dict[str, Any], scanner: Scanner) -> types.CallToolResult:
+    if isinstance(arguments.get("query"), str):  # Some clients send every list as a string.
+        arguments = arguments | {"query": as_given(arguments["query"])}
     answer = scanner.answer(with_categories(arguments))
     # Structured content must be an object, even when the text format was asked for.
     structured = answer.response if isinstance(answer.delivered, str) else answer.delivered

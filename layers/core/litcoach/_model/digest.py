@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
-from litcoach._model.response import Error, Record, SourceReport, Status
+from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning
 
 Change = Literal["new", "published", "withdrawn"]
@@ -25,6 +25,7 @@ class QueryCount(TypedDict):
     count: int
     window_from: str | None
     window_to: str | None
+    suggestions: NotRequired[list[SuggestedQuery]]
 
 
 class Digest(NamedTuple):

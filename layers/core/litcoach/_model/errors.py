@@ -1,7 +1,9 @@
 """What can go wrong. Messages are our own words: an upstream body may echo a key or an address."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Self
+
+from litcoach._query.suggesting.suggestion import Suggestion
 
 
 class LitcoachError(Exception):
@@ -18,9 +20,11 @@ class LitcoachError(Exception):
         fields: Iterable[str] | None = None,
         *,
         retryable: bool = False,
+        suggestions: Sequence[Suggestion] = (),
     ) -> None:
         super().__init__(message)
         self.code = code
+        self.suggestions = suggestions
         self.retryable = retryable
         self.fields = None if fields is None else list(dict.fromkeys(fields))
 
@@ -28,8 +32,10 @@ class LitcoachError(Exception):
 class InvalidRequest(LitcoachError):
     """A fault in the caller's input."""
 
-    def __init__(self, message: str, fields: Iterable[str] = ()) -> None:
-        super().__init__("invalid_request", message, fields)
+    def __init__(
+        self, message: str, fields: Iterable[str] = (), suggestions: Sequence[Suggestion] = ()
+    ) -> None:
+        super().__init__("invalid_request", message, fields, suggestions=suggestions)
 
 
 class UpstreamError(Exception):

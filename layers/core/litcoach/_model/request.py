@@ -23,9 +23,11 @@ from litcoach._model.days import MAX_DAYS
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.field_names import describe_unknown_field
 from litcoach._query.categories import canonical_categories
+from litcoach._query.errors import QueryError
 from litcoach._query.parsing.grammar import MAX_CHARACTERS, MAX_TERMS
-from litcoach._query.parsing.synonyms import query_text
-from litcoach._query.query import read_query
+from litcoach._query.parsing.synonyms import query_text, synonyms_in
+from litcoach._query.query import parse_or_suggest, read_query
+from litcoach._query.suggesting.suggestion import Suggestion
 from litcoach._text.plain import excerpt
 
 MAX_QUERIES = 100  # keeps an execution within Step Functions' 25,000 events
@@ -48,13 +50,20 @@ def _read_day(value: object) -> date:
         raise ValueError(f"{value} is not a real date") from None
 
 
+def _read_query(value: object) -> str:
+    """Return the text of a query that is a string or a list. Refuse a list within a string."""
+    if isinstance(value, str) and synonyms_in(value) is not None:
+        parse_or_suggest(value)
+    return query_text(value)
+
+
 _IsoDate = Annotated[date, BeforeValidator(_read_day)]
 _Categories = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_CATEGORIES)]
 _SourceNames = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_SOURCES)]
 _QueryString = Annotated[str, Field(min_length=1, max_length=MAX_CHARACTERS)]
 _Synonyms = Annotated[list[_QueryString], Field(min_length=1, max_length=MAX_TERMS)]
 _QueryText = Annotated[
-    StrictStr, BeforeValidator(query_text, json_schema_input_type=_QueryString | _Synonyms)
+    StrictStr, BeforeValidator(_read_query, json_schema_input_type=_QueryString | _Synonyms)
 ]
 _Seconds = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 DedupeMode = Literal["standard", "thorough"]
@@ -165,8 +174,8 @@ class ScanRequest(Options):
     query: _QueryText = Field(
         description=f"Up to {MAX_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
         "phrase must appear whole in the title or abstract. neuro* is a wildcard, and x[ti], "
-        "x[ab] and Smith J[au] are fields. Or a JSON list of synonyms, each taken as one quoted "
-        'phrase, which may be given as a string: ["Sgr A*", "galactic centre"].',
+        "x[ab] and Smith J[au] are fields. Or a list of synonyms, each taken as one quoted "
+        'phrase: ["Sgr A*", "galactic centre"].',
         examples=["protein language model OR protein LM"],
     )
 
@@ -207,12 +216,16 @@ def validate(model: type[_Model], event: object, sources: Collection[str]) -> _M
 def _as_invalid_request(error: ValidationError, model: type[Options]) -> InvalidRequest:
     """Turn pydantic's error into ours, which tells each fault of each field once."""
     fields, faults = [], []
+    suggestions: list[Suggestion] = []
     for details in error.errors():
         field = str(details["loc"][0])
         fields.append(field)
         faults.append(f"{field}: {_explain(details, model)}")
+        cause = details.get("ctx", {}).get("error")
+        if isinstance(cause, QueryError):
+            suggestions += cause.suggestions
     message = ". ".join(dict.fromkeys(faults))
-    return InvalidRequest(message, fields)
+    return InvalidRequest(message, fields, suggestions)
 
 
 def printable_key(key: object) -> str:

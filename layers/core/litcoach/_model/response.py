@@ -1,5 +1,6 @@
 """The response: its one definition. These are plain dicts; pydantic only derives their schemas."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, NotRequired
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from litcoach._model.errors import LitcoachError
 from litcoach._model.paper import PaperKind
+from litcoach._query.suggesting.suggestion import Suggestion
 
 Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
 Precision = Literal["year", "month", "day"]
@@ -94,12 +96,23 @@ class SourceReport(TypedDict):
     ]
 
 
+class SuggestedQuery(TypedDict):
+    """The query that was probably meant. It runs as it stands, and was not run."""
+
+    query: str
+    reason: str
+    count: Annotated[
+        int | None, Field(description="What it finds among the records at hand; null in an error.")
+    ]
+
+
 class Found(TypedDict):
     """The papers. When the status is partial, the warnings say what may be missing."""
 
     status: Literal["ok", "partial"]
     records: list[Record]
     warnings: list[str]
+    suggestions: NotRequired[list[SuggestedQuery]]
     retryable: _Retryable
     sources: dict[str, SourceReport]
     for_merge: NotRequired[_ForMerge]
@@ -118,6 +131,7 @@ class Failed(TypedDict):
 
     status: Literal["error"]
     error: Error
+    suggestions: NotRequired[list[SuggestedQuery]]
     retryable: _Retryable
     sources: NotRequired[dict[str, SourceReport]]
     for_merge: NotRequired[_ForMerge]
@@ -152,4 +166,12 @@ def error_response(error: LitcoachError) -> Failed:
     body: Error = {"code": error.code, "message": str(error)}
     if error.fields is not None:
         body["fields"] = error.fields
-    return {"status": "error", "error": body, "retryable": error.retryable}
+    response: Failed = {"status": "error", "error": body, "retryable": error.retryable}
+    if error.suggestions:
+        response["suggestions"] = suggested_queries(error.suggestions)
+    return response
+
+
+def suggested_queries(suggestions: Iterable[Suggestion]) -> list[SuggestedQuery]:
+    """Return suggestions as a response gives them."""
+    return [{"query": s.query, "reason": s.reason, "count": s.count} for s in suggestions]

@@ -39,7 +39,7 @@ class SourceResult(NamedTuple):
     shortfalls: Sequence[Shortfall] = ()
     has_failed: bool = False  # it gave no usable reply at all
     notes: Sequence[str] = ()  # warnings that leave the status as it is
-    near_misses: Sequence[int] = ()  # how many more papers each of the query's other readings finds
+    probe_counts: Sequence[int] = ()  # how many papers each probe of the query's hints finds
     as_of: float | None = None  # when the newest days were fetched, if that was before this scan
     provisional_from: str | None = None  # the first day that may still get papers
 

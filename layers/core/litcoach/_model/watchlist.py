@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import MAX_QUERIES
@@ -55,17 +56,19 @@ def check_queries(queries: Iterable[tuple[str, object]], field: str = "query") -
 
     texts = []
     faults = []
+    suggestions = []
     advice_given = set()
     for label, query in labelled:
         try:
             texts.append(read_query(query_text(query)).text)
         except QueryError as error:
             # The same advice is given only once, however many queries need it.
-            advice = "" if error.advice in advice_given else error.advice
+            message = error.message(with_advice=error.advice not in advice_given)
             advice_given.add(error.advice)
-            parts = [part for part in (error.fault, advice, error.suggestion) if part]
             quoted = excerpt(quotable(query), _MAX_QUOTED_CHARACTERS)
-            faults.append(f"{label} ({quoted}): {'; '.join(parts)}")
+            faults.append(f"{label} ({quoted}): {message}")
+            for suggestion in error.suggestions:
+                suggestions.append(replace(suggestion, reason=f"{label}: {suggestion.reason}"))
     if faults:
-        raise InvalidRequest("\n".join(faults), [field])
+        raise InvalidRequest("\n".join(faults), [field], suggestions)
     return texts

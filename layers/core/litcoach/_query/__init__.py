@@ -5,6 +5,7 @@ Read in this order:
     tree.py         The terms and operators that a query is parsed into.
     query.py        `read_query` and `Query`, which the rest of litcoach starts from.
     parsing/        From the text that was typed to the tree.
+    suggesting/     The query that was probably meant, for an error or a warning.
     variants/       The forms that a term may take, such as "tumours" for "tumor".
     matching/       Deciding which papers are hits.
     asking/         Writing the search that a service is sent, to get candidates.

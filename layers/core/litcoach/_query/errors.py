@@ -1,26 +1,57 @@
 """Refusing a query in a way that shows how to mend it."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from litcoach._query.suggesting.suggestion import Suggestion
 from litcoach._text.plain import excerpt
 
 _CONTEXT_CHARACTERS = 30  # This much is shown on each side of a fault.
-_MAX_CORRECTED_CHARACTERS = 300
+
+
+class Correction(NamedTuple):
+    """A query's whole text without one of its faults."""
+
+    text: str
+    # If not, the text serves only to find the query's other faults, and is never offered.
+    keeps_meaning: bool = True
 
 
 class QueryError(ValueError):
-    """A query that cannot be read: what is wrong and where, advice, and the query corrected.
+    """A query that cannot be read: what is wrong and where, advice, and what to try in its place.
 
     The advice is the same for every fault of one kind, so a list of errors can give it once.
     """
 
-    def __init__(self, fault: str, advice: str, corrected: str = "") -> None:
+    def __init__(
+        self,
+        fault: str,
+        advice: str,
+        *,
+        brief: str = "",  # the fault without its place
+        correction: Correction | None = None,
+        other_faults: Sequence[str] = (),
+        suggestions: Sequence[Suggestion] = (),
+    ) -> None:
         self.fault = fault
         self.advice = advice
-        self.suggestion = f"try: {corrected}" if corrected else ""
-        parts = [part for part in (fault, advice, self.suggestion) if part]
-        super().__init__("; ".join(parts))
+        self.brief = brief or fault
+        self.correction = correction
+        self.other_faults = other_faults
+        self.suggestions = suggestions
+        super().__init__(self.message())
+
+    def message(self, *, with_advice: bool = True) -> str:
+        """Return the fault, the advice, the query's other faults and the best suggestion."""
+        parts = [self.fault, self.advice if with_advice else ""]
+        parts += [f"also {fault}" for fault in self.other_faults]
+        parts += [suggestion.offer for suggestion in self.suggestions[:1]]
+        return "; ".join(part for part in parts if part)
 
 
-def error_at(text: str, position: int, fault: str, advice: str, corrected: str = "") -> QueryError:
+def error_at(
+    text: str, position: int, fault: str, advice: str, correction: Correction | None = None
+) -> QueryError:
     """Return an error that points at one character of the query, as in "a OR b ▶AND c"."""
     start = max(position - _CONTEXT_CHARACTERS, 0)
     before = text[start:position]
@@ -28,14 +59,4 @@ def error_at(text: str, position: int, fault: str, advice: str, corrected: str =
         before = f"…{before}"
     after = excerpt(text[position:], _CONTEXT_CHARACTERS)
     located = f"{fault} at character {position + 1} ({before}▶{after})"
-    return QueryError(located, advice, _part_around(position, corrected))
-
-
-def _part_around(position: int, corrected: str) -> str:
-    """Return the corrected query with single spaces, or if it is long, the part near the fault."""
-    corrected = " ".join(corrected.split())
-    if len(corrected) <= _MAX_CORRECTED_CHARACTERS:
-        return corrected
-    start = max(position - _MAX_CORRECTED_CHARACTERS // 2, 0)
-    part = excerpt(corrected[start:], _MAX_CORRECTED_CHARACTERS)
-    return f"…{part}" if start > 0 else part
+    return QueryError(located, advice, brief=fault, correction=correction)

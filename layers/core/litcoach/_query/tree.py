@@ -1,5 +1,6 @@
 """A parsed query: terms, joined by AND, OR and NOT."""
 
+import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -104,6 +105,8 @@ class Term:
     text: str  # This is as the caller spelled it.
     field: Field = Field.TEXT
     respects_capitals: bool = True  # If so, SET does not find "set".
+    # This changes nothing in matching, but shows that its writer meant it as one phrase.
+    is_quoted: bool = dataclasses.field(default=False, compare=False)
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:

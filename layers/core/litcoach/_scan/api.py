@@ -8,7 +8,14 @@ from typing_extensions import TypedDict
 
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
-from litcoach._model.response import Error, Record, SourceReport, Status, error_response
+from litcoach._model.response import (
+    Error,
+    Record,
+    SourceReport,
+    Status,
+    SuggestedQuery,
+    error_response,
+)
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._output.exports import ExportFormat, export_records
 from litcoach._scan.record_checks import check_records, with_whole_details
@@ -81,6 +88,7 @@ class Response(TypedDict):
     retryable: bool
     records: NotRequired[list[Record]]
     warnings: NotRequired[list[str]]
+    suggestions: NotRequired[list[SuggestedQuery]]
     sources: NotRequired[dict[str, SourceReport]]
     error: NotRequired[Error]
     record_count: NotRequired[int]

@@ -12,7 +12,7 @@ from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.response import Error, SourceReport, Status
+from litcoach._model.response import Error, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning
 from litcoach._query.query import read_query
 from litcoach._scan.records import to_record
@@ -31,6 +31,7 @@ class QueryOutcome(NamedTuple):
     is_whole: bool
     warnings: Sequence[ScanWarning]
     reports: Sequence[tuple[str, SourceReport]]  # each with its source's name
+    suggestions: Sequence[SuggestedQuery] = ()
 
 
 class ListedWork(NamedTuple):
@@ -90,7 +91,9 @@ def digest_of(answers: Sequence[Answer], options: Options) -> Digest:
             errors.append(answer.response["error"])
             warnings = [no_search(answer.response["error"])]
         reports = list(answer.response.get("sources", {}).items())
-        outcomes.append(QueryOutcome(query, window, answer.status == "ok", warnings, reports))
+        is_whole = answer.status == "ok"
+        suggestions = answer.response.get("suggestions", ())
+        outcomes.append(QueryOutcome(query, window, is_whole, warnings, reports, suggestions))
         found.add(query, answer.papers)
 
     works = collapse(found.papers, precedences(), thorough=options.dedupe == "thorough")
@@ -147,15 +150,17 @@ def _status(outcomes: Sequence[QueryOutcome], error: Error | None) -> Status:
 
 def _count_papers(outcome: QueryOutcome, papers: Sequence[DigestPaper]) -> QueryCount:
     count = sum(outcome.query in paper["queries"] for paper in papers)
-    if outcome.window is None:
-        return {"query": outcome.query, "count": count, "window_from": None, "window_to": None}
-    first, last = outcome.window
-    return {
+    entry: QueryCount = {
         "query": outcome.query,
         "count": count,
-        "window_from": str(first),
-        "window_to": str(last),
+        "window_from": None,
+        "window_to": None,
     }
+    if outcome.window:
+        entry["window_from"], entry["window_to"] = map(str, outcome.window)
+    if outcome.suggestions:
+        entry["suggestions"] = list(outcome.suggestions)
+    return entry
 
 
 def _report_for_each_source(outcomes: Sequence[QueryOutcome]) -> dict[str, SourceReport]:

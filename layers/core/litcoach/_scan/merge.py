@@ -61,6 +61,9 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         "retryable": retryable,
         "sources": reports,
     }
+    suggestions = warnings.suggestions_for(query, results)
+    if suggestions:
+        response["suggestions"] = suggestions
     return MergedResults(response, kept, told)
 
 

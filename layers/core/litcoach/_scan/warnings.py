@@ -8,10 +8,11 @@ from datetime import date
 from litcoach._dedupe.collapse import Work
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.response import Error
+from litcoach._model.response import Error, SuggestedQuery, suggested_queries
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning, WarningKind
 from litcoach._query.query import Query
+from litcoach._query.suggesting.hints import Advice
 from litcoach._scan.incomplete import is_dropped
 from litcoach._text.plain import UNDECODABLE, excerpt, plain
 
@@ -101,13 +102,8 @@ def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
 def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
     """Return what the query may have been meant to say, its own notes, and the sources' notes."""
     warnings = []
-    has_papers = any(result.papers for _, result in results)
-    for index, alternative in enumerate(query.other_readings):
-        if alternative.only_if_nothing_found and has_papers:
-            continue
-        count = _count_near_misses(results, index)
-        if count:
-            warnings.append(_warning(WarningKind.QUERY, alternative.warning_for(count)))
+    for advice in advice_on(query, results):
+        warnings.append(_warning(WarningKind.QUERY, advice.warning))
     for note in query.notes:
         warnings.append(_warning(WarningKind.QUERY, note))
     for name, result in results:
@@ -116,13 +112,19 @@ def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
     return warnings
 
 
-def _count_near_misses(results: NamedResults, index: int) -> int:
-    """Count the papers that only the query's alternative reading at `index` would find."""
-    count = 0
+def suggestions_for(query: Query, results: NamedResults) -> list[SuggestedQuery]:
+    """Return the queries that the warnings of `about_query` offer, best first."""
+    offered = [advice.suggestion for advice in advice_on(query, results) if advice.suggestion]
+    return suggested_queries(offered)
+
+
+def advice_on(query: Query, results: NamedResults) -> list[Advice]:
+    """Return the advice that a query earns by what its probes found in all the sources."""
+    counts = [0] * len(query.hints.probes)
     for _, result in results:
-        if index < len(result.near_misses):  # a source that failed has counted none
-            count += result.near_misses[index]
-    return count
+        for index, count in enumerate(result.probe_counts):  # a source that failed has none
+            counts[index] += count
+    return query.hints.advise(counts)
 
 
 def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> list[ScanWarning]:

@@ -46,7 +46,7 @@ class Coverage:
             shortfalls=shortfalls,
             has_failed=self.has_failed,
             notes=list(dict.fromkeys(self.notes)),
-            near_misses=hits.near_misses,
+            probe_counts=hits.probe_counts,
             as_of=self.as_of,
             provisional_from=self.provisional_from,
         )

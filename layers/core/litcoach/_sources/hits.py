@@ -63,7 +63,7 @@ class Hits(NamedTuple):
     """What one query found."""
 
     papers: Sequence[Paper] = ()
-    near_misses: Sequence[int] = ()  # how many more papers each of its other readings finds
+    probe_counts: Sequence[int] = ()  # how many papers each probe of the query's hints finds
     unmatched: int = 0  # how many papers there was no time to match it against
 
 
@@ -83,11 +83,11 @@ class HitCollector:
         self._alphas_lost = alphas_lost
         self._unmatched: Counter[Query] = Counter()
         self._papers: dict[Query, dict[tuple[str, str], Paper]] = {}  # by their identity
-        self._near_misses: dict[Query, list[set[str]]] = {}  # some ids for each other reading
+        self._probe_ids: dict[Query, list[set[str]]] = {}  # what each probe of its hints finds
         # Short queries go first, so that long ones cannot use up their time.
         for query in sorted(queries, key=lambda query: len(query.terms)):
             self._papers[query] = {}
-            self._near_misses[query] = [set() for _ in query.other_readings]
+            self._probe_ids[query] = [set() for _ in query.hints.probes]
 
     def add(
         self,
@@ -120,21 +120,19 @@ class HitCollector:
                 if paper:
                     terms = terms_by_index.get(index, [])
                     kept[paper.identity] = paper._replace(matched_keywords=terms)
-            self._add_near_misses(query, page, matcher, terms_by_index.keys())
+            self._match_probes(query, page, matcher)
 
     def hits_of(self, query: Query) -> Hits:
         """Return all that a query has found so far."""
-        counts = [len(ids) for ids in self._near_misses[query]]
+        counts = [len(ids) for ids in self._probe_ids[query]]
         return Hits(list(self._papers[query].values()), counts, self._unmatched[query])
 
-    def _add_near_misses(
-        self, query: Query, page: CandidatePage, matcher: Matcher, hits: Set[int]
-    ) -> None:
-        """Note the papers that the query would find only if it were read in another way."""
-        for reading, ids in zip(query.other_readings, self._near_misses[query], strict=True):
-            if reading.only_if_nothing_found and self._papers[query]:
+    def _match_probes(self, query: Query, page: CandidatePage, matcher: Matcher) -> None:
+        """Note the papers that the query would find if it were read in other ways."""
+        for probe, ids in zip(query.hints.probes, self._probe_ids[query], strict=True):
+            if probe.only_if_nothing_found and self._papers[query]:
                 continue
-            for index in matcher.positions(reading.tree) - hits:
+            for index in matcher.positions(probe.tree):
                 paper = page.papers[index]
                 if self.select(paper):
                     ids.add(paper.id)

@@ -115,13 +115,13 @@ def _with_papers_of(
         is_wanted = paper.date in wanted_days or not paper.date  # the undated earn a warning
         if is_wanted and paper.id not in known_ids:
             papers.append(paper)
-    pairs = zip_longest(result.near_misses, second.near_misses, fillvalue=0)
-    near_misses = [max(counts) for counts in pairs]
+    pairs = zip_longest(result.probe_counts, second.probe_counts, fillvalue=0)
+    probe_counts = [max(counts) for counts in pairs]
     return result._replace(
         papers=papers,
         has_failed=False,
         notes=[*result.notes, *second.notes],
-        near_misses=near_misses,
+        probe_counts=probe_counts,
     )
 
 

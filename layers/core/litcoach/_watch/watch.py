@@ -228,6 +228,7 @@ def _outcome_of(query: str, spans: Sequence[_SpanResult]) -> QueryOutcome:
         is_whole=not troubles,
         warnings=troubles + warnings.about_query(read_query(query), results),
         reports=[(name, result.report()) for name, result in results],
+        suggestions=warnings.suggestions_for(read_query(query), results),
     )
 
 

@@ -1,7 +1,11 @@
 """The parser's position among the tokens of a query."""
 
-from litcoach._query.errors import error_at
-from litcoach._query.parsing.tokens import Token, TokenKind, replace_token, tokenise
+from collections.abc import Iterator
+
+from litcoach._query.errors import Correction, error_at
+from litcoach._query.parsing.tokens import Token, TokenKind, tokenise
+
+_DEPTH_CHANGES = {TokenKind.OPEN: 1, TokenKind.CLOSE: -1}
 
 
 class TokenCursor:
@@ -43,21 +47,52 @@ class TokenCursor:
         self.index += 1
         return token
 
+    def walk_group(self, index: int, step: int) -> Iterator[int]:
+        """Yield the indexes from this one to an end of its group, but for those of inner groups.
+
+        `step` is 1 to go forwards, and -1 to go back.
+        """
+        depth = 0
+        while kind := self.kind_at(index):
+            depth += step * _DEPTH_CHANGES.get(kind, 0)
+            if depth < 0:
+                return
+            if depth == 0:
+                yield index
+            index += step
+
+    def extent_of_group(self) -> tuple[int, int]:
+        """Return where the contents of the group around the cursor start and end."""
+        first = min(self.walk_group(self.index - 1, -1))
+        last = max(self.walk_group(self.index, 1))
+        return self.tokens[first].start, self.tokens[last].end
+
+
+def _with_opening(text: str, before: list[Token], closing_index: dict[int, int]) -> Correction:
+    """Open a bracket after the last AND or NOT that is in no other, as in `x AND (a OR b)`."""
+    position = 0
+    index = 0
+    while index < len(before):
+        if before[index].kind in (TokenKind.AND, TokenKind.NOT):
+            position = before[index].end
+        index = closing_index.get(index, index) + 1
+    return Correction(f"{text[:position]} ({text[position:].lstrip()}")
+
 
 def _pair_brackets(text: str, tokens: list[Token]) -> dict[int, int]:
     """Return the index of each closing round bracket, by the index of its opening one."""
-    closing_index = {}
+    closing_index: dict[int, int] = {}
     still_open = []
     for index, token in enumerate(tokens):
         if token.kind is TokenKind.OPEN:
             still_open.append(index)
         elif token.kind is TokenKind.CLOSE:
             if not still_open:
-                corrected = replace_token(text, token, "")
+                corrected = _with_opening(text, tokens[:index], closing_index)
                 raise error_at(text, token.start, "an unopened bracket", "pair them up", corrected)
             closing_index[still_open.pop()] = index
     if still_open:
         first = tokens[still_open[0]]
-        corrected = text + ")" * len(still_open)
+        corrected = Correction(text + ")" * len(still_open))
         raise error_at(text, first.start, "an unclosed bracket", "pair them up", corrected)
     return closing_index

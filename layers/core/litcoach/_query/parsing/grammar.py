@@ -8,6 +8,8 @@ PubMed reads operators from left to right, and most other tools read AND first. 
 the two would read differently is refused.
 """
 
+from functools import lru_cache
+
 from litcoach._query.categories import canonical_categories
 from litcoach._query.errors import QueryError, error_at
 from litcoach._query.parsing import mistakes
@@ -62,6 +64,11 @@ def check_terms(count: int) -> None:
         raise QueryError(f"has over {MAX_TERMS} terms", _SPLIT_IT)
 
 
+@lru_cache(maxsize=4 * MAX_TERMS)  # Mending a query parses its terms again for each fault.
+def _has_pieces(text: str) -> bool:
+    return bool(Term(text).pieces)
+
+
 class _Parser:
     """Walks through the tokens once, with a method for each rule of the grammar.
 
@@ -89,14 +96,13 @@ class _Parser:
     def _query(self, field: Field) -> Node:
         """Read clauses joined by OR. Only the first may have an AND or a NOT outside brackets."""
         cursor = self._cursor
-        start = cursor.position
         clauses = [self._clause(field)]
         while or_token := cursor.take(TokenKind.OR):
             if cursor.next_kind is TokenKind.NOT:
                 raise mistakes.or_not(self._text, or_token)
             clauses.append(self._operand(field))
             if not self._is_clause_over():
-                raise mistakes.mixed_operators(cursor, start)
+                raise mistakes.mixed_operators(cursor)
         if len(clauses) == 1:
             return clauses[0]
         return Or(tuple(clauses))
@@ -125,7 +131,7 @@ class _Parser:
         field = self._take_prefix() or field
         if quoted := cursor.take(TokenKind.QUOTED):
             field = self._take_tag() or field
-            return self._term(quoted.text[1:-1], quoted.start, field)
+            return self._term(quoted.text[1:-1], quoted.start, field, is_quoted=True)
 
         words = cursor.tokens[cursor.index : self._end_of_words()]
         if self._starts_a_group(words):
@@ -207,12 +213,12 @@ class _Parser:
         is_in_square_brackets = len(words) == 1 and words[0].kind is not TokenKind.TEXT
         if is_in_square_brackets and not self._is_plain_list:
             text = text[1:-1]  # They serve as quotes: `[gut flora] AND [mouse]`.
-        return self._term(text, start, field)
+        return self._term(text, start, field, is_quoted=is_in_square_brackets)
 
-    def _term(self, text: str, position: int, field: Field) -> Term:
+    def _term(self, text: str, position: int, field: Field, *, is_quoted: bool) -> Term:
         """Return a term, or raise an error at `position` if it could never match."""
-        term = Term(text.strip(), field)
-        if not term.pieces:
+        term = Term(text.strip(), field, is_quoted=is_quoted)
+        if not _has_pieces(term.text):
             raise error_at(self._text, position, "a term with no letter or digit", "leave it out")
         if field is Field.CATEGORY:
             try:
@@ -242,7 +248,7 @@ class _Parser:
         cursor.index += 1
         name = tag.tag_name
         if name not in TAGS:
-            raise mistakes.unknown_tag(self._text, tag, name)
+            raise mistakes.unknown_tag(cursor, cursor.index - 1)
         return TAGS[name]
 
     def _is_tag(self, index: int) -> bool:

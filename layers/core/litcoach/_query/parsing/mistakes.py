@@ -1,26 +1,31 @@
-"""Likely mistakes in a query, each with an error that offers the query corrected.
+"""Likely mistakes in a query, each with an error that holds the query corrected.
 
 A `check_` function raises QueryError if it finds its mistake. The others return the error for a
 mistake that the parser has found.
 """
 
 import re
+from difflib import get_close_matches
 
-from litcoach._query.errors import QueryError, error_at
+from litcoach._query.errors import Correction, QueryError, error_at
 from litcoach._query.parsing.cursor import TokenCursor
-from litcoach._query.parsing.fields import advice_on_tag
+from litcoach._query.parsing.fields import TAGS, advice_on_tag, is_date_tag
 from litcoach._query.parsing.tokens import Token, TokenKind, replace_token
 from litcoach._query.variants.runs import MIN_PREFIX_LENGTH, wildcards_in
+from litcoach._text.plain import excerpt
 
 _OPERATORS = (TokenKind.OR, TokenKind.AND, TokenKind.NOT)
+_AND_OR_NOT = (TokenKind.AND, TokenKind.NOT)
 _ENDS_AN_OPERAND = (TokenKind.QUOTED, TokenKind.LABEL, TokenKind.CLOSE)
 _STARTS_AN_OPERAND = (TokenKind.QUOTED, TokenKind.OPEN, TokenKind.PREFIX)
-_OPERATOR_MEANT = {"or": "OR", "and": "AND", "not": "NOT", "-": "NOT", ",": "OR", ";": "OR"}
+_LIST_MARKS = (",", ";", "/")
+_OPERATOR_MEANT = {"or": "OR", "and": "AND", "not": "NOT", "-": "NOT"}
+_MIN_TAG_SIMILARITY = 0.85
 
-_LIST_SEPARATOR = re.compile(r"[,;] ")
+_LIST_SEPARATOR = re.compile(r"[,;] (?:(?:and|or) )?")
 _SEMICOLON = re.compile("; ")
-_QUOTED_OR_LIST_SEPARATOR = re.compile(r'(?P<quoted>"[^"]*")|[,;] ')
 _MEANT_AS_WILDCARD = re.compile(r"\*|\?(?=\w)")
+_STAR_IN_A_NAME = re.compile(r"\*(?=\d)|(?<=\b[A-Z])\*(?!\w)")  # HLA-B*57, Sgr A*
 
 
 def check_no_stray_operator(cursor: TokenCursor, words: list[Token]) -> None:
@@ -34,79 +39,140 @@ def check_no_stray_operator(cursor: TokenCursor, words: list[Token]) -> None:
     if cursor.kind_at(cursor.index + len(words)) in _STARTS_AN_OPERAND:
         suspects.append(words[-1])
     for word in suspects:
-        if operator := _OPERATOR_MEANT.get(word.text.lower()):
+        is_list_mark = word.text in _LIST_MARKS and (word.text != "/" or len(words) == 1)
+        operator = "OR" if is_list_mark else _OPERATOR_MEANT.get(word.text.lower())
+        if operator:
             fault = f"{word.text!r} between terms"
             advice = "terms are joined by AND, OR or NOT, in capitals"
             corrected = replace_token(cursor.text, word, f" {operator} ")
-            raise error_at(cursor.text, word.start, fault, advice, corrected)
+            # `x AND "a", "b"` does not mean what `x AND "a" OR "b"` does.
+            operators_before = _operators_in_group(cursor, cursor.index, step=-1)
+            follows_and = any(token.kind in _AND_OR_NOT for token in operators_before)
+            correction = Correction(corrected, keeps_meaning=not (is_list_mark and follows_and))
+            raise error_at(cursor.text, word.start, fault, advice, correction)
 
 
 def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) -> None:
     """Refuse the bare term at `text[start:end]` if it looks like a list, as `a, b` does."""
     separators = _SEMICOLON if may_have_commas else _LIST_SEPARATOR
     separator = separators.search(text, start, end)
-    if separator:
-        advice = "join terms with OR or AND, or quote the phrase"
-        corrected = _QUOTED_OR_LIST_SEPARATOR.sub(lambda match: match["quoted"] or " OR ", text)
-        raise error_at(text, separator.start(), "a comma or semicolon", advice, corrected)
+    if not separator:
+        return
+    alternatives = separators.sub(" OR ", text[start:end])
+    if (start, end) != (0, len(text)):
+        alternatives = f"({alternatives})"
+    advice = "join terms with OR or AND, or quote the phrase"
+    correction = Correction(text[:start] + alternatives + text[end:])
+    raise error_at(text, separator.start(), "a comma or semicolon", advice, correction)
 
 
 def check_wildcards(text: str, start: int, end: int) -> None:
     """Refuse the bare term at `text[start:end]` if it has a * or ? that cannot be a wildcard."""
     term = text[start:end]
     wildcards = set(wildcards_in(term))
-    for mark in _MEANT_AS_WILDCARD.finditer(term):
-        if mark.start() not in wildcards:
-            advice = (
-                f"a * ends a word of {MIN_PREFIX_LENGTH} or more characters, as in neuro*, "
-                "and in quotes any other * or ? is text"
-            )
-            corrected = f'{text[:start]}"{term}"{text[end:]}'
-            raise error_at(text, start + mark.start(), "a misplaced wildcard", advice, corrected)
+    marks = [mark.start() for mark in _MEANT_AS_WILDCARD.finditer(term)]
+    misplaced = [position for position in marks if position not in wildcards]
+    if not misplaced:
+        return
+    advice = (
+        f"a * ends a word of {MIN_PREFIX_LENGTH} or more characters, as in neuro*, "
+        "and in quotes any other * or ? is text"
+    )
+    # In quotes, wom?n would run, but find neither woman nor women.
+    is_text = all(_STAR_IN_A_NAME.match(term, position) for position in misplaced)
+    correction = Correction(f'{text[:start]}"{term}"{text[end:]}', keeps_meaning=is_text)
+    fault = f"a misplaced wildcard in {excerpt(term)}"
+    raise error_at(text, start + misplaced[0], fault, advice, correction)
 
 
 def missing_term(cursor: TokenCursor) -> QueryError:
     """Return the error for an operand that should be at the cursor and is not."""
-    corrected = ""
-    for index in (cursor.index, cursor.index - 1):
-        if cursor.kind_at(index) in _OPERATORS:
-            corrected = replace_token(cursor.text, cursor.tokens[index], "")
-            break
+    before = cursor.kind_at(cursor.index - 1)
+    after = cursor.next_kind
+    correction = None
+    if before in _OPERATORS:
+        corrected = replace_token(cursor.text, cursor.tokens[cursor.index - 1], "")
+        # Of `a AND OR b`, there is no telling which was meant.
+        correction = Correction(corrected, keeps_meaning=after in (before, None, TokenKind.CLOSE))
+    elif after in _OPERATORS:
+        corrected = replace_token(cursor.text, cursor.tokens[cursor.index], "")
+        correction = Correction(corrected, keeps_meaning=False)  # It may be a word: OR gate.
     advice = "AND, OR and NOT need a term on each side, and quotes make them words"
-    return error_at(cursor.text, cursor.position, "a term is missing", advice, corrected)
+    return error_at(cursor.text, cursor.position, "a term is missing", advice, correction)
 
 
-def mixed_operators(cursor: TokenCursor, start: int) -> QueryError:
-    """Return the error for `a OR b AND c`, where the OR list runs from `start` to the cursor."""
+def mixed_operators(cursor: TokenCursor) -> QueryError:
+    """Return the error for `a OR b AND c`, where the cursor is just after the list of ORs.
+
+    The correction puts brackets around each list of ORs in the group.
+    """
     text = cursor.text
-    end = cursor.tokens[cursor.index - 1].end
-    corrected = f"{text[:start]}({text[start:end]}){text[end:]}"
+    before = _operators_in_group(cursor, cursor.index - 1, step=-1)
+    after = _operators_in_group(cursor, cursor.index, step=1)
+    start, end = cursor.extent_of_group()
+    first_list = f"({text[start : cursor.tokens[cursor.index - 1].end]})"
+
+    corrected = f"{text[:start]}{first_list} "
+    position = cursor.position
+    has_or = False
+    for operator in (*after, Token(TokenKind.AND, "", end)):
+        if operator.kind is TokenKind.OR:
+            has_or = True
+            continue
+        operands = text[position : operator.start].strip()
+        corrected += f"({operands})" if has_or else operands
+        corrected += f" {operator.text} " if operator.text else text[end:]
+        position = operator.end
+        has_or = False
+
+    # `a AND b OR c AND d` may as well mean two pairs as one list between a and d.
+    is_plain = all(operator.kind is TokenKind.OR for operator in before)
     advice = "tools differ on which comes first, so add brackets"
-    return error_at(text, cursor.position, "AND or NOT after OR", advice, corrected)
+    correction = Correction(corrected, keeps_meaning=is_plain)
+    return error_at(text, cursor.position, "AND or NOT after OR", advice, correction)
+
+
+def _operators_in_group(cursor: TokenCursor, index: int, *, step: int) -> list[Token]:
+    """Return the operators from an index to one end of its group, but for those in inner groups."""
+    tokens = [cursor.tokens[each] for each in cursor.walk_group(index, step)]
+    return [token for token in tokens if token.kind in _OPERATORS]
 
 
 def or_not(text: str, or_token: Token) -> QueryError:
     """Return the error for `a OR NOT b`."""
-    corrected = replace_token(text, or_token, "")
-    return error_at(text, or_token.start, "OR NOT", "it would find nearly all", corrected)
+    correction = Correction(replace_token(text, or_token, ""), keeps_meaning=False)
+    advice = "it would find nearly all, so leave out the OR or the whole exclusion"
+    return error_at(text, or_token.start, "OR NOT", advice, correction)
 
 
 def only_exclusions(text: str) -> QueryError:
     """Return the error for a query such as `NOT a`, which does not say what to find."""
     position = max(text.find("NOT"), 0)
     advice = "say what to find before NOT, as in: microglia NOT mouse"
-    corrected = re.sub(r"\b(?:AND)?NOT\b", "", text, count=1)
-    return error_at(text, position, "only exclusions", advice, corrected)
+    return error_at(text, position, "only exclusions", advice)
 
 
 def unsearched_prefix(text: str, prefix: Token) -> QueryError:
     """Return the error for a prefix such as `doi:`, whose field is not searched."""
     advice = "the prefixes are all:, ti:, abs:, au:, jr: and cat:"
-    corrected = replace_token(text, prefix, "")
-    return error_at(text, prefix.start, "a field that is not searched", advice, corrected)
+    correction = Correction(replace_token(text, prefix, ""), keeps_meaning=False)
+    return error_at(text, prefix.start, "a field that is not searched", advice, correction)
 
 
-def unknown_tag(text: str, tag: Token, name: str) -> QueryError:
-    """Return the error for a tag such as `[dp]`, whose name is no field's."""
-    corrected = replace_token(text, tag, "")
-    return error_at(text, tag.start, "an unknown tag", advice_on_tag(name), corrected)
+def unknown_tag(cursor: TokenCursor, index: int) -> QueryError:
+    """Return the error for the tag at an index, such as `[dp]`, whose name is no field's."""
+    text = cursor.text
+    tag = cursor.tokens[index]
+    name = tag.tag_name
+    field_name, is_proximity, _distance = name.partition(":~")
+    phrase = cursor.tokens[index - 1]
+    close = get_close_matches(name, TAGS, n=1, cutoff=_MIN_TAG_SIMILARITY)
+
+    correction = Correction(replace_token(text, tag, " "), keeps_meaning=False)
+    if is_proximity and field_name in TAGS and phrase.kind is TokenKind.QUOTED:
+        words = " AND ".join(f'"{word}"' for word in phrase.text[1:-1].split())
+        correction = Correction(f"{text[: phrase.start]}({words})[{field_name}]{text[tag.end :]}")
+    elif close and not is_proximity and not is_date_tag(name):
+        correction = Correction(replace_token(text, tag, f"[{close[0]}]"))
+    fault = "a date" if is_date_tag(name) else f"the unknown tag {excerpt(tag.text)}"
+    return error_at(text, tag.start, fault, advice_on_tag(name), correction)

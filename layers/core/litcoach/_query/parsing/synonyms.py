@@ -2,7 +2,8 @@
 
 Inside litcoach such a query is the list's JSON, so that every query is a text, and two that differ
 have different texts. Flags and URLs, which have no lists, give it in that form too. The grammar
-refuses every query that starts with `["`, so none can be mistaken for a list.
+refuses every query that starts with `["`, so none can be mistaken for a list. A request in JSON has
+lists of its own, so there a string is always read by the grammar.
 """
 
 import json
@@ -15,6 +16,10 @@ from litcoach._query.parsing.tokens import is_readable
 from litcoach._query.tree import Node, Or, Term
 
 _START_OF_LIST = re.compile(r'\s*\[\s*"')
+_QUOTED_ITEM = re.compile(r""" "(?:[^"\\]|\\.)*+" | '[^']*+' """, re.VERBOSE)
+_LIKE_A_LIST = re.compile(
+    rf"\[ (?: \s*+ (?:{_QUOTED_ITEM.pattern}) \s*+ ,? )++ \s*+ \]", re.VERBOSE
+)
 _MAX_JSON_CHARACTERS = 13 * MAX_CHARACTERS  # JSON may take twelve characters to escape one.
 
 
@@ -45,11 +50,21 @@ def synonyms_in(text: str) -> list[object] | None:
         return None
 
 
-def refuse_malformed_list(text: str) -> None:
-    """Raise QueryError for a text that starts as a list of synonyms does, but is not one."""
-    if _START_OF_LIST.match(text) and text.rstrip().endswith("]") and "[" not in text.lstrip()[1:]:
-        example = '["CRISPR", "base editing"]'
-        raise QueryError("is not a well-formed list of synonyms", f"write it as JSON: {example}")
+def as_given(text: str) -> str | list[object]:
+    """Return a query as a request gives it, from a place that has only strings, such as a flag."""
+    return synonyms_in(text) or text
+
+
+def synonyms_meant(text: str) -> list[str] | None:
+    """Return the items of a text that looks like a list in JSON or Python, or None for any other.
+
+    There are none if some item is not in quotes.
+    """
+    text = text.strip()
+    if not _LIKE_A_LIST.fullmatch(text):
+        is_broken_list = _START_OF_LIST.match(text) and text.endswith("]") and "[" not in text[1:]
+        return [] if is_broken_list else None
+    return [quoted[1:-1].replace("\\", "") for quoted in _QUOTED_ITEM.findall(text)]
 
 
 def any_synonym(synonyms: Sequence[object]) -> Node:

@@ -5,8 +5,9 @@ import unicodedata
 from enum import Enum, auto
 from typing import NamedTuple
 
-from litcoach._query.errors import QueryError, error_at
+from litcoach._query.errors import Correction, QueryError, error_at
 from litcoach._query.parsing.fields import PREFIXES, TAGS, UNSEARCHED_PREFIXES
+from litcoach._query.parsing.quotes import with_missing_quote
 from litcoach._text.plain import UNDECODABLE
 
 
@@ -97,16 +98,22 @@ def normalised(query: str) -> str:
 
     Raise QueryError if it has a character that cannot be shown, or an unclosed quote.
     """
-    text = " ".join(query.split())
+    text = on_one_line(query)
     if not is_readable(text):
         raise QueryError("holds a control or undecodable character", "retype it as UTF-8 text")
-    text = _DOUBLE_QUOTES.sub('"', text)
     if '"' not in text:
         text = _SINGLE_QUOTED.sub(_in_double_quotes, text)
     if text.count('"') % 2 == 1:
-        last_quote = text.rindex('"')
-        raise error_at(text, last_quote, "an unclosed quote", "quotes come in pairs", f'{text}"')
+        lone, corrected = with_missing_quote(text)
+        raise error_at(
+            text, lone, "an unclosed quote", "quotes come in pairs", Correction(corrected)
+        )
     return text
+
+
+def on_one_line(query: str) -> str:
+    """Return the query with single spaces, and with straight double quotes."""
+    return _DOUBLE_QUOTES.sub('"', " ".join(query.split()))
 
 
 def _in_double_quotes(match: re.Match[str]) -> str:

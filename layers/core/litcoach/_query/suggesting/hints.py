@@ -1,0 +1,207 @@
+"""What to tell the writer of a valid query, given what its other readings would find.
+
+The sources count the papers at hand for each of `Hints.probes`, and `Hints.advise` then chooses.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from litcoach._query.suggesting import readings
+from litcoach._query.suggesting.mending import describe_foreign, mend, runnable
+from litcoach._query.suggesting.notes import has_line_numbers
+from litcoach._query.suggesting.suggestion import Suggestion
+from litcoach._query.tree import IN_THE_TEXT, Node, Or, Term, terms_of
+from litcoach._query.variants.capitals import is_not_lower_case
+from litcoach._text.plain import count_noun, excerpt
+
+_MAX_PHRASES_TO_SPLIT = 10  # Common words are slow to count, and a long list is no slip.
+_PHRASE_TO_WORDS_RATIO = 3
+_MAX_SHOWN_ACRONYM_CHARACTERS = 100
+
+_OPERATORS = "operators are AND, OR and NOT, in capitals"
+_QUOTES = "quotes are double, and go around one term"
+_AUTHOR = "a person's name needs [au]"
+_KEYWORDS = "words side by side are one phrase"
+_PREPRINTS = "only PubMed's papers can pass its tags"
+
+# This matches what is in double quotes first, so that it can be left alone.
+_LINE_BREAK_BETWEEN_WORDS = re.compile(
+    r"""(?P<quoted>"[^"]*")
+      | (?<=[\w*]) (?<!\bOR) (?<!\bAND) (?<!\bNOT) [^\S\n]*+ \n \s*+ (?=\w) (?!(?:OR|AND|NOT)\b)""",
+    re.VERBOSE,
+)
+_OPERATOR_BETWEEN_SINGLE_QUOTES = re.compile(r"' (?:AND|NOT) '")
+_SINGLE_QUOTE_AT_WORD_EDGE = re.compile(r"(?<!\w)'|'(?!\w)")
+_QUOTED_WHOLE = re.compile(r"""['‘"“`](?P<inside>[^"“”]* (?:AND|OR|NOT) [^"“”]*)['’"”`]""")
+
+
+class Probe(NamedTuple):
+    """A tree whose papers are to be counted."""
+
+    tree: Node
+    only_if_nothing_found: bool = False  # Its count may stop once the query has a hit.
+
+
+class Advice(NamedTuple):
+    """One warning about a query, and the query that it offers, if any."""
+
+    warning: str
+    suggestion: Suggestion | None = None
+
+
+class _Reading(NamedTuple):
+    """A query that may be offered, why, and the index of its probe."""
+
+    text: str
+    reason: str
+    probe: int
+
+
+class Hints:
+    """A valid query's other readings. Each of them also mends all else that is amiss."""
+
+    def __init__(self, text: str, tree: Node, *, is_list: bool) -> None:
+        self.probes: list[Probe] = []
+        self._own = self._probe(tree)
+        self._acronyms = [t for t in terms_of(tree, excluded_too=False) if _refuses_lower_case(t)]
+        self._in_any_case = self._probe(_ignoring_case(tree, self._acronyms))
+
+        # The writer of a list has said where each term ends, and that none of it is syntax.
+        mended = None if is_list else mend(text)
+        self._foreign = describe_foreign(mended.foreign) if mended and mended.foreign else ""
+        self._translated: _Reading | None = None
+        self._with_preprints: _Reading | None = None
+        self._if_nothing_found: list[_Reading] = []
+        self._with_keywords: _Reading | None = None
+        if mended and mended.query and not has_line_numbers(text):
+            self._add_readings(text, mended.query.tree)
+        if len(self.probes) == 1:
+            self.probes = []  # There is nothing to compare the query's own count with.
+
+    def _add_readings(self, text: str, tree: Node) -> None:
+        """Work out the readings of a query, from its tree without any foreign syntax."""
+        self._plain = self._probe(tree)
+        relaxed = readings.keeping_preprints(tree)
+        self._base = self._probe(relaxed)
+        if self._foreign:
+            self._translated = self._reading(tree, self._foreign)
+        if relaxed != tree:
+            self._with_preprints = self._reading(relaxed, _PREPRINTS)
+
+        with_slashes = _with_lines_apart(text) or tree
+        short_phrases = readings.phrases_of_keywords(with_slashes, min_words=2)[
+            :_MAX_PHRASES_TO_SPLIT
+        ]
+        guesses = {
+            _QUOTES: _without_odd_quotes(text) or tree,
+            _OPERATORS: readings.with_operators(with_slashes),
+            _AUTHOR: readings.with_authors(tree),
+            _KEYWORDS: readings.with_keywords(tree, short_phrases),
+        }
+        for reason, guess in guesses.items():
+            if guess != tree:
+                guess = readings.keeping_preprints(guess)
+                reading = self._reading(guess, reason, only_if_nothing_found=True)
+                self._if_nothing_found += [reading] if reading else []
+
+        phrases = readings.phrases_of_keywords(with_slashes, min_words=3)
+        if 0 < len(phrases) <= _MAX_PHRASES_TO_SPLIT:
+            self._with_keywords = self._reading(readings.with_keywords(relaxed, phrases), _KEYWORDS)
+            self._phrases = self._probe(Or(tuple(phrases)))
+            self._words = self._probe(Or(tuple(map(readings.as_keywords, phrases))))
+
+    def _reading(
+        self, tree: Node, reason: str, *, only_if_nothing_found: bool = False
+    ) -> _Reading | None:
+        """Return a tree as a reading, with a probe to count it, or None if it would not run."""
+        query = runnable(tree)
+        if query is None:
+            return None
+        return _Reading(query.text, reason, self._probe(query.tree, only_if_nothing_found))
+
+    def _probe(self, tree: Node, only_if_nothing_found: bool = False) -> int:
+        """Return the index of a tree's probe, which is added if it is new."""
+        probe = Probe(tree, only_if_nothing_found)
+        if probe not in self.probes:
+            self.probes.append(probe)
+        return self.probes.index(probe)
+
+    def advise(self, counts: Sequence[int]) -> list[Advice]:
+        """Return the advice that applies, best first, given each probe's count."""
+        advice = []
+        for reading in self._readings_to_offer(counts):
+            reason = reading.reason
+            if reading is self._with_preprints:
+                left_out = count_noun(counts[reading.probe] - counts[self._plain], "preprint")
+                reason += f", which left out {left_out}"
+            if self._foreign and reading is not self._translated:
+                reason = f"{self._foreign}; {reason}"
+            suggestion = Suggestion(reading.text, reason, counts[reading.probe])
+            advice.append(Advice(f"{reason}; {suggestion.offer}", suggestion))
+        if self._foreign and not advice:
+            advice.append(Advice(self._foreign))
+
+        if self._acronyms and counts[self._in_any_case] > counts[self._own]:
+            left_out = count_noun(counts[self._in_any_case] - counts[self._own], "paper")
+            names = ", ".join(term.text for term in self._acronyms)
+            shown = excerpt(names, _MAX_SHOWN_ACRONYM_CHARACTERS)
+            warning = f"{left_out} left out for having {shown} only in lower case"
+            advice.append(Advice(f"{warning}; write the term in lower case to have them"))
+        return advice
+
+    def _readings_to_offer(self, counts: Sequence[int]) -> list[_Reading]:
+        """Return the readings that the counts speak for, best first."""
+        if self._if_nothing_found and not counts[self._base] and not counts[self._own]:
+            finding = [reading for reading in self._if_nothing_found if counts[reading.probe]]
+            if finding:
+                return finding
+
+        offered = []
+        if self._with_keywords and counts[self._with_keywords.probe] > counts[self._base]:
+            is_far_more = counts[self._words] > _PHRASE_TO_WORDS_RATIO * counts[self._phrases]
+            if is_far_more:
+                offered.append(self._with_keywords)
+        if self._with_preprints and counts[self._base] > counts[self._plain]:
+            offered.append(self._with_preprints)
+        elif self._translated:
+            offered.append(self._translated)
+        return offered
+
+
+def _without_odd_quotes(text: str) -> Node | None:
+    """Read `'a' AND 'b'` with double quotes, and `'a AND b'` without any."""
+    text = " ".join(text.split())
+    whole = _QUOTED_WHOLE.fullmatch(text)
+    if _OPERATOR_BETWEEN_SINGLE_QUOTES.search(text):
+        return _tree_of(_SINGLE_QUOTE_AT_WORD_EDGE.sub('"', text))
+    return _tree_of(whole["inside"]) if whole else None
+
+
+def _with_lines_apart(text: str) -> Node | None:
+    """Read a query with a slash for each line break in a term, which a tree would not show."""
+    if "\n" not in text:
+        return None
+    return _tree_of(_LINE_BREAK_BETWEEN_WORDS.sub(lambda match: match["quoted"] or " / ", text))
+
+
+def _tree_of(text: str) -> Node | None:
+    query = mend(text).query
+    return query.tree if query else None
+
+
+def _refuses_lower_case(term: Term) -> bool:
+    """Return whether a term has an acronym that is also a word, as SET is."""
+    if term.field not in IN_THE_TEXT:
+        return False
+    return any(is_not_lower_case in piece.checks for piece in term.pieces)
+
+
+def _ignoring_case(tree: Node, acronyms: list[Term]) -> Node:
+    """Return a copy of the tree in which these terms match in lower case too, unless excluded."""
+
+    def in_any_case(term: Term) -> Term:
+        return replace(term, respects_capitals=False) if term in acronyms else term
+
+    return readings.change_terms(tree, in_any_case, excluded_too=False)

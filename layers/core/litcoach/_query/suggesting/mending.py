@@ -1,0 +1,116 @@
+"""Correcting all of a query's faults at once, by parsing it again after each correction."""
+
+from typing import NamedTuple
+
+from litcoach._query.errors import QueryError
+from litcoach._query.parsing.grammar import MAX_CHARACTERS, parse
+from litcoach._query.parsing.synonyms import synonyms_meant
+from litcoach._query.parsing.tokens import on_one_line
+from litcoach._query.suggesting.foreign import translate, without_gaps
+from litcoach._query.suggesting.notes import has_line_numbers
+from litcoach._query.suggesting.suggestion import Suggestion
+from litcoach._query.suggesting.writing import write
+from litcoach._query.tree import Node, Or, Term
+from litcoach._text.plain import excerpt
+
+_MAX_CORRECTIONS = 250  # enough for a fault in every term
+_MAX_OTHER_FAULTS_NAMED = 8
+_MAX_FOREIGN_NAMED = 3
+
+
+class Runnable(NamedTuple):
+    """A query's text that is known to parse, and its tree."""
+
+    text: str
+    tree: Node
+
+
+class Mended(NamedTuple):
+    """What was wrong with a query, and the query without it all, if its meaning could be kept."""
+
+    query: Runnable | None
+    faults: dict[str, str]  # the advice on each fault, by the fault in brief
+    foreign: list[str]  # the parts that are in another tool's syntax
+
+
+def mend(text: str) -> Mended:
+    """Correct each fault of a query, and rewrite or leave out its dates and foreign syntax."""
+    faults: dict[str, str] = {}
+    text, foreign, dates = translate(on_one_line(text))
+    if dates:
+        faults["a date"] = "dates belong in the window"
+
+    keeps_meaning = True
+    for _ in range(_MAX_CORRECTIONS):
+        try:
+            tree = parse(text)
+        except QueryError as error:
+            faults[error.brief] = error.advice
+            if error.correction is None:
+                break
+            text = error.correction.text
+            keeps_meaning = keeps_meaning and error.correction.keeps_meaning
+        else:
+            return Mended(_finish(text, tree) if keeps_meaning else None, faults, foreign)
+    return Mended(None, faults, foreign)
+
+
+def _finish(text: str, tree: Node) -> Runnable | None:
+    """Return a corrected query without the clauses that must go, if they can."""
+    kept = without_gaps(tree)
+    if kept is tree:
+        return Runnable(" ".join(text.split()), tree)
+    return runnable(kept) if kept else None
+
+
+def runnable(tree: Node) -> Runnable | None:
+    """Write a tree as a query. Return None if that would be refused, as for being too long."""
+    text = write(tree)
+    try:
+        return Runnable(text, parse(text))
+    except QueryError:
+        return None
+
+
+def describe_foreign(parts: list[str]) -> str:
+    """Say that these parts of a query are not litcoach's syntax."""
+    named = [excerpt(part) for part in dict.fromkeys(parts)]
+    shown = ", ".join(named[:_MAX_FOREIGN_NAMED])
+    if len(named) > _MAX_FOREIGN_NAMED:
+        shown += " and more"
+    return f"another tool's syntax is searched as text here: {shown}"
+
+
+def with_suggestion(text: str, error: QueryError) -> QueryError:
+    """Return a query's first error, with its other faults and the query that has none of them."""
+    if len(text) > MAX_CHARACTERS:
+        return error
+    synonyms = synonyms_meant(text)
+    if synonyms is not None:
+        return _for_list_in_a_string(synonyms)
+
+    mended = mend(text)
+    others = []
+    for fault, advice in mended.faults.items():
+        if fault != error.brief:
+            others.append(fault if advice == error.advice else f"{fault} ({advice})")
+    if len(others) > _MAX_OTHER_FAULTS_NAMED:
+        count = len(others) - _MAX_OTHER_FAULTS_NAMED
+        others[_MAX_OTHER_FAULTS_NAMED:] = [f"{count} more"]
+
+    suggestions = []
+    if mended.query and not has_line_numbers(text):
+        reasons = list(dict.fromkeys(mended.faults.values()))
+        if mended.foreign:
+            reasons.append(describe_foreign(mended.foreign))
+        suggestions.append(Suggestion(mended.query.text, "; ".join(reasons) or error.advice))
+    return QueryError(error.fault, error.advice, other_faults=others, suggestions=suggestions)
+
+
+def _for_list_in_a_string(synonyms: list[str]) -> QueryError:
+    """Return the error for a string that holds a list, with its synonyms joined by OR."""
+    advice = 'send a list as JSON, such as ["CRISPR", "base editing"], or join its terms with OR'
+    terms = [Term(synonym.replace('"', " ").strip(), is_quoted=True) for synonym in synonyms]
+    query = runnable(Or(tuple(terms))) if terms else None
+    suggestions = [Suggestion(query.text, advice)] if query else []
+    return QueryError("is a list written as a string", advice, suggestions=suggestions)

@@ -1,0 +1,59 @@
+"""The warnings that a query earns whatever it finds."""
+
+import re
+
+from litcoach._query.tree import MESH_FIELDS, SET_BY_INDEXING, And, Field, Node, Not, Term, terms_of
+
+_NUMBERED = re.compile(
+    r"""^ \#? \d{1,3} [.):] (?:\s|$)                      # 3. hornwort
+      | (?: ^ | \b(?:OR|AND|NOT)\s | \( ) \#\d{1,3} \b    # #1 AND #2
+      | ^ \(* \d{1,3} (?: \)* \s (?:OR|AND|NOT) \s \(* \d{1,3} )+ \)* $  # 1 OR 2
+      | ^ (?:OR|AND) / \d                                 # or/1-3""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A new record has these from its publisher, and needs no indexer for them.
+_KNOWN_AT_ONCE = {"journal article", "hasabstract", "full text", "free full text", "publisher"}
+
+
+def notes_on(text: str, tree: Node) -> list[str]:
+    """Return the warnings for a query, given as its text and its tree."""
+    notes = []
+    if has_line_numbers(text):
+        notes.append(
+            "a line's number, and a reference to one such as #1, are searched as text; "
+            "leave the numbers out, and write each line that is referred to in its place"
+        )
+    if _needs_indexing(tree):
+        if any(term.field in MESH_FIELDS for term in terms_of(tree, excluded_too=False)):
+            notes.append(
+                "new PubMed records have no MeSH headings yet, so a heading misses them; "
+                "also give its words, as in: x[mh] OR x[tiab]"
+            )
+        else:
+            notes.append(
+                "new PubMed records have no study types or subsets yet, so one of those misses "
+                "them; also give its words, as in: x[pt] OR x[tiab]"
+            )
+    return notes
+
+
+def has_line_numbers(text: str) -> bool:
+    """Return whether a query is a numbered line of a search strategy, or refers to one."""
+    return _NUMBERED.search(text.strip()) is not None
+
+
+def _needs_indexing(node: Node) -> bool:
+    """Return whether a journal article can match only once PubMed has indexed it."""
+    if isinstance(node, Not):
+        return False
+    if isinstance(node, Term):
+        is_known_at_once = node.holds_for_every_preprint or node.text.lower() in _KNOWN_AT_ONCE
+        return node.field in SET_BY_INDEXING and not is_known_at_once
+    if isinstance(node, And):
+        return any(_needs_indexing(part) for part in node.parts)
+    ways_in = [part for part in node.parts if not _is_only_for_preprints(part)]
+    return bool(ways_in) and all(_needs_indexing(part) for part in ways_in)
+
+
+def _is_only_for_preprints(node: Node) -> bool:
+    return isinstance(node, Term) and node.field is Field.TYPE and node.holds_for_every_preprint

@@ -1,0 +1,161 @@
+"""Other ways to read a valid query. Where there is none, a function returns the same tree."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from litcoach._query.parsing.fields import TAGS
+from litcoach._query.suggesting.mending import mend
+from litcoach._query.tree import (
+    IN_THE_TEXT,
+    JUDGED_BY_PUBMED,
+    And,
+    Field,
+    Node,
+    Not,
+    Or,
+    Term,
+    terms_of,
+)
+from litcoach._query.variants.lexicon import FUNCTION_WORDS
+
+_MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
+_PREPRINT = Term("preprint", Field.TYPE)
+_SUBHEADINGS = (TAGS["sh"], TAGS["sh:noexp"])
+
+_LOWER_CASE_OPERATOR = re.compile(r"(?<= )(?i:and|or|not)(?= )")
+_MINUS = re.compile(r"(?<= )-(?=[^\W\d])")
+_PLUS = re.compile(r" (?:[+&] |\+(?=\w))")
+_NAME_PART = r"[^\W\d_a-z][^\W\d_]*(?:['’-][^\W\d_]+)*\.?"
+_NAME = re.compile(rf"{_NAME_PART}(?: (?:{_NAME_PART}|van|von|de|der|den|del|da|di|la)){{1,3}}")
+# Headings that say whom or how a paper studied, which an abstract seldom spells out. Any other
+# heading is a topic, and the preprints that lack its words are not wanted.
+_HEADING_THAT_FILTERS = re.compile(
+    r"""humans? | animals? | mice | rats | (?:fe)?male | infant(?:,[ ]newborn)? | adolescent
+      | child(?:,[ ]preschool)? | (?:young[ ])?adult | (?:middle[ ])?aged | aged,[ ]80[ ]and[ ]over
+      | .+[ ]studies | .+[ ]as[ ]topic | .+[ ]method | random[ ]allocation""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def with_operators(tree: Node) -> Node:
+    """Read `a or b`, `a / b` and `a -b` in an unquoted term as operators."""
+
+    def split(term: Term) -> Node:
+        text = _LOWER_CASE_OPERATOR.sub(lambda word: word[0].upper(), term.text)
+        text = _MINUS.sub("NOT ", text)
+        text = _PLUS.sub(" AND ", text).replace(" / ", " OR ")
+        meant = mend(text).query if text != term.text else None
+        if meant is None:
+            return term
+        return change_terms(meant.tree, lambda part: replace(part, field=term.field))
+
+    return change_terms(tree, lambda term: split(term) if _is_bare_phrase(term) else term)
+
+
+def with_authors(tree: Node) -> Node:
+    """Read each term that looks like a person's name as an author."""
+
+    def as_author(term: Term) -> Term:
+        if term.field is Field.TEXT and _NAME.fullmatch(term.text):
+            return replace(term, field=Field.AUTHOR)
+        return term
+
+    return change_terms(tree, as_author, excluded_too=False)
+
+
+def with_keywords(tree: Node, phrases: list[Term]) -> Node:
+    """Read each of these phrases as its words, joined by AND."""
+    return change_terms(
+        tree, lambda term: as_keywords(term) if term in phrases else term, excluded_too=False
+    )
+
+
+def phrases_of_keywords(tree: Node, *, min_words: int) -> list[Term]:
+    """Return the wanted terms that may be lists of keywords, and not phrases."""
+    phrases = []
+    for term in terms_of(tree, excluded_too=False):
+        is_long = len(term.text.split()) >= min_words
+        is_plain = _is_bare_phrase(term) and "(" not in term.text and with_operators(term) == term
+        if is_long and is_plain and 2 <= len(_keywords_of(term)) <= _MAX_KEYWORDS:
+            phrases.append(term)
+    return phrases
+
+
+def as_keywords(phrase: Term) -> And:
+    """Return the tree that requires each of a phrase's keywords."""
+    return And(tuple(replace(phrase, text=keyword) for keyword in _keywords_of(phrase)))
+
+
+def _keywords_of(phrase: Term) -> list[str]:
+    """Return a phrase's words but for "of" and the like. "T cell" and "type 2" stay together."""
+    keywords: list[str] = []
+    is_open = False  # whether the last keyword is a letter that still needs its noun
+    for word in phrase.text.strip("?.!").split():
+        if is_open or (keywords and word.isdigit()):
+            keywords[-1] += f" {word}"
+            is_open = False
+        elif len(word.rstrip(".")) == 1 and word.isupper():
+            keywords.append(word)
+            is_open = True
+        elif word.lower() not in FUNCTION_WORDS and any(map(str.isalnum, word)):
+            keywords.append(word)
+    if is_open and len(keywords) > 1:  # vitamin D
+        keywords[-2:] = [" ".join(keywords[-2:])]
+    return keywords
+
+
+def keeping_preprints(node: Node) -> Node:
+    """Let preprints pass each filter that only PubMed's papers can, if the rest names a topic."""
+    if isinstance(node, Term | Not):
+        return node
+    has_topic = isinstance(node, And) and any(_names_a_topic(part) for part in node.parts)
+    parts: list[Node] = []
+    for part in node.parts:
+        if has_topic and _keeps_out_preprints(part):
+            alternatives = part.parts if isinstance(part, Or) else (part,)
+            parts.append(Or((*alternatives, _PREPRINT)))
+        else:
+            parts.append(keeping_preprints(part))
+    return replace(node, parts=tuple(parts))
+
+
+def _is_filter(term: Term) -> bool:
+    """Return whether a term is one that PubMed judges, and is no topic."""
+    if term.field not in IN_THE_TEXT or term.field in _SUBHEADINGS:
+        return term.field in JUDGED_BY_PUBMED
+    return term.field in JUDGED_BY_PUBMED and bool(_HEADING_THAT_FILTERS.fullmatch(term.text))
+
+
+def _names_a_topic(node: Node) -> bool:
+    return not all(_is_filter(term) for term in terms_of(node, excluded_too=False))
+
+
+def _keeps_out_preprints(node: Node) -> bool:
+    """Return whether a part of a query is made of filters, and no preprint can pass them."""
+    if isinstance(node, Term):
+        return _is_filter(node) and not node.holds_for_every_preprint
+    if isinstance(node, Not) or _names_a_topic(node):
+        return False
+    verdicts = [_keeps_out_preprints(part) for part in node.parts]
+    return any(verdicts) if isinstance(node, And) else all(verdicts)
+
+
+def _is_bare_phrase(term: Term) -> bool:
+    return not term.is_quoted and term.field in IN_THE_TEXT and term.field not in JUDGED_BY_PUBMED
+
+
+def change_terms(node: Node, change: Callable[[Term], Node], *, excluded_too: bool = True) -> Node:
+    """Return a tree with each term changed. A group that lands in one of its kind joins it."""
+    if isinstance(node, Term):
+        return change(node)
+    if isinstance(node, Not):
+        return Not(change_terms(node.part, change)) if excluded_too else node
+    parts: list[Node] = []
+    for part in node.parts:
+        changed = change_terms(part, change, excluded_too=excluded_too)
+        if isinstance(part, Term) and isinstance(changed, type(node)):
+            parts += changed.parts
+        else:
+            parts.append(changed)
+    return replace(node, parts=tuple(parts))

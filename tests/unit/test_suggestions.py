@@ -1,0 +1,145 @@
+"""What a query is offered in its place. tests/e2e/test_suggestions.py follows the offers."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from litcoach._query.errors import QueryError
+from litcoach._query.query import read_query
+from litcoach._query.suggesting.foreign import GAP
+from litcoach._query.suggesting.writing import write
+from tests.support import matcher_over
+
+TOKENS = (
+    "gut~gut flora~fern carbon uptake~Ann Heron~SET~neuro*~wom?n~Sgr A*~2020[dp]~2020:2021~hasabstract"
+    "~SRC:PPR~TS=~ OR ~ AND ~ NOT ~ or ~ and ~ / ~, ~; ~ -~ ~\n~(~)~\"~'~[~]~[ti]~[mh]~[pt]~[au]~[dp]"
+    "~[nosuch]~ti:~cat:cs.LG~humans[mh]~#1"
+).split("~")
+
+
+def refusal(query):
+    with pytest.raises(QueryError) as caught:
+        read_query(query)
+    return caught.value
+
+
+def advice_for(query, *texts):
+    hints = read_query(query).hints
+    matcher = matcher_over(*[("Title", text) for text in texts], authors=["Okafor N"])
+    return hints.advise([len(matcher.positions(probe.tree)) for probe in hints.probes])
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("x AND 2020:2030[dp]", "x"), ("cancer 2020[dp]", "cancer"), ('x AND "last 5 years"[dp]', "x"),
+        ('(x[ti]) AND (("2020/01/01"[Date - Publication] : "3000"[Date - Publication]))', "x[ti]"),
+        ("x AND (2020[dp] OR 2021[pdat]) AND y", "x AND y"), ("x AND PUB_YEAR:[2020 TO *]", "x"),
+        ('"moss fern"[tiab:~3]', '("moss" AND "fern")[tiab]'), ("x[Title/Abstrct]", "x[title/abstract]"),
+        ("['a b', 'c']", '"a b" OR "c"'), ("a, b, and c", "a OR b OR c"), ("x AND a, b", "x AND (a OR b)"),
+        ("a OR b AND c OR d NOT e", "(a OR b) AND (c OR d) NOT e"), ("x AND a OR b)", "x AND (a OR b)"),
+        ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
+        ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
+        ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"),
+    ],
+)  # fmt: skip
+def test_refused_query_is_offered_what_it_meant(query, meant):
+    error = refusal(query)
+    assert [suggestion.query for suggestion in error.suggestions] == [meant]
+    assert str(error).endswith(f"try: {meant}")
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["NOT mouse", "x AND y[nosuch]", "x OR 2020[dp]", "2020[dp]", "x NOT (y AND 2020[dp])", "wom?n",
+     "rat*", "a OR NOT b", "a AND OR b", "OR gate", "a AND b OR c AND d", 'x AND "a", "b"',
+     "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3"],
+)  # fmt: skip
+def test_there_is_no_suggestion_where_the_meaning_cannot_be_kept(query):
+    error = refusal(query)
+    assert not error.suggestions
+    assert "try:" not in str(error)
+
+
+def test_error_names_the_faults_after_one_that_cannot_be_mended():
+    message = str(refusal("y[nosuch] AND wom?n AND z[other]"))
+    assert "also a misplaced wildcard in wom?n" in message
+    assert "also the unknown tag [other]" in message
+
+
+def test_long_strategy_is_mended_at_once():
+    strategy = " OR ".join(f'"moss{n} fern{n}"[tiab:~2] OR a{n}, b{n}' for n in range(45))
+    [suggestion] = refusal(f"{strategy} AND 2020[dp]").suggestions
+    assert len(read_query(suggestion.query).terms) == 180
+
+
+FERNS = ["On fern carbon uptake.", *[f"Uptake of carbon by fern {n}." for n in range(4)]]
+
+
+@pytest.mark.parametrize(
+    ("query", "meant", "count"),
+    [
+        ("fern carbon uptake", "fern AND carbon AND uptake", 5),
+        ("moss OR fern carbon uptake", "moss OR (fern AND carbon AND uptake)", 6),
+        ("uptake fern", "uptake AND fern", 5), ("grew AND moss / hornwort", "grew AND (moss OR hornwort)", 2),
+        ("moss\nhornwort", "moss OR hornwort", 2), ("moss or hornwort[ab]", "moss[ab] OR hornwort[ab]", 2),
+        ("grew -moss", "grew NOT moss", 1), ("'moss AND grew'", "moss AND grew", 1),
+        ("Nadia Okafor", "Nadia Okafor[au]", 7), ("moss AND SRC:PPR", "moss", 1), ("zzyzx hasabstract", "zzyzx", 0),
+        ("TITLE-ABS-KEY(moss) AND PUBYEAR > 2019", "moss", 1), ("(moss OR zzyzx).ti,ab.", "moss OR zzyzx", 1),
+        ("moss AND humans[mh]", "moss AND (humans[mh] OR preprint[pt])", 1),
+        ("moss AND (Review[pt] OR Letter[pt])", "moss AND (Review[pt] OR Letter[pt] OR preprint[pt])", 1),
+        ("moss or hornwort AND Review[pt] AND hasabstract", "(moss OR hornwort) AND (Review[pt] OR preprint[pt])", 2),
+    ],
+)  # fmt: skip
+def test_valid_query_is_offered_what_it_meant(query, meant, count):
+    [advice] = advice_for(query, *FERNS, "A moss grew.", "A hornwort grew.")
+    assert advice.suggestion.query == meant
+    assert advice.suggestion.count == count
+    assert advice.warning.endswith(f"at hand would match: {meant}")
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["moss", '"fern carbon uptake"', "fern carbon", "carbon by fern", '"moss AND SRC:PPR" OR moss',
+     "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
+     "moss NOT Review[pt]", "1. moss grew or not", '["moss or fern", "SRC:PPR"]'],
+)  # fmt: skip
+def test_query_that_needs_no_suggestion_gets_none(query):
+    assert advice_for(query, *FERNS, "A moss grew.") == []
+
+
+def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning():
+    [advice] = advice_for("moss OR SRC:PPR", "A moss grew.")
+    assert advice.suggestion is None
+    assert "SRC:PPR" in advice.warning
+
+
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [
+        ("3. #1 OR #2", "number"), ("1 OR 2", "number"), ("x AND humans[mh]", "no MeSH headings"),
+        ("x AND (Review[pt] OR preprint[pt])", "no study types"), ("x[mh] OR x[tiab]", None),
+        ("x NOT mice[mh]", None), ("x AND preprint[pt]", None), ("2.5 mg OR C#", None), ("Trial #3", None),
+    ],
+)  # fmt: skip
+def test_notes(query, note):
+    notes = read_query(query).notes
+    assert [note in text for text in notes] == ([True] if note else [])
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(TOKENS), min_size=1, max_size=10).map("".join))
+def test_every_suggestion_parses(text):
+    try:
+        query = read_query(text)
+    except QueryError as error:
+        suggestions = error.suggestions
+    else:
+        assert read_query(write(query.tree)).tree == query.tree
+        probes = query.hints.probes
+        # The first counts speak for the readings that need nothing found, and the next for the rest.
+        advice = query.hints.advise([int(probe.only_if_nothing_found) for probe in probes])
+        advice += query.hints.advise([10**index for index in range(len(probes))])
+        suggestions = [each.suggestion for each in advice if each.suggestion]
+    for suggestion in suggestions:
+        assert GAP not in read_query(suggestion.query).terms
