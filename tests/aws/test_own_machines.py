@@ -97,10 +97,11 @@ def test_parallel_answers_as_the_scan_function_does(execute, stack, services, ev
     assert merged["warnings"] == scanned["warnings"]
 
 
-def test_crash_in_a_parallel_costs_only_its_source(execute, stack, services, event):
+def test_crash_in_a_parallel_costs_only_its_source(stack, services, event):
     services.add(*one_of_each())
     crashes_on_a_request = stack.configuration("SearchFunction")["FunctionArn"]
-    text = execute(PARALLEL.replace("ArxivFunctionArn", crashes_on_a_request), event(format="text"))
+    definition = filled_in(PARALLEL.replace("ArxivFunctionArn", crashes_on_a_request), stack)
+    text = run_on_moto(definition, event(format="text"), stack)["output"]  # moto does not quote it
     assert text.count('"id":') == 3
     assert "source arxiv failed: its function gave no result" in text
 
