@@ -144,21 +144,22 @@ def search(step: Step, scanner: Scanner) -> Step:
     started = scanner.clock.monotonic()
     [results] = scanner.run([SourceTask(SOURCES[source], options, list(queries.values()))])
 
+    worth_retrying = []
+    for index, query in queries.items():
+        result = results[query]
+        earlier = folder.load_result(index, source) if attempt > 1 else None
+        if earlier is None or _quality(result) >= _quality(earlier):  # A retry may fare worse.
+            folder.save_result(index, source, result)
+        if _is_worth_retrying(result, earlier):
+            worth_retrying.append(index)
+
     first_wait = int(env_variable("LITCOACH_RETRY_SECONDS") or _DEFAULT_RETRY_SECONDS)
     wait_seconds = first_wait * 2 ** (attempt - 1)
     may_retry = attempt < _MAX_ATTEMPTS
     if seconds_left is not None:
         seconds_left -= scanner.clock.monotonic() - started + wait_seconds
         may_retry = may_retry and seconds_left > 0
-
-    to_retry = []
-    for index, query in queries.items():
-        result = results[query]
-        earlier = folder.load_result(index, source) if attempt > 1 else None
-        if earlier is None or _quality(result) >= _quality(earlier):  # A retry may fare worse.
-            folder.save_result(index, source, result)
-        if may_retry and _is_worth_retrying(result, earlier):
-            to_retry.append(index)
+    to_retry = worth_retrying if may_retry else []
 
     facts = {"source": source, "attempt": attempt, "again": len(to_retry)}
     logger.info("search finished", extra=facts)
