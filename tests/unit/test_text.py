@@ -125,3 +125,43 @@ def test_standing(title, abstract, note, verdict):
     found = standing(title, abstract, note)
     assert found.withdrawn == (verdict == "withdrawn")
     assert found.retracted == (verdict == "retracted")
+
+
+@pytest.mark.parametrize(
+    ("sent", "read"),
+    [
+        ("BACKGROUNDHIV spreads.", "BACKGROUND: HIV spreads."),
+        ("So. AUTHOR SUMMARYBZ-4 hums.", "So. AUTHOR SUMMARY: BZ-4 hums."),
+        ("So. MATERIALS AND METHODSPCR ran.", "So. MATERIALS AND METHODS: PCR ran."),
+        ("METHODOLOGYPCR ran.", "METHODOLOGY: PCR ran."),
+        ("RESULTSSOD1 rose.", "RESULTS: SOD1 rose."),
+        ("SOD1 rose. CONCLUSIONSOD1 acts.", "SOD1 rose. CONCLUSION: SOD1 acts."),
+        ("RESULTST cells rose.", "RESULTS: T cells rose."),
+        ("IMPORTANCES. aureus grows.", "IMPORTANCE: S. aureus grows."),
+        ("Bees.\n\nDESIGNRCT in hives.", "Bees. DESIGN: RCT in hives."),
+        ("AIMHIV is rare. We seek HIV.", "AIM: HIV is rare. We seek HIV."),
+        ("{partial}x, {triangleup}abc, 5 {o}C", "∂x, △abc, 5 ºC"),
+        ("[~=]2, a[&lt;=&gt;]b, x [isin] y, 5[prime]", "≃2, a⇔b, x ∈ y, 5′"),
+        ("Bee&[ndash]borne. [tpltrtarr]Hives", "Bee–borne. ➢ Hives"),
+        ("A 2.1 [A] map from T[o]hoku", "A 2.1 Å map from Tohoku"),
+    ],
+)
+def test_stuck_capitals_and_spelled_symbols_are_restored(sent, read):
+    assert clean_abstract(sent) == read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "RESULTING HIVES HUM. ABSTRACTION HELPS. BACKGROUNDS VARY.",
+        "MATERIALS AND METHODS: Bees.",
+        "AIMP1 binds. IMPACTT is a trial.",
+        "METHODX works. METHODX is free.",
+        "Median [range], [female], [Pi], [AMP], [beta] and [95% CI].",
+        "Lp[a], benzo[a]pyrene, rs12[A] and x[i].",
+        "Arms 1 [A] and 2 [B].",
+        r"\textbf{in}side, k_{in} and {a}",
+    ],
+)
+def test_real_words_acronyms_and_brackets_stay(text):
+    assert clean_abstract(text) == text

@@ -4,6 +4,7 @@ https://github.com/cyanheads/biorxiv-mcp-server/issues/47
 """
 
 import re
+from collections.abc import Callable
 
 # A heading is known by its last word, which is one of these.
 _USUAL = (
@@ -19,7 +20,7 @@ _RARER = (
     "|rationale|registration|relevance|settings?|strategy|study|subjects|synopsis|synthesis|teaser"
     # Alone, these start the names of tools: PointNet, SourceTracker.
     "|(?:key|main) points?|(?:data|funding) sources?|summary line|bigger picture|study type"
-    "|(?:study|data) selection|registration number"
+    "|(?:study|data) selection|registration number|statistical tests"
 ).replace(" ", "[ ]")
 
 # "… lakes. 2. Materials and MethodsWe …"
@@ -37,6 +38,19 @@ _STUCK_HEADING = re.compile(
                | [α-ω] ) \w* ) )""",
     re.VERBOSE,
 )
+# "… lakes. AUTHOR SUMMARYHIV …", where no change of case shows the heading's end.
+_IN_CAPITALS = f"{_RARER}|{_USUAL}".upper()  # METHODOLOGY is tried before METHOD.
+_STUCK_CAPITALS = re.compile(
+    rf"""[.:?)\]\n] [ ]{{0,2}}
+         (?: \d{{1,2}} [.)]? [ ]? )? (?=[A-Z]{{2}})
+         (?P<first> (?: [A-Z&,-]{{1,20}} [ /] ){{0,7}}? )
+         (?! (?:{_IN_CAPITALS}) \b )              # RESULTS is not RESULT and S
+         (?P<last> {_IN_CAPITALS} )
+         (?P<stuck> [A-Z0-9] \w{{0,40}} )""",
+    re.VERBOSE,
+)
+_REST_OF_A_SPECIES = re.compile(r"\. [a-z]{4}")  # what follows the S of "S. aureus"
+_MIN_SURE_HEADING_LETTERS = 9  # A shorter one may start an acronym: IMPACTT.
 _MAX_HEADINGS = 100  # Each one costs a pass over the text.
 _MAX_GENE_LETTERS = 3
 _CAPITAL_IN_A_WORD = re.compile(r"[A-Z](?<=[a-z]{4}.)[a-z]*")  # the "We" of "plansWe"
@@ -50,6 +64,17 @@ def part_headings(text: str) -> str:
     text = _STUCK_HEADING.sub(_part_listed_heading, text, count=_MAX_HEADINGS)
     text = _CAPITAL_IN_A_WORD.sub(_part_other_heading, text)
     return text[1:]
+
+
+def part_capital_headings(text: str, is_word: Callable[[str], bool]) -> str:
+    """Do the same where both the heading and the next word are in capitals: "BACKGROUNDHIV".
+
+    `is_word` tells whether a word in lower case is a real one, which must stay whole.
+    """
+    parted = _STUCK_CAPITALS.sub(
+        lambda match: _part_capitals(match, is_word), f"\n{text}", count=_MAX_HEADINGS
+    )
+    return parted[1:]
 
 
 def _part_listed_heading(match: re.Match[str]) -> str:
@@ -69,6 +94,43 @@ def _is_heading(last_word: str, stuck: str, text: str) -> bool:
         return is_usual and last_word[0].isupper()
     # A name such as "DesignFlow" recurs, and a heading does not.
     return stuck in _SENTENCE_OPENERS or text.count(last_word + stuck) == 1
+
+
+def _part_capitals(match: re.Match[str], is_word: Callable[[str], bool]) -> str:
+    """Return what _STUCK_CAPITALS matched, with a colon after its heading if it has one."""
+    text = match.string
+    last_word, stuck = match["last"], match["stuck"]
+    whole = last_word + stuck
+    is_species = len(stuck) == 1 and _REST_OF_A_SPECIES.match(text, match.end())
+    if is_word(whole.lower()) and not is_species:
+        return match[0]  # RESULTING
+    if text.count(whole) > 1:
+        return match[0]  # A name recurs, and a heading does not.
+
+    # The S of CONCLUSIONSARS may belong to either side. The rest of the text can tell.
+    has_singular = last_word.endswith("S") and re.fullmatch(_IN_CAPITALS, last_word[:-1])
+    if has_singular and _stands_alone(f"S{stuck}", text) and not _stands_alone(stuck, text):
+        stuck = f"S{stuck}"
+
+    if _looks_like_heading(match) or _stands_alone(stuck, text):
+        return f"{match[0].removesuffix(stuck)}: {stuck}"
+    return match[0]
+
+
+def _looks_like_heading(match: re.Match[str]) -> bool:
+    """Return whether the capitals that _STUCK_CAPITALS matched are a heading by form or place."""
+    last_word = match["last"]
+    if len(last_word) <= _MAX_GENE_LETTERS:
+        return False  # AIMP1 is a gene.
+    is_usual = last_word != "AIMS" and re.fullmatch(_USUAL, last_word.lower()) is not None
+    is_long = len(match["first"] + last_word) >= _MIN_SURE_HEADING_LETTERS
+    starts_later_line = match.start() > 0 and "\n" in match[0]
+    return is_usual or is_long or starts_later_line
+
+
+def _stands_alone(term: str, text: str) -> bool:
+    """Return whether the text has the term as a word. One character proves nothing."""
+    return len(term) > 1 and term in re.findall(r"\w+", text)
 
 
 def _part_other_heading(match: re.Match[str]) -> str:

@@ -5,23 +5,12 @@ between its parts and C_X at its end, each stuck to the words around it:
 https://github.com/cyanheads/biorxiv-mcp-server/issues/48
 """
 
-import html
 import re
-from html.entities import html5
 
-from litcoach._text.folding import GREEK
-from litcoach._text.headings import part_headings
-from litcoach._text.plain import superscript, without_markup
-
-# Most of the names in braces are also HTML's. These are not, or mean something else there.
-_SYMBOLS = GREEK | {
-    "varepsilon": "ε", "varphi": "φ", "vartheta": "θ", "+/-": "±", "-/+": "∓", "middle dot": "·",
-    "degrees": "°", "blacksquare": "■", "infty": "∞", "per thousand": "‰", "whitebullet": "◦",
-    "lozenge": "◊", "trade mark": "™", "perp": "⊥", "sim": "∼", "ll": "≪", "gg": "≫",
-} | {f"superscript {digit}": superscript(digit) for digit in "0123456789"}  # fmt: skip
-_ARROWS = {"-&gt;": "→", "&lt;-": "←", "&lt;-&gt;": "↔", "=&gt;": "⇒", "~": "~"}
-_BRACED = re.compile(r"\{([^{}]{2,20})\}")
-_BRACKETED = re.compile(rf"\[(&[A-Za-z]{{2,12}};|{'|'.join(_ARROWS)})\]")
+from litcoach._query.variants import lexicon
+from litcoach._sources.preprints.symbols import with_symbols
+from litcoach._text.headings import part_capital_headings, part_headings
+from litcoach._text.plain import without_markup
 
 _SMALL_CAPITALS = re.compile(r"O_SCPLOW(.{0,200}?)C_SCPLOW")  # CO_SCPLOWOMPASSC_SCPLOW is Compass
 _SUBHEADING = re.compile(r"O_ST_ABS(.{0,200}?)[:\s]{0,4}C_ST_ABS")
@@ -58,36 +47,19 @@ _LIST_MARKER = re.compile(r"[OC]_LI")
 
 def clean_title(text: str) -> str:
     """Return a title or a name as one plain line, with its symbols restored."""
-    text = _with_symbols(text)
+    text = with_symbols(text)
     text = _without_markers(text)
     return without_markup(text)
 
 
 def clean_abstract(text: str) -> str:
     """Return an abstract as one plain line, with its symbols restored and headings set apart."""
-    text = _with_symbols(text)
+    text = with_symbols(text)
     text = text.replace(r"\n\n", "\n")  # Old rows have their line breaks escaped.
     text = _without_markers(text)
     text = part_headings(text)
+    text = part_capital_headings(text, lexicon.is_word)
     return without_markup(text)
-
-
-def _with_symbols(text: str) -> str:
-    """Restore the symbols that are spelled out. The export drops α outright, which stays lost."""
-    text = _BRACED.sub(_braced_symbol, text)
-    return _BRACKETED.sub(_bracketed_symbol, text)
-
-
-def _braced_symbol(match: re.Match[str]) -> str:
-    """Return the symbol for a name such as {beta}, or the text as it is if it names none."""
-    name = match[1]
-    return _SYMBOLS.get(name) or html5.get(f"{name};", match[0])
-
-
-def _bracketed_symbol(match: re.Match[str]) -> str:
-    """Return the symbol for an arrow or an entity such as [&ge;]."""
-    spelling = match[1]
-    return _ARROWS.get(spelling) or html.unescape(spelling)
 
 
 def _without_markers(text: str) -> str:
