@@ -207,3 +207,10 @@ def test_revision_of_an_absorbed_preprint_is_known_by_its_url():
     url = "https://www.biorxiv.org/content/10.1101/1v{}".format
     old = record("pubmed", also_versions=[{"server": "biorxiv", "url": url(1)}])
     assert merges(old, record("biorxiv", "Retitled", id="10.1101/1", url=url(2)))
+
+
+@pytest.mark.parametrize("abstract", ["N/A", "None.", "tbc", "No abstract is available."])
+def test_abstract_that_says_nothing_counts_as_empty(abstract):
+    assert not merges(record("pubmed", abstract=abstract), record("pubmed", abstract=abstract))
+    retitled = record("pubmed", "Foraging range of wild honey bees across northern meadows")
+    assert merges(retitled, record("biorxiv", abstract=abstract), mode="thorough")

@@ -29,6 +29,13 @@ _COUNTING = (
     "i ii iii iv v vi vii viii ix",
 )
 
+# A note in place of an abstract, such as "No abstract is available", has only these words.
+_PLACEHOLDER_WORDS = frozenset(
+    "abstract an applicable article available for has is no none not provided required there this "
+    "unavailable".split()
+)
+
+_MIN_ABSTRACT_CHARACTERS = 12
 _MAX_MARKS = 50
 _STEM_LETTERS = 6
 _MIN_SUBJECT_WORD_LETTERS = 4
@@ -108,9 +115,15 @@ class Profile:
 
     @cached_property
     def abstract(self) -> str:
-        """Return the abstract as folded words, without its markup."""
+        """Return the abstract as folded words, without its markup.
+
+        One such as "N/A" says nothing about the paper, and counts as empty.
+        """
         words = folded_words(without_markup(self.paper.abstract))
-        return " ".join(words)
+        abstract = " ".join(words)
+        if len(abstract) < _MIN_ABSTRACT_CHARACTERS or _PLACEHOLDER_WORDS.issuperset(words):
+            return ""
+        return abstract
 
     @cached_property
     def abstract_stems(self) -> frozenset[str]:
