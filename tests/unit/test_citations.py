@@ -1,5 +1,7 @@
 """What each citation format says of a record, read back by parsers that we did not write."""
 
+import csv
+
 import bibtexparser
 import pytest
 import rispy
@@ -176,3 +178,29 @@ def test_bibtex_keys_differ_in_more_than_letter_case():
 
 def test_link_cannot_break_a_bibtex_field():
     assert bibtex(record(doi="10.5555/a}b\\c d"))["doi"] == "10.5555/a%7Db%5Cc%20d"
+
+
+@pytest.mark.parametrize(
+    ("details", "keywords"),
+    [
+        ({"keywords": ["newt", "eft"], "headings": ["Ponds"]}, ["newt", "eft", "Ponds"]),
+        ({"journal": "Newt Letters"}, ["newt"]),
+        (None, ["newt"]),
+    ],
+)
+def test_ris_has_the_matched_terms_and_then_the_papers_own(details, keywords):
+    assert ris(record(details, matched_keywords=["newt"]))["keywords"] == keywords
+
+
+@pytest.mark.parametrize(
+    ("paper", "year"),
+    [
+        (record(), "2026"),
+        (record({"publication_date": "2027-01-01", "publication_date_precision": "year"}), "2027"),
+        (record(date=None), ""),
+    ],
+)
+def test_csv_ends_with_the_year_of_the_citation(paper, year):
+    header, row = csv.reader(litcoach.export([paper], "csv").splitlines())
+    assert (header[-1], row[-1]) == ("year", year)
+    assert ris(paper).get("year", "") == year

@@ -29,6 +29,8 @@ DETAILS = {
     "authors_truncated": False,
     "declared_links": ["10.5555/b"],
     "merged": [MERGE],
+    "keywords": ["newt"],
+    "headings": ["Salamandridae/growth & development"],
 }
 
 
@@ -118,3 +120,9 @@ def test_wrong_type_in_details_is_a_value_error(details):
 def test_wrong_type_in_a_version_is_a_value_error(version):
     with pytest.raises(ValueError, match=r"record 0: .*also_versions"):
         dedupe([record(None) | {"also_versions": [version]}])
+
+
+@pytest.mark.parametrize("name", ["keywords", "headings"])
+def test_dedupe_keeps_the_primarys_keywords_and_headings(name):
+    [merged] = dedupe([record(DETAILS), record({"kind": "preprint"}, "arxiv")])
+    assert merged["details"][name] == DETAILS[name]

@@ -108,9 +108,12 @@ def export_page(
 
 def _csv(rows: Sequence[Row], added_columns: Sequence[str]) -> str:
     """Write records as CSV, with columns for details if any record has them."""
+    from litcoach._output.citation import citation_of  # a scan does not need it
+
     columns = [*added_columns, *_COLUMNS.split()]
     if any("details" in row for row in rows):
         columns += _DETAIL_COLUMNS.split()
+    columns.append("year")  # Last, since callers may read the other columns by position.
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)  # some spreadsheets also split at ";"
     writer.writerow(columns)
@@ -119,6 +122,7 @@ def _csv(rows: Sequence[Row], added_columns: Sequence[str]) -> str:
         fields["also_versions"] = [version["url"] for version in row["also_versions"]]
         merges = fields.get("merged", ())
         fields["merged"] = [f"{merge['id']} ({merge['rule']})" for merge in merges]
+        fields["year"] = citation_of(row).date[0]
         writer.writerow(_cell(fields.get(column)) for column in columns)
     return text.getvalue()
 

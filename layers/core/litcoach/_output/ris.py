@@ -44,9 +44,20 @@ def _fields(row: Mapping[str, Any]) -> Iterator[tuple[str, str | None]]:
     yield "UR", row["url"]
     yield "L1", row["pdf_url"]
     yield "AN", row["id"]
-    for keyword in row["matched_keywords"]:
+    for keyword in _keywords(row):
         yield "KW", keyword
     yield "N1", _notes(citation)
+
+
+def _keywords(row: Mapping[str, Any]) -> list[str]:
+    """Return the terms that matched, then the paper's own keywords and headings, each once."""
+    details = row.get("details") or {}
+    own = [*(details.get("keywords") or ()), *(details.get("headings") or ())]
+    keywords = list(row["matched_keywords"])
+    for keyword in own:
+        if keyword not in keywords:
+            keywords.append(keyword)
+    return keywords
 
 
 def _notes(citation: Citation) -> str:

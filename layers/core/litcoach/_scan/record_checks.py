@@ -26,7 +26,14 @@ _DETAIL_TYPES = {
     "is_notice": bool,
     "authors_truncated": bool,
 }
-_DETAIL_LISTS = {"categories": str, "group_authors": str, "declared_links": str, "merged": dict}
+_DETAIL_LISTS = {
+    "categories": str,
+    "group_authors": str,
+    "declared_links": str,
+    "merged": dict,
+    "keywords": str,
+    "headings": str,
+}
 _DETAIL_CHOICES = {"kind": get_args(PaperKind), "publication_date_precision": get_args(Precision)}
 _MERGE_STRINGS = ("id", "source", "doi", "pdf_url", "rule")
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false"}

@@ -81,6 +81,8 @@ def _details(work: Work) -> Details:
         "authors_truncated": paper.authors_truncated,
         "declared_links": list(dict.fromkeys(links)),
         "merged": _merges(work),
+        "keywords": list(paper.keywords),
+        "headings": list(paper.headings),
     }
 
 
@@ -137,6 +139,8 @@ def to_paper(record: LooseRecord) -> Paper:
         publication_date=_unpadded_date(details),
         version=details.get("version"),
         categories=details.get("categories") or (),
+        keywords=details.get("keywords") or (),
+        headings=details.get("headings") or (),
         group_authors=details.get("group_authors") or (),
         authors_truncated=bool(details.get("authors_truncated")),
     )
