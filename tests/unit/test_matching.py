@@ -44,6 +44,7 @@ BOTH_WAYS = """
     ionising / ionizing; antitumor / antitumour; labeled / labelled; disc / disk; adapters / adaptors
     type II diabetes / type 2 diabetes; factor VIII / factor 8; E. coli / Escherichia coli
     Mycobacterium tuberculosis / M. tuberculosis; CD4+ / CD4; STEM CELL / stem cell; COVID-19 / covid-19
+    hydroxyvitamin / hydroxy vitamin; gas / gases; RNase / RNases
 """
 ONE_WAY = r"""
     NF-κB / NF-$\kappa$B; in vivo / \textit{in vivo}; Schrödinger / Schr\"odinger
@@ -53,6 +54,8 @@ ONE_WAY = r"""
     MET / Met; SET / SETs; set / SET; RA / RAs; CD4- / CD4- cells; CD4+ / CD4⁺; C++ / C++; C# / C#; C / C++
     neurodegen* / neurodegenerative; "language model*" / language modelling; "Sgr A*" / Sgr A; tumor* / tumours
     "gene* therap*" / genetic therapies; escherichia coli / E. coli; What is RNA? / what is RNA
+    regulatory T cell / regulatory T (Treg) cells; T-cell / T (Treg) cells; IL-6-induced / IL-6 (B2)-induced
+    peptide-1 receptor / peptide-1 (GLP-1) receptor; factor α level / factor α (TNF) levels; pancreases / pancreas
 """
 NEVER = """
     RNA / internal; Cas9 / Cas90; IL-1 / IL-10; 1,3-butadiene / 13-butadiene; AD / A-D
@@ -67,6 +70,7 @@ NEVER = """
     type II diabetes / type 1 diabetes; chromosome 10 / chromosome X; PD-1 / PDI; E. coli / every coli
     breast cancer / breast and ovarian cancer; Breast cancer / B. cancer; neurodegen* / antineurodegenerative
     receptor cell / receptor (which is a far longer aside) cell
+    RNases / RNAs; DNases / DNAs; Cas / cases; cryo-EM / cryo-SEM; micro-CT / micro-SCT; IL-6 / IL (or) 6
 """
 
 

@@ -1,6 +1,6 @@
 """A query in a service's own language, and cutting it into parts that the service will take."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 
 
@@ -44,7 +44,7 @@ def _join(operator: str, parts: Iterable[Clause], decided_by: Joined) -> Clause:
     """
     flat: list[Clause] = []
     for part in parts:
-        flat += _operands(part, operator)
+        flat += operands(part, operator)
     unique = tuple(dict.fromkeys(flat))
     if decided_by in unique:
         return decided_by
@@ -53,11 +53,19 @@ def _join(operator: str, parts: Iterable[Clause], decided_by: Joined) -> Clause:
     return Joined(operator, unique)
 
 
-def _operands(clause: Clause, operator: str) -> tuple[Clause, ...]:
+def operands(clause: Clause, operator: str) -> tuple[Clause, ...]:
     """Return the clause's parts if this operator joins them, and otherwise the clause alone."""
     if isinstance(clause, Joined) and clause.operator == operator:
         return clause.parts
     return (clause,)
+
+
+def follows_from(clause: Clause, satisfied: Set[Clause]) -> bool:
+    """Return whether a paper that satisfies these clauses is sure to satisfy this one."""
+    if isinstance(clause, str):
+        return clause in satisfied
+    verdicts = [follows_from(part, satisfied) for part in clause.parts]
+    return all(verdicts) if clause.operator == "AND" else any(verdicts)
 
 
 def alternatives(clause: Clause, room: int, size: Callable[[str], int]) -> Iterator[str]:
@@ -65,7 +73,7 @@ def alternatives(clause: Clause, room: int, size: Callable[[str], int]) -> Itera
 
     `size` measures a clause in the unit of `room`, such as characters of a URL.
     """
-    for part in _operands(clause, "OR"):
+    for part in operands(clause, "OR"):
         if isinstance(part, str) or size(str(part)) <= room:
             yield str(part)
         else:

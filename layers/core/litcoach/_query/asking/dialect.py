@@ -4,14 +4,24 @@ An exclusion is never sent, as the service's stemming or case folding would excl
 matcher does. A phrase is sent as its words, all of which must occur: only so can a service be
 asked for "enzyme (ACE) inhibitor". The matcher then throws out what is not a hit.
 
-A "word" here is a run of pieces that no bracket can come between, such as H5N1 or "T cell".
+A "word" here is a run of pieces that no bracket can come between, such as H5N1 or IL-6.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
+from itertools import combinations
 
-from litcoach._query.asking.clauses import ANYTHING, NOTHING, Clause, all_of, any_of
+from litcoach._query.asking.as_typed import typed_words
+from litcoach._query.asking.clauses import (
+    ANYTHING,
+    NOTHING,
+    Clause,
+    all_of,
+    any_of,
+    follows_from,
+    operands,
+)
 from litcoach._query.asking.writings import indexed_forms, writings
 from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Or, Term
 from litcoach._query.variants import lexicon
@@ -40,6 +50,7 @@ class Dialect(ABC):
     stop_words: Set[str] = frozenset()  # The service's index may leave these out.
     # Lucene's usual index keeps accents, Greek letters and decimals such as 2.5 as they are.
     indexes_as_written = False
+    finds_plurals = False  # An index of stems finds "cells" when it is asked for "cell".
     judges_tags = False  # Only PubMed knows a paper's type or language.
 
     @abstractmethod
@@ -97,8 +108,29 @@ class Dialect(ABC):
         has_prefix = any(piece.is_prefix for piece in term.pieces)
         if len(words) >= 3 and not has_space and not has_prefix:
             as_one_word = "".join(piece.forms[0] for piece in term.pieces)
-            return any_of([clause, self._any_writing([as_one_word], words[-1], term.field)])
-        return clause
+            clause = any_of([clause, self._any_writing([as_one_word], words[-1], term.field)])
+        return clause if has_prefix else self._with_typed_text(term, clause)
+
+    def _with_typed_text(self, term: Term, clause: Clause) -> Clause:
+        """Add the text as it was typed, unless the clause is sure to find that already.
+
+        The writings are made from folded pieces, and are limited in number. So they may lack
+        what an index has for the text itself, such as "co₂".
+        """
+        words = typed_words(term.text, as_written=self.indexes_as_written)[:_MAX_PIECES]
+        satisfied: set[Clause] = set()
+        for start, stop in combinations(range(len(words) + 1), 2):
+            writing = " ".join(words[start:stop])
+            satisfied.update(operands(self.phrase(writing, term.field), "OR"))
+            if self.finds_plurals:
+                singular = writing.removesuffix("s")
+                satisfied.update(operands(self.phrase(singular, term.field), "OR"))
+
+        while len(" ".join(words)) > _MAX_WRITING_CHARACTERS:
+            words.pop()
+        if not words or follows_from(clause, satisfied):
+            return clause
+        return any_of([clause, self.phrase(" ".join(words), term.field)])
 
     def _require_every_word(self, term: Term, words: Sequence[_Word]) -> Clause:
         """Require each word: alone, joined to the one before, or joined to the one after."""

@@ -11,14 +11,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice, product
 
 from litcoach._query.tree import Term
-from litcoach._query.variants import forms
+from litcoach._query.variants import splits
 from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import folded_words
 
 MAX_WRITINGS = 48
 
 _PART_BY_CAPITALS = re.compile(r"[A-Z]?[a-z]+|[A-Z]{2,}s?|.")  # "Mn" and "SOD" in MnSOD
-_WORD_WITH_APOSTROPHE = re.compile(r"[^\W\d_]+(?:'[^\W\d_]{2,})?")
+_WORD_WITH_APOSTROPHE = re.compile(r"[^\W\d_]+(?:'(?!s\b)[^\W\d_]+)?")
 
 
 def writings(pieces: Sequence[Piece], forms_of: Callable[[Piece], Iterable[str]]) -> list[str]:
@@ -42,19 +42,19 @@ def indexed_forms(term: Term, piece: Piece) -> Iterator[str]:
     # An index has "co-infection" as two words.
     if not piece.is_prefix:
         for form in piece.forms:
-            if form.isalpha():
-                yield from forms.hyphenated(form)
+            yield from splits.hyphenated(form)
 
     # MnSOD may be written Mn-SOD.
     parts = _PART_BY_CAPITALS.findall(piece.typed)
     if len(parts) > 1 and all(len(part) > 1 for part in parts):
         yield " ".join(parts).lower()
 
-    # An index may keep the accents that were typed, or the apostrophe of O'Brien.
+    # An index may keep the accents that were typed, or the apostrophe of O'Brien and "doesn't".
     typed = unicodedata.normalize("NFC", term.text).lower().replace("’", "'")
     for word in _WORD_WITH_APOSTROPHE.findall(typed):
         if folded_words(word) == [piece.forms[0]]:
             yield word
+            yield word.replace("'", "’")
 
 
 def _joints(before: Piece, piece: Piece) -> Sequence[str]:

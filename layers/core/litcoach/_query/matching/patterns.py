@@ -21,6 +21,7 @@ _GAP = f"[{SEPARATORS}]++"
 _ANY_HYPHENS = "-*+"
 _REST_OF_WORD = r"\w*+"
 _END_OF_WORD = r"(?!\w)"
+_NO_LETTER_FOLLOWS = r"(?![^\W\d])"
 _FULL_STOP_FOLLOWS = r"(?=\.)"
 _NO_GREEK_FOLLOWS = rf"(?![{SEPARATORS}]*+(?:{'|'.join(GREEK)})\b)"
 _NUMBER_STARTS = r"(?<!\w)(?=\d)"
@@ -129,12 +130,18 @@ def _forms_regex(piece: Piece, *, is_first: bool) -> str:
         first_letter = _letters_regex(letters[0], hyphens="")
         return first_letter + boundary + _letters_regex(letters[1:], hyphens)
 
+    def after(form: str) -> str:
+        # An added s ends the word, or "cryo-EM" would find "cryo-SEM" as "cryos" and "EM".
+        has_added_s = form.endswith("s") and not piece.forms[0].endswith("s")
+        return _NO_LETTER_FOLLOWS if has_added_s and not piece.is_prefix else ""
+
     stem = commonprefix(piece.forms)
     if not stem:
-        return _either([start_regex(form) for form in piece.forms])
-    endings = [form.removeprefix(stem) for form in piece.forms]
-    endings.sort(key=len, reverse=True)
-    return start_regex(stem) + _either([_letters_regex(ending, hyphens) for ending in endings])
+        return _either([start_regex(form) + after(form) for form in piece.forms])
+    endings = []
+    for form in sorted(piece.forms, key=len, reverse=True):
+        endings.append(_letters_regex(form.removeprefix(stem), hyphens) + after(form))
+    return start_regex(stem) + _either(endings)
 
 
 def _letters_regex(letters: str, hyphens: str) -> str:

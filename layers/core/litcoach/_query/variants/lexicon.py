@@ -1,7 +1,7 @@
 """The word lists in data/, each read on first use. data/NOTICE says where they come from."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -34,6 +34,20 @@ def is_everyday(word: str) -> bool:
 def is_word(word: str) -> bool:
     """Return whether the word is in the list at all, however rare it is."""
     return _tier(word) is not None
+
+
+def is_listed(word: str) -> bool:
+    """Return whether the list has this very word, and not just the word without its last s."""
+    return _listed_tier(word) is not None
+
+
+def words_starting_with(letters: str) -> Iterator[str]:
+    """Yield the listed words that start with these letters."""
+    lines = _lines("words")
+    for index in range(bisect_left(lines, letters), len(lines)):
+        if not lines[index].startswith(letters):
+            return
+        yield lines[index].partition(" ")[0]
 
 
 def plurals_of(word: str) -> Sequence[str]:

@@ -6,14 +6,14 @@ from, with the runs `before` and `after` it. Beyond either end of the term, a ne
 
 from dataclasses import dataclass, replace
 
-from litcoach._query.variants import capitals, forms, lexicon
+from litcoach._query.variants import capitals, forms, lexicon, splits
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
 from litcoach._query.variants.runs import WILDCARD, Run, read_runs
 from litcoach._query.variants.spelling import spellings
 from litcoach._text.folding import DANGLING
 
 _MAX_UNSPLIT_CAPITALS = 6  # A short word in capitals is an acronym, and no compound.
-_MIN_LETTERS_BEFORE_BRACKET = 3
+_MIN_LETTERS_BESIDE_BRACKET = 3
 
 _START_OF_TERM = Run(" ", "")
 
@@ -90,7 +90,7 @@ def _forms_of(before: Run, run: Run, after: Run) -> list[str]:
     is_acronym = run.typed.isupper() and len(run.typed) <= _MAX_UNSPLIT_CAPITALS
     if not is_acronym:
         for form in found.copy():
-            found += forms.written_apart(form)
+            found += splits.written_apart(form)
 
     if run.gap and not after.typed.isdecimal():
         found += forms.other_numeral(run.word, before.word)
@@ -127,13 +127,21 @@ def _may_close(before: Run, run: Run) -> bool:
 def _may_follow_bracket(before: Run, run: Run) -> bool:
     """Return whether a text may put an abbreviation in brackets between two runs.
 
-    An abbreviation stands after a word, and not inside a symbol such as NF-κB.
+    It may follow a word, as in "interleukin (IL)-6". It may also follow a letter or a number, as
+    in "T (Treg) cell", but it does not stand inside a symbol such as NF-κB or IL-6.
     """
-    if len(before.typed) < _MIN_LETTERS_BEFORE_BRACKET or not before.typed.isalpha():
+    if not before.typed or not run.gap:
         return False
-    if before.is_symbol:
-        return " " in run.gap
-    return bool(run.gap)
+    has_space = " " in run.gap
+    if _is_long_word(before) and (has_space or not before.is_symbol):
+        return True
+    if len(before.typed) == 2 and before.typed.isalpha():
+        return False  # "AI model" would have to be asked for as "AI" and "model", and for little.
+    return not run.is_symbol and (has_space or _is_long_word(run))
+
+
+def _is_long_word(run: Run) -> bool:
+    return len(run.typed) >= _MIN_LETTERS_BESIDE_BRACKET and run.typed.isalpha()
 
 
 def _is_genus_initial(run: Run, after: Run) -> bool:

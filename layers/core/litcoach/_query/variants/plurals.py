@@ -36,7 +36,7 @@ def singulars(word: str) -> Sequence[str]:
     without_s = word[:-1]
     if re.search("..ies$", word):
         found.append(f"{word[:-3]}y")  # antibodies
-    elif re.search("(?:s|x|z|ch|sh|...o)es$", word) and not lexicon.is_common(without_s):
+    elif _ends_in_added_es(word):
         found.append(word[:-2])  # patches
     if re.search("..[eoy]ses$", word) and not lexicon.is_word(without_s):
         found.append(f"{word[:-2]}is")  # mitoses
@@ -53,13 +53,27 @@ def plurals(word: str) -> Sequence[str]:
     if re.search("[eoy]sis$", word):
         return [*found, f"{word[:-2]}es"]  # mitosis
     if word.endswith("s"):
-        return [*found, f"{word}es"]  # virus
+        return [*found, f"{word}es"] if _takes_es(word) else found  # virus
     if re.search(".[^aeiou]y$", word):
         found.append(f"{word[:-1]}ies")  # antibody
     elif re.search("(?:x|z|ch|sh|...o)$", word):
         found.append(f"{word}es")  # patch
     # A plain s is always added, as it is also the possessive with its apostrophe folded away.
     return [*found, f"{word}s"]
+
+
+def _ends_in_added_es(word: str) -> bool:
+    """Return whether a plural may be its singular with "es" added."""
+    if word.endswith("ases") and not _takes_es(word[:-2]):
+        return False  # RNases are enzymes, and not RNAs.
+    return bool(re.search("(?:s|x|z|ch|sh|...o)es$", word)) and not lexicon.is_common(word[:-1])
+
+
+def _takes_es(word: str) -> bool:
+    """Return whether a word that ends in s makes its plural with "es". Cas does not: "cases"."""
+    if word.endswith(("ss", "us")) or word in _NOT_PLURALS or lexicon.is_listed(word):
+        return True
+    return not word.endswith("as") and not lexicon.is_word(f"{word}e")
 
 
 def _is_regular_plural(word: str) -> bool:

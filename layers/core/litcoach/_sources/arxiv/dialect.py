@@ -25,7 +25,8 @@ _ENDING = re.compile(
     re.VERBOSE,
 )
 _NAME_WITH_VERSION = re.compile(r"[a-z]{3,}\d+")  # "qwen2"
-_FORMULA = re.compile(r"[a-z]+ \d{1,2}(?: [a-z]+(?: \d{1,2})?)*")  # "mos 2", "bi 2 se 3"
+# "mos 2", "bi 2 se 3", "pm 2.5"
+_FORMULA = re.compile(r"[a-z]+ \d{1,2}(?:\.\d+)?(?: [a-z]+(?: \d{1,2})?)*")
 _SPACE_BEFORE_SUBSCRIPT = re.compile(r"(?<=[a-z]) (?=\d)")
 # MoS$_2$ is indexed as "mos" and "_2", and MoS$_{2}$ and MoS_2 differently again.
 _SUBSCRIPT_MARKS = (" _", " _ ", "_")
@@ -38,6 +39,7 @@ class _ArxivDialect(Dialect):
 
     stop_words = LUCENE_STOP_WORDS
     indexes_as_written = True
+    finds_plurals = True
 
     def phrase(self, writing: str, field: Field) -> Clause:
         """Return a clause for words side by side."""

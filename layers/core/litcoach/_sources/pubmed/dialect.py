@@ -33,7 +33,7 @@ class _PubmedDialect(Dialect):
 
         A plain quoted phrase finds nothing unless it is in the phrase index. ~0 needs none.
         """
-        words = re.sub("[.,']", " ", writing)
+        words = re.sub("[.,'’]", " ", writing)
         proximity = ":~0" if " " in words else ""
         return f'"{words}"[{_text_tag(field)}{proximity}]'
 
