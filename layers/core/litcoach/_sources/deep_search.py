@@ -29,7 +29,7 @@ _PAPERS_TO_TRY = 2  # one may have been revised since it was indexed
 TermsOf = Callable[[Paper], Sequence[str]]
 
 
-class Found(NamedTuple):
+class SearchListing(NamedTuple):
     """What a search listed."""
 
     total: int
@@ -62,7 +62,7 @@ class SearchChecks(ABC):
         """Send a search, past the cache, and return some of its papers."""
 
     @abstractmethod
-    def find(self, text: str) -> Found:
+    def find(self, text: str) -> SearchListing:
         """Send a search for the sample's day, past the cache, and return what it listed."""
 
     def common_checks(self, name: str, results: str) -> list[DeepCheck]:
@@ -140,7 +140,7 @@ class SearchChecks(ABC):
         seen = self._find_again(self._phrase_targets(), clause_for)
         return f"{seen}, at the end of a full query"
 
-    def check_listing(self, target: Target, found: Found) -> None:  # noqa: B027 (it is optional)
+    def check_listing(self, target: Target, found: SearchListing) -> None:  # noqa: B027 (it is optional)
         """Raise UpstreamError if a search that found its paper is wrong in some other way."""
 
     def _find_again(self, targets: Sequence[Target], clause_for: Callable[[Target], Clause]) -> str:

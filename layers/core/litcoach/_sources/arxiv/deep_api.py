@@ -13,7 +13,7 @@ from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
 from litcoach._sources.deep import DeepCheck
-from litcoach._sources.deep_search import Found, SearchChecks
+from litcoach._sources.deep_search import SearchChecks, SearchListing
 
 _SAMPLE_SIZE = 50
 _RESULTS = "arXiv's results for old windows or when DataCite fails"
@@ -40,10 +40,10 @@ class _ArxivChecks(SearchChecks):
         """Return the first few papers of a search."""
         return self._first_page(text, day, _SAMPLE_SIZE)[1]
 
-    def find(self, text: str) -> Found:
+    def find(self, text: str) -> SearchListing:
         """Return the papers on a search's first page, which is as large as a scan's."""
         total, papers = self._first_page(text, self.day, PAGE_SIZES[0])
-        return Found(total, {paper.id for paper in papers})
+        return SearchListing(total, {paper.id for paper in papers})
 
     def _first_page(self, text: str, day: date, size: int) -> tuple[int, list[Paper]]:
         page = fetch_page(self.client, text, [day], 0, size)

@@ -9,7 +9,7 @@ from litcoach._model.paper import Paper
 from litcoach._sources.checks import check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.deep import DeepCheck, is_far_below, no_papers_on, settled_weekdays
-from litcoach._sources.deep_search import Found, SearchChecks
+from litcoach._sources.deep_search import SearchChecks, SearchListing
 from litcoach._sources.preprints.europepmc import DIALECT, FIRST_CURSOR, EuropePmcSearch
 from litcoach._sources.preprints.hosts import services
 from litcoach._sources.preprints.paging import fetch_page
@@ -68,10 +68,10 @@ class _EuropePmcChecks(SearchChecks):
         """Return the papers on a search's first page."""
         return self._first_page(text, day)[1]
 
-    def find(self, text: str) -> Found:
+    def find(self, text: str) -> SearchListing:
         """Return the papers on a search's first page."""
         total, papers = self._first_page(text, self.day)
-        return Found(total, {paper.id for paper in papers})
+        return SearchListing(total, {paper.id for paper in papers})
 
     def _first_page(self, text: str, day: date) -> tuple[int, list[Paper]]:
         try:

@@ -13,7 +13,7 @@ from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED
 from litcoach._sources.client import Client
 from litcoach._sources.deep import DeepCheck, NotTried
-from litcoach._sources.deep_search import Found, SearchChecks, Target
+from litcoach._sources.deep_search import SearchChecks, SearchListing, Target
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.efetch import MAX_BATCH_SIZE, efetch
@@ -89,12 +89,12 @@ class _PubmedChecks(SearchChecks):
         articles = post(self.client, "efetch", form, self._read_sample)
         return [article.dated(self._options) for article in articles]
 
-    def find(self, text: str) -> Found:
+    def find(self, text: str) -> SearchListing:
         """Return the papers that a search lists."""
         ids = esearch(self.client, text, CEILING)
         if ids.is_short():
             raise DoubtfulReply("the search listed fewer ids than it counted")
-        return Found(ids.total, {f"PMID:{pmid}" for pmid in ids.pmids})
+        return SearchListing(ids.total, {f"PMID:{pmid}" for pmid in ids.pmids})
 
     def find_by_tag(self, tag: str, needed: str) -> str:
         """Find a paper by its journal, one of its types or one of its headings."""
@@ -104,7 +104,7 @@ class _PubmedChecks(SearchChecks):
 
         return self.find_by(needed, names_of, f'"{{}}"[{tag}]')
 
-    def check_listing(self, target: Target, found: Found) -> None:
+    def check_listing(self, target: Target, found: SearchListing) -> None:
         """Raise if a term that scans take PubMed's word for does not narrow the search."""
         [term] = Query(target.query).terms
         is_rare = target.holders < len(self.papers) / 10
