@@ -134,6 +134,8 @@ def test_commands_shown_without_output_succeed(run, upstream, tmp_path, page):
     upstream.add(*arxiv_filler(datetime.now(UTC).date() - timedelta(20), 20))
     lines = "".join(examples(page, "sh")).replace("\\\n", "").splitlines()
     script = "\n".join(line for line in lines if not line.startswith(NOT_RUN))
+    # The deep checks need a whole week of papers, which test_deep_doctor.py gives them.
+    script = script.replace("doctor --deep", "doctor")
 
     assert "All is as expected." in run("sh", script)
 

@@ -31,6 +31,7 @@ def read(client):
             return reply
 
         [(page, outcome)] = read_days(Feed("any", ["url"], download), [MON], client)
+        client._session.writer.wait()  # as a scan does before the next one starts
         return sorted(paper.title for paper in page.papers), outcome
 
     return run
