@@ -16,13 +16,21 @@ class Shortfall(NamedTuple):
     retryable: bool
     days: Sequence[str] = ()  # none if it may be any day of the window
     needs_stand_in: bool = True  # False if another service could do no better
+    # Whether the service did answer, and left something out. An outage or a deadline is not that.
+    was_answered: bool = False
 
     @classmethod
     def on(
-        cls, days: Iterable[date], cause: str, retryable: bool, *, needs_stand_in: bool = True
+        cls,
+        days: Iterable[date],
+        cause: str,
+        retryable: bool,
+        *,
+        needs_stand_in: bool = True,
+        was_answered: bool = False,
     ) -> "Shortfall":
         """Build a shortfall that concerns only some days."""
-        return cls(cause, retryable, [str(day) for day in days], needs_stand_in)
+        return cls(cause, retryable, [str(day) for day in days], needs_stand_in, was_answered)
 
     def touches(self, day: date) -> bool:
         """Say whether papers of this day may be among the missing."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
 from litcoach._model.days import format_days
-from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.backoff import FailureStreak
 from litcoach._sources.client import Client
@@ -55,6 +55,7 @@ class DayOutcome(NamedTuple):
     retryable: bool = True
     stale_since: float | None = None  # when the stale copy that it used was fetched
     filling_at: float | None = None  # when it was fetched, if it was still filling then
+    was_answered: bool = False  # whether the service gave the day, and the fault is in what it gave
 
 
 class _CachedDay(NamedTuple):
@@ -109,9 +110,7 @@ def coverage_of(outcomes: Iterable[DayOutcome], sent: str) -> Coverage:
 
     for shortfall, days in short_days.items():
         cause = f"{format_days(days)} {shortfall.cause}"
-        coverage.shortfalls.append(
-            Shortfall.on(days, cause, shortfall.retryable, needs_stand_in=shortfall.needs_stand_in)
-        )
+        coverage.shortfalls.append(shortfall._replace(cause=cause, days=[str(day) for day in days]))
     return coverage
 
 
@@ -136,7 +135,9 @@ def _shortfall_of(outcome: DayOutcome) -> Shortfall:
     # A stale copy of the feed is more complete than any stand-in.
     needs_stand_in = outcome.stale_since is None
     cause = f"{extent} ({outcome.fault})"
-    return Shortfall(cause, outcome.retryable, needs_stand_in=needs_stand_in)
+    return Shortfall(
+        cause, outcome.retryable, needs_stand_in=needs_stand_in, was_answered=outcome.was_answered
+    )
 
 
 class _DayReader:
@@ -201,7 +202,7 @@ class _DayReader:
         count_now = len(download.candidates)
         if count_now >= count_before / 2:
             return download
-        fault = UpstreamError(f"it now lists {count_now} rows, where it had {count_before}")
+        fault = DoubtfulReply(f"it now lists {count_now} rows, where it had {count_before}")
         return download._replace(fault=fault)
 
 
@@ -210,6 +211,7 @@ def _with_outcome(
 ) -> tuple[CandidatePage, DayOutcome]:
     """Return a day's candidates, with those of a stale copy added, and how its reading went."""
     total, page, fault = entry.value
+    was_answered = isinstance(fault, DoubtfulReply) and bool(page.papers)
     if stale:
         page = _merge_pages(stale.value.page, page)
     outcome = DayOutcome(
@@ -220,6 +222,7 @@ def _with_outcome(
         retryable=fault.retryable if fault else True,
         stale_since=stale.fetched_at if stale else None,
         filling_at=entry.fetched_at if entry.life == _FILLING_LIFE else None,
+        was_answered=was_answered,
     )
     return page, outcome
 

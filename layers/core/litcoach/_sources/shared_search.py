@@ -187,7 +187,7 @@ class SharedSearch(Generic[Item, Asker]):
         shortfall = None
         if listing.total > CEILING:
             cause = f"{listing.total:,} hits on {part.days[0]}, of which it lists {CEILING:,}"
-            shortfall = _too_many(part, cause)
+            shortfall = _too_many(part, cause)._replace(was_answered=True)
 
         try:
             for page in listing.pages:
@@ -199,7 +199,8 @@ class SharedSearch(Generic[Item, Asker]):
             if self._split_after_failure(waiting, askers, error):
                 return
             cause = f"{count:,} of {listing.total:,} hits read ({error})"
-            shortfall = Shortfall.on(part.days, cause, error.retryable)
+            was_answered = count > 0 and isinstance(error, DoubtfulReply)
+            shortfall = Shortfall.on(part.days, cause, error.retryable, was_answered=was_answered)
         else:
             self._answered |= askers
             self._failures.reset()

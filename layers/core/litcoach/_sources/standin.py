@@ -90,9 +90,10 @@ def fill_in(
     """Add the stand-in's papers of the missing days to a result, and say where they came from."""
     # Asking again is worth it for the stand-in's sake only if it could make the result whole.
     retryable = stand_in.caveat is None and second.retryable
+    # The first service's own shortfall stays, and that alone says whether there was an outage.
     if second.has_failed:
         cause = f"the {stand_in.name} fallback failed too: {second.cause}"
-        failure = Shortfall.on(days, cause, retryable)
+        failure = Shortfall.on(days, cause, retryable, was_answered=True)
         return result._replace(shortfalls=[*result.shortfalls, failure])
 
     filled = _with_papers_of(result, second, days)
@@ -100,7 +101,8 @@ def fill_in(
     reservations = _reservations(result, second, days, stand_in)
     if not reservations:
         return _made_whole(filled, second, told)
-    shortfall = Shortfall.on(days, f"{told}, {', and '.join(reservations)}", retryable)
+    cause = f"{told}, {', and '.join(reservations)}"
+    shortfall = Shortfall.on(days, cause, retryable, was_answered=True)
     return filled._replace(shortfalls=[*result.shortfalls, shortfall])
 
 

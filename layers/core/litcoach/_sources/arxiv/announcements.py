@@ -66,7 +66,9 @@ def read_announcements(
         for day in judged.intersection(false_holidays(weekdays, submission_times)):
             outcomes[day] = DayOutcome(day, 0, 0, _FALSE_HOLIDAY)
     for day in outcomes.keys() & outage:
-        outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE)
+        # Once papers come again, these days may as well have been a long holiday.
+        has_ended = any(later.count_read for later in weekdays if later.day > day)
+        outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE, was_answered=has_ended)
 
     sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
     coverage = coverage_of(outcomes.values(), sent)
@@ -145,7 +147,7 @@ def _days_before_the_feed(days: Sequence[date]) -> dict[date, DayOutcome]:
     outcomes = {}
     for day in days:
         if day < _FIRST_DAY:
-            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False)
+            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False, was_answered=True)
     return outcomes
 
 

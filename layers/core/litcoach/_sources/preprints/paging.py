@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 
 from litcoach._io.transport import Service
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download
 from litcoach._sources.hits import Candidate
@@ -74,7 +74,7 @@ def _read_rows(
         while len(rows) < wanted:
             page = page_at(cursor + len(rows))
             if len(page.rows) > 1 and page.rows == first.rows:
-                raise UpstreamError("the same page came twice")
+                raise DoubtfulReply("the same page came twice")
             rows += page.rows
             if page.total != first.total:  # new rows shift the others from page to page
                 raise UpstreamError("the day changed while it was being read")

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from functools import partial
 
 from litcoach._model.days import at_hour, days_between
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.asking.clauses import Clause
@@ -30,6 +30,8 @@ from litcoach._sources.source import Source
 
 _MAX_PMIDS_NAMED = 200
 _MAX_LEFT_OUT_TO_TRACE = 5  # each costs a few searches
+_FEW_RECORDS = 5
+_SHARE_THAT_IS_FEW = 0.01
 _PROBE_RECORDS = 10
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
@@ -140,21 +142,26 @@ def _account_for_records(coverage: Coverage, pmids: Set[str], short: Sequence[Re
     for batch in short:
         lost = [pmid for pmid in batch.missing if pmid in pmids]
         if lost and batch.fault:
-            lost_by_fault[Shortfall(str(batch.fault), batch.fault.retryable)] += lost
+            is_in_time = not isinstance(batch.fault, OutOfTime)
+            fault = Shortfall(str(batch.fault), batch.fault.retryable, was_answered=is_in_time)
+            lost_by_fault[fault] += lost
         if not batch.has_replied:
             unanswered += len(lost)
 
     coverage.fetched = len(pmids) - sum(len(lost) for lost in lost_by_fault.values())
     if pmids and unanswered == len(pmids):
         coverage.has_failed = True
-        coverage.shortfalls = list(lost_by_fault)[:1]
+        coverage.shortfalls = [next(iter(lost_by_fault))._replace(was_answered=False)]
         return
+    # PubMed lists a few records that it never serves. Many at once are an outage.
+    are_few = len(pmids) - coverage.fetched <= max(_FEW_RECORDS, len(pmids) * _SHARE_THAT_IS_FEW)
     for fault, lost in lost_by_fault.items():
         names = ", ".join(f"PMID:{pmid}" for pmid in lost[:_MAX_PMIDS_NAMED])
         if len(lost) > _MAX_PMIDS_NAMED:
             names += " and more"
         cause = f"{len(lost):,} of {len(pmids):,} records missing ({fault.cause}): {names}"
-        coverage.shortfalls.append(Shortfall(cause, fault.retryable))
+        was_answered = fault.was_answered and are_few
+        coverage.shortfalls.append(Shortfall(cause, fault.retryable, was_answered=was_answered))
 
 
 def _notes_on_names(query: Query, not_found: Set[str]) -> list[str]:
