@@ -137,8 +137,8 @@ def esearch(papers, params):
         text, _, tag = token.rstrip("]").partition("[")
         if span := re.fullmatch(r"([\d/]+):([\d/]+)", text):
             first, last = (date(*map(int, day.split("/"))) for day in span.groups())
-            day_of = (lambda p: p.day) if tag == "crdt" else (lambda p: p.published or p.day)
-            return _where(papers, lambda p: first <= day_of(p) <= last)
+            field = {"crdt": "day", "mhda": "indexed"}.get(tag, "published")
+            return _where(papers, lambda p: first <= (getattr(p, field) or p.day) <= last)
         if token == f'"{wire.JOURNAL.lower()}"[ta]':
             return _where(papers, lambda p: "journal" not in p.wire)
         if tag.partition(":")[0] not in ("ti", "tiab", "au"):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 
 MAX_DAYS = 366
+LATE_ARRIVALS = timedelta(days=10)  # for this long after a day ends, a watch expects more of it
 
 _DAY_COUNT = re.compile(r"(?P<number>[0-9]{1,4})(?P<unit>[dw]?)")
 _DAYS_PER_UNIT = {"": 1, "d": 1, "w": 7}
@@ -44,6 +45,11 @@ def format_days(days: Iterable[date]) -> str:
 def at_hour(day: date, hour: int = 0) -> datetime:
     """Return the moment at which an hour of a day starts, in UTC."""
     return datetime.combine(day, time(hour), UTC)
+
+
+def end_of_late_arrivals(day: date) -> datetime:
+    """Return the moment from which a watch takes a reading of a day to be final."""
+    return at_hour(day + timedelta(days=1)) + LATE_ARRIVALS
 
 
 def parse_day_count(text: object) -> int:

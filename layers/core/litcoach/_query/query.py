@@ -8,7 +8,7 @@ from litcoach._query.parsing.grammar import parse
 from litcoach._query.parsing.synonyms import any_synonym, synonyms_in
 from litcoach._query.suggesting.hints import Hints
 from litcoach._query.suggesting.mending import with_suggestion
-from litcoach._query.suggesting.notes import notes_on
+from litcoach._query.suggesting.notes import comes_with_indexing, notes_on
 from litcoach._query.tree import Node, Term, terms_of
 
 
@@ -38,6 +38,11 @@ class Query:
     def notes(self) -> list[str]:
         """Return the warnings that the query earns whatever it finds."""
         return [] if self._is_list else notes_on(self.text, self.tree)
+
+    @property
+    def gains_by_indexing(self) -> bool:
+        """Return whether a record may come to match only once PubMed has indexed it."""
+        return any(comes_with_indexing(term) for term in terms_of(self.tree, excluded_too=False))
 
     @cached_property
     def hints(self) -> Hints:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from litcoach._io.session import Session
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.request import Options
+from litcoach._model.request import Options, WatchOptions
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
@@ -59,7 +59,8 @@ def run_tasks(
 def _run_task(task: SourceTask, session: Session, progress: Progress) -> dict[Query, SourceResult]:
     """Ask one source, and return each query's result with what the task cost."""
     queries = list(dict.fromkeys(task.queries))
-    client = Client(session, partial(progress, task.source.name))
+    is_watch = isinstance(task.options, WatchOptions)
+    client = Client(session, partial(progress, task.source.name), wants_late_papers=is_watch)
     started = session.clock.monotonic()
     now = session.clock.now()
     results = {}

@@ -26,8 +26,13 @@ class Client:
     """
 
     def __init__(
-        self, session: Session, on_progress: Callable[[float], None] = lambda _share: None
+        self,
+        session: Session,
+        on_progress: Callable[[float], None] = lambda _share: None,
+        *,
+        wants_late_papers: bool = False,
     ) -> None:
+        self.wants_late_papers = wants_late_papers
         self.settings = session.settings
         self.deadline = session.deadline
         self.clock = session.clock

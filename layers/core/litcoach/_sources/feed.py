@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
-from litcoach._model.days import format_days
+from litcoach._model.days import end_of_late_arrivals, format_days
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.backoff import FailureStreak
@@ -155,7 +155,7 @@ class _DayReader:
         if not self._client.deadline.remaining:
             return None
         key = self._key(day)
-        entry = self._cache.fresh([key], ahead=self._ahead).get(key)
+        entry = self._cache.fresh([key], ahead=self._ahead, since=self._trusted_since(day)).get(key)
         return _with_outcome(day, entry) if entry else None
 
     def read(self, day: date) -> tuple[CandidatePage, DayOutcome]:
@@ -163,7 +163,9 @@ class _DayReader:
         key = self._key(day)
         try:
             self._client.deadline.check()
-            entry = self._cache.through(key, partial(self._download, day), ahead=self._ahead)
+            entry = self._cache.through(
+                key, partial(self._download, day), ahead=self._ahead, since=self._trusted_since(day)
+            )
         except UpstreamError as error:
             nothing = _CachedDay(None, CandidatePage.of([]), error)
             entry = CacheEntry(nothing, self._client.clock.now(), life=0)
@@ -172,6 +174,17 @@ class _DayReader:
         if entry.value.fault and self._client.has_time_to_wind_down():
             stale = self._cache.read(key)
         return _with_outcome(day, entry, stale)
+
+    def _trusted_since(self, day: date) -> float:
+        """Return the time from which a cached copy of the day will do.
+
+        A copy may be a week old. A watch reads a day again for the very papers that came since.
+        """
+        if not self._client.wants_late_papers:
+            return 0
+        now = self._client.clock.now()
+        final_from = end_of_late_arrivals(day).timestamp()
+        return final_from if final_from <= now else now - _FILLING_LIFE
 
     def _key(self, day: date) -> str:
         return cache_key(self._feed.name, *self._feed.urls, day)

@@ -82,11 +82,16 @@ class Cache(Generic[T]):
         """Return the entry, whether it is fresh or stale."""
         return self._read_all([key]).get(key)
 
-    def fresh(self, keys: Sequence[str], *, ahead: float = 0) -> dict[str, CacheEntry[T]]:
-        """Return those of the entries that are fresh, and still will be in `ahead` seconds."""
+    def fresh(
+        self, keys: Sequence[str], *, ahead: float = 0, since: float = 0
+    ) -> dict[str, CacheEntry[T]]:
+        """Return those of the entries that are fresh, and still will be in `ahead` seconds.
+
+        One that was fetched before the time `since` is left out too.
+        """
         found = {}
         for key, entry in self._read_all(keys).items():
-            if entry.is_fresh(self._clock.now() + ahead):
+            if entry.is_fresh(self._clock.now() + ahead) and entry.fetched_at >= since:
                 self._on_hit(key)
                 found[key] = entry
         return found
@@ -98,7 +103,7 @@ class Cache(Generic[T]):
                 self._write_behind(key, entry)
 
     def through(
-        self, key: str, fetch: Callable[[], CacheEntry[T]], *, ahead: float = 0
+        self, key: str, fetch: Callable[[], CacheEntry[T]], *, ahead: float = 0, since: float = 0
     ) -> CacheEntry[T]:
         """Return the fresh entry, or else fetch a new one and have it stored.
 
@@ -106,14 +111,18 @@ class Cache(Generic[T]):
         """
         lease = Gate(self._store, self._deadline, f"lease/{key}", seats=1)
         asked_at = self._clock.now()
-        entry = self.fresh([key], ahead=ahead).get(key)
+
+        def look() -> CacheEntry[T] | None:
+            return self.fresh([key], ahead=ahead, since=since).get(key)
+
+        entry = look()
         while not entry:
             with ExitStack() as held:
                 is_ours = held.enter_context(lease.seat_if_free())
                 if is_ours:  # the last holder may have only just finished, so look once more
-                    return self.fresh([key], ahead=ahead).get(key) or self._fetch(key, fetch, held)
+                    return look() or self._fetch(key, fetch, held)
             lease.wait_until_empty()
-            entry = self.fresh([key], ahead=ahead).get(key)
+            entry = look()
             if not entry:
                 self._raise_if_failed(key, since=asked_at)
         return entry

@@ -42,13 +42,18 @@ def has_line_numbers(text: str) -> bool:
     return _NUMBERED.search(text.strip()) is not None
 
 
+def comes_with_indexing(term: Term) -> bool:
+    """Return whether PubMed may give a record this term only when it indexes it."""
+    is_known_at_once = term.holds_for_every_preprint or term.text.lower() in _KNOWN_AT_ONCE
+    return term.field in SET_BY_INDEXING and not is_known_at_once
+
+
 def _needs_indexing(node: Node) -> bool:
     """Return whether a journal article can match only once PubMed has indexed it."""
     if isinstance(node, Not):
         return False
     if isinstance(node, Term):
-        is_known_at_once = node.holds_for_every_preprint or node.text.lower() in _KNOWN_AT_ONCE
-        return node.field in SET_BY_INDEXING and not is_known_at_once
+        return comes_with_indexing(node)
     if isinstance(node, And):
         return any(_needs_indexing(part) for part in node.parts)
     ways_in = [part for part in node.parts if not _is_only_for_preprints(part)]

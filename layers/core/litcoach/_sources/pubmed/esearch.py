@@ -9,7 +9,7 @@ from typing import NamedTuple
 from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_number
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
-from litcoach._model.request import Options
+from litcoach._model.request import Options, WatchOptions
 from litcoach._sources.checks import PROBE_WORD
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.efetch import seconds_to_fetch
@@ -20,7 +20,9 @@ from litcoach._text.plain import excerpt
 
 # Not [edat], which is set back for a late record: https://github.com/wcmc-its/ReCiter/issues/450
 _DATE_TAGS = {"added": "crdt", "published": "dp"}
-_ONLY_DATES = re.compile(r"[\d/]+:[\d/]+\[[^\]]+\]")
+_DAY_OF_INDEXING = "mhda"
+_DATE_RANGE = r"[\d/]+:[\d/]+\[[^\]]+\]"
+_ONLY_DATES = re.compile(rf"\(?{_DATE_RANGE}(?: OR {_DATE_RANGE})?\)?")
 _TEXT_TAG = re.compile(r"\[(?:ti|tiab)(?::~0)?\]$")
 _MAX_WILDCARDS = 256  # more give an error that is worded as an outage
 _MIN_TIMEOUT_SECONDS = 2
@@ -42,13 +44,21 @@ class IdList(NamedTuple):
         return len(self.pmids) < min(self.total, max_ids)
 
 
+def date_tags(options: Options) -> list[str]:
+    """Return the tags of the dates that can put a record in the window."""
+    tags = [_DATE_TAGS[options.pubmed_date]]
+    if isinstance(options, WatchOptions) and options.by_indexing:
+        tags.append(_DAY_OF_INDEXING)
+    return tags
+
+
 class PubmedSyntax(SearchSyntax):
     """Writes PubMed's searches. No limit on their length is documented; a refused one is split."""
 
     room = 20_000
 
     def __init__(self, options: Options) -> None:
-        self._date_tag = _DATE_TAGS[options.pubmed_date]
+        self._date_tags = date_tags(options)
 
     def size(self, text: str) -> int:
         """Return a text's length, with each wildcard so long that no search can hold too many."""
@@ -57,7 +67,10 @@ class PubmedSyntax(SearchSyntax):
     def text(self, clauses: str, days: Sequence[date]) -> str:
         """Return the search for some clauses, among the records of the days."""
         span = f"{days[0]}:{days[-1]}".replace("-", "/")
-        return f"{clauses} AND {span}[{self._date_tag}]"
+        dates = " OR ".join(f"{span}[{tag}]" for tag in self._date_tags)
+        if len(self._date_tags) > 1:
+            dates = f"({dates})"
+        return f"{clauses} AND {dates}"
 
 
 class PubmedSearch(PubmedSyntax, Search[str]):

@@ -20,7 +20,7 @@ from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
 from litcoach._sources.pubmed.deep import deep_checks
 from litcoach._sources.pubmed.dialect import DIALECT
 from litcoach._sources.pubmed.efetch import RecordBatch, efetch, fetch_articles
-from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, esearch
+from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, date_tags, esearch
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.fields import is_reported
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
@@ -39,7 +39,7 @@ _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
 def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
     days = client.days(options)
-    scope = (client.url(ADDRESS), days[0], days[-1], options.window_to, options.pubmed_date)
+    scope = (client.url(ADDRESS), days[0], days[-1], options.window_to, *date_tags(options))
     search = partial(_search, options, client, days)
     return search_with_cache("pubmed", scope, queries, client, search)
 
@@ -223,4 +223,5 @@ PUBMED = Source(
     explain=_explain,
     probes={"pubmed": _probe},
     deep_checks=(deep_checks,),
+    indexes_late=True,
 )
