@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from litcoach._model.paper import Paper
-from litcoach._watch.state import open_state
+from litcoach._watch.state_file import open_state
 from tests.benchmarks.checks import problems_of_ids, problems_of_scan
 from tests.benchmarks.deployment import WINDOW_FLAGS, deployed
 from tests.benchmarks.knobs import scaled

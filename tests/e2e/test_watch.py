@@ -13,7 +13,7 @@ from datetime import date, timedelta
 import feedparser
 import pytest
 
-from litcoach._watch.state import open_state
+from litcoach._watch.state_file import open_state
 from tests.fake import Invented
 from tests.fake.papers import MONDAY, Author, arxiv_filler
 from tests.support import SOURCES, ids_of, wait_until, warned

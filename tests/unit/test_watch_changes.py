@@ -4,7 +4,7 @@ import pytest
 
 from litcoach._model.paper import Paper
 from litcoach._watch.changes import find_changes
-from litcoach._watch.state import open_state
+from litcoach._watch.state_file import open_state
 
 
 def paper(source, id, kind, title, **more):

@@ -73,7 +73,7 @@ def batch(flags: Namespace, scanner: Scanner) -> int:
 
 def watch(flags: Namespace, scanner: Scanner) -> int:
     """Write what is new for a watchlist, and only then record it in the state."""
-    from litcoach._watch.state import open_state
+    from litcoach._watch.state_file import open_state
     from litcoach._watch.watch import Watch, watch_options
 
     output = Output(flags)

@@ -18,7 +18,7 @@ from litcoach._output.delivery import to_json
 from litcoach._output.exports import export_page
 from litcoach._scan.scanner import Scanner
 from litcoach._text.plain import count_noun, excerpt
-from litcoach._watch.state import open_state
+from litcoach._watch.state_file import open_state
 from litcoach._watch.watch import Watch, WatchReport, watch_options
 
 _WATCHLIST_KEY = "watch/watchlist.txt"

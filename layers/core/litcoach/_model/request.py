@@ -38,7 +38,7 @@ _MAX_CATEGORIES = 200
 _MAX_SOURCES = 50
 
 
-def _read_day(value: object) -> date:
+def read_day(value: object) -> date:
     """Accept a date, or parse YYYY-MM-DD and none of the other forms that pydantic would take."""
     if isinstance(value, date) and not isinstance(value, datetime):
         return value
@@ -57,7 +57,7 @@ def _read_query(value: object) -> str:
     return query_text(value)
 
 
-_IsoDate = Annotated[date, BeforeValidator(_read_day)]
+_IsoDate = Annotated[date, BeforeValidator(read_day)]
 _Categories = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_CATEGORIES)]
 _SourceNames = Annotated[list[StrictStr], Field(min_length=1, max_length=_MAX_SOURCES)]
 _QueryString = Annotated[str, Field(min_length=1, max_length=MAX_CHARACTERS)]
