@@ -40,7 +40,8 @@ def advice_for(query, *texts):
         ("a OR b AND c OR d NOT e", "(a OR b) AND (c OR d) NOT e"), ("x AND a OR b)", "x AND (a OR b)"),
         ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
         ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
-        ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"),
+        ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"), ("x[majr:exp]", "x[majr]"),
+        ('(x NOT y) AND ("a b"[ti:~3])', '(x NOT y) AND (("a" AND "b")[ti])'),
     ],
 )  # fmt: skip
 def test_refused_query_is_offered_what_it_meant(query, meant):
@@ -53,7 +54,8 @@ def test_refused_query_is_offered_what_it_meant(query, meant):
     "query",
     ["NOT mouse", "x AND y[nosuch]", "x OR 2020[dp]", "2020[dp]", "x NOT (y AND 2020[dp])", "wom?n",
      "rat*", "a OR NOT b", "a AND OR b", "OR gate", "a AND b OR c AND d", 'x AND "a", "b"',
-     "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3"],
+     "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3", "x NOT 2020[dp]", 'x NOT "a b"[tiab:~3]',
+     'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer"],
 )  # fmt: skip
 def test_there_is_no_suggestion_where_the_meaning_cannot_be_kept(query):
     error = refusal(query)
@@ -108,10 +110,17 @@ def test_query_that_needs_no_suggestion_gets_none(query):
     assert advice_for(query, *FERNS, "A moss grew.") == []
 
 
-def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning():
-    [advice] = advice_for("moss OR SRC:PPR", "A moss grew.")
+@pytest.mark.parametrize(
+    ("query", "foreign"),
+    [
+        ("moss OR SRC:PPR", "SRC:PPR"), ("moss NOT SRC:PPR", "SRC:PPR"), ("moss OR a adj3 b", "adj3"),
+        ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
+    ],
+)  # fmt: skip
+def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning(query, foreign):
+    [advice] = advice_for(query, "A moss grew.")
     assert advice.suggestion is None
-    assert "SRC:PPR" in advice.warning
+    assert foreign in advice.warning
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,10 @@ def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) 
     if (start, end) != (0, len(text)):
         alternatives = f"({alternatives})"
     advice = "join terms with OR or AND, or quote the phrase"
-    correction = Correction(text[:start] + alternatives + text[end:])
+    # The items of `breast, ovarian and lung cancer` cannot be told apart.
+    last_item = separators.split(text[start:end])[-1]
+    is_plain = " and " not in last_item and " or " not in last_item
+    correction = Correction(text[:start] + alternatives + text[end:], keeps_meaning=is_plain)
     raise error_at(text, separator.start(), "a comma or semicolon", advice, correction)
 
 
@@ -171,8 +174,23 @@ def unknown_tag(cursor: TokenCursor, index: int) -> QueryError:
     correction = Correction(replace_token(text, tag, " "), keeps_meaning=False)
     if is_proximity and field_name in TAGS and phrase.kind is TokenKind.QUOTED:
         words = " AND ".join(f'"{word}"' for word in phrase.text[1:-1].split())
-        correction = Correction(f"{text[: phrase.start]}({words})[{field_name}]{text[tag.end :]}")
+        corrected = f"{text[: phrase.start]}({words})[{field_name}]{text[tag.end :]}"
+        # AND finds more than nearness does, so in an exclusion it would lose papers.
+        correction = Correction(corrected, keeps_meaning=not _is_excluded(cursor, index))
+    elif name.endswith(":exp") and name.removesuffix(":exp") in TAGS:
+        # Narrower headings count already, and the closest name, with ":noexp", is the opposite.
+        correction = Correction(replace_token(text, tag, f"[{name.removesuffix(':exp')}]"))
     elif close and not is_proximity and not is_date_tag(name):
         correction = Correction(replace_token(text, tag, f"[{close[0]}]"))
     fault = "a date" if is_date_tag(name) else f"the unknown tag {excerpt(tag.text)}"
     return error_at(text, tag.start, fault, advice_on_tag(name), correction)
+
+
+def _is_excluded(cursor: TokenCursor, index: int) -> bool:
+    """Return whether a NOT covers the token at an index, or any group that holds it."""
+    while index >= 0:
+        operators = _operators_in_group(cursor, index, step=-1)
+        if operators and operators[0].kind is TokenKind.NOT:
+            return True
+        index = min(cursor.walk_group(index, -1), default=index + 1) - 2  # before the group opens
+    return False

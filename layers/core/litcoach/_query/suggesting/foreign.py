@@ -14,6 +14,7 @@ GAP = Term("leftoutclause")
 
 _VALUE = r"""(?: "[^"]*" | \[[^][]*\] | \([^()]*\) | [^\s()"]+ )"""
 _DATE = r"""(?: "[^"]*" | \b\d[\d/.-]* | \blast[ ]\d+[ ][a-z]+ )"""
+_NEAR = r"(?<=[ ]) (?: (?i:adj)\d{1,2} | (?:NEAR|NEXT|W|PRE)/\d{1,2} ) (?=[ ])"
 _DATE_RANGE = rf"""{_DATE} (?: [ ]?(?::|-|to|TO)[ ]? {_DATE} )?"""
 _ANY_TAG = r"[ ]?\[ [^][]+ \]"
 _FILTER = r"""(?:
@@ -33,7 +34,7 @@ _REWRITINGS = {
     r"\b (?: ABS (?=\() | AB [ ]?=[ ]? (?=[(\"]) )": "abs:",
     r"\b (?: AUTH: | AU [ ]?=[ ]? (?=[(\"]) )": "au:",
     r"(?: \.(?:mp|tw|ti,ab(?:,k[fw])?) \.? | :(?:ti,ab|ab,ti)(?:,kw)? ) (?!\w)": "",  # Ovid, Embase
-    r"(?<=[ ]) (?: (?i:adj)\d{1,2} | (?:NEAR|NEXT|W|PRE)/\d{1,2} ) (?=[ ])": "AND",
+    _NEAR: "AND",
 }
 _NAMED_PATTERNS = [f"(?P<rule{n}> {pattern} )" for n, pattern in enumerate(_REWRITINGS)]
 _REPLACEMENTS = {f"rule{n}": replacement for n, replacement in enumerate(_REWRITINGS.values())}
@@ -45,6 +46,9 @@ _TAGGED_DATES = re.compile(
        | "[^"]*" """,
     re.VERBOSE,
 )
+# AND cannot stand for "near" in `x NOT (a adj3 b)`, which would then exclude more, or in
+# `x OR a adj3 b`, where "near" binds first.
+_NEAR_THAT_IS_NO_AND = re.compile(rf"(?i: \bNOT\b .* | \bOR\b [^()]* ) {_NEAR}", re.VERBOSE)
 
 
 class Translation(NamedTuple):
@@ -53,6 +57,7 @@ class Translation(NamedTuple):
     text: str
     foreign: list[str]
     dates: list[str]
+    keeps_meaning: bool
 
 
 def translate(text: str) -> Translation:
@@ -73,13 +78,15 @@ def translate(text: str) -> Translation:
         return _REPLACEMENTS[match.lastgroup]
 
     text = _TAGGED_DATES.sub(without_dates, text)
-    return Translation(_FOREIGN.sub(rewritten, text), foreign, dates)
+    keeps_meaning = _NEAR_THAT_IS_NO_AND.search(text) is None
+    return Translation(_FOREIGN.sub(rewritten, text), foreign, dates, keeps_meaning)
 
 
 def without_gaps(node: Node) -> Node | None:
     """Return a tree without the clauses that must go, or None if that would change its meaning.
 
     A condition on the rest can go, as in `x AND GAP`. An alternative, as in `x OR GAP`, cannot.
+    Nor can an exclusion, as the query would then find just what its writer did not want.
     """
     if not _has_gap(node):
         return node
@@ -88,7 +95,7 @@ def without_gaps(node: Node) -> Node | None:
 
     parts = []
     for part in node.parts:
-        if isinstance(node, And) and _is_all_gaps(part):
+        if isinstance(node, And) and not isinstance(part, Not) and _is_all_gaps(part):
             continue
         kept = without_gaps(part)
         if kept is None:

@@ -36,11 +36,10 @@ class Mended(NamedTuple):
 def mend(text: str) -> Mended:
     """Correct each fault of a query, and rewrite or leave out its dates and foreign syntax."""
     faults: dict[str, str] = {}
-    text, foreign, dates = translate(on_one_line(text))
+    text, foreign, dates, keeps_meaning = translate(on_one_line(text))
     if dates:
         faults["a date"] = "dates belong in the window"
 
-    keeps_meaning = True
     for _ in range(_MAX_CORRECTIONS):
         try:
             tree = parse(text)
