@@ -41,6 +41,7 @@ def advice_for(query, *texts):
         ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
         ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
         ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"), ("x[majr:exp]", "x[majr]"),
+        ('TITLE-ABS-KEY(x) AND (LIMIT-TO(DOCTYPE, "ar"))', "x"),
         ('(x NOT y) AND ("a b"[ti:~3])', '(x NOT y) AND (("a" AND "b")[ti])'),
     ],
 )  # fmt: skip
@@ -88,6 +89,7 @@ FERNS = ["On fern carbon uptake.", *[f"Uptake of carbon by fern {n}." for n in r
         ("grew -moss", "grew NOT moss", 1), ("'moss AND grew'", "moss AND grew", 1),
         ("Nadia Okafor", "Nadia Okafor[au]", 7), ("moss AND SRC:PPR", "moss", 1), ("zzyzx hasabstract", "zzyzx", 0),
         ("TITLE-ABS-KEY(moss) AND PUBYEAR > 2019", "moss", 1), ("(moss OR zzyzx).ti,ab.", "moss OR zzyzx", 1),
+        ("'moss'/exp OR 'a hornwort':ti,ab", '"moss" OR "a hornwort"', 2), ("moss.ab. site:example.org", "moss[ab]", 1),
         ("moss AND humans[mh]", "moss AND (humans[mh] OR preprint[pt])", 1),
         ("moss AND (Review[pt] OR Letter[pt])", "moss AND (Review[pt] OR Letter[pt] OR preprint[pt])", 1),
         ("moss or hornwort AND Review[pt] AND hasabstract", "(moss OR hornwort) AND (Review[pt] OR preprint[pt])", 2),
@@ -104,7 +106,7 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
     "query",
     ["moss", '"fern carbon uptake"', "fern carbon", "carbon by fern", '"moss AND SRC:PPR" OR moss',
      "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
-     "moss NOT Review[pt]", "1. moss grew or not", '["moss or fern", "SRC:PPR"]'],
+     "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand", '["moss or fern", "SRC:PPR"]'],
 )  # fmt: skip
 def test_query_that_needs_no_suggestion_gets_none(query):
     assert advice_for(query, *FERNS, "A moss grew.") == []

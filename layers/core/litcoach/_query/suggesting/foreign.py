@@ -18,28 +18,36 @@ _NEAR = r"(?<=[ ]) (?: (?i:adj)\d{1,2} | (?:NEAR|NEXT|W|PRE)/\d{1,2} ) (?=[ ])"
 _DATE_RANGE = rf"""{_DATE} (?: [ ]?(?::|-|to|TO)[ ]? {_DATE} )?"""
 _ANY_TAG = r"[ ]?\[ [^][]+ \]"
 _FILTER = r"""(?:
-      SRC | HAS_[A-Z_]+ | OPEN_ACCESS | IN_E?PMC | PUB_YEAR | [A-Z]+_[PI]?DATE  # Europe PMC
+      SRC (?=:"?(?i:MED|PMC|PPR|PAT|AGR|CBA|CTX|ETH|HIR|NBK)\b)  # SRC:ABL is two kinases.
+    | HAS_[A-Z_]+ | OPEN_ACCESS | IN_E?PMC | PUB_YEAR | [A-Z]+_[PI]?DATE  # Europe PMC
     | sort_(?:date|cited)
     | (?i: submittedDate | lastUpdatedDate )                              # arXiv
-    | site | filetype | after | before | since | year | date | published  # search engines
+    | site (?=:[\w-]+\.\w) | filetype                                     # search engines
+    | (?: after | before | since | year | date | published ) (?=:\W{0,3}\d)
 )"""
 # Each pattern, and what takes its place.
 _REWRITINGS = {
     rf"-?\b{_FILTER} : {_VALUE}": f'"{GAP.text}"',
     r"\b (?i:hasabstract) \b (?![ ]?\[)": f'"{GAP.text}"',  # PubMed's one filter without a tag
     r"\b PUBYEAR [ ]?(?:[<>=]|AFT|BEF|IS)[ ]? \d{4}": f'"{GAP.text}"',  # Scopus
+    r"\b LIMIT-TO [ ]?\( [^()]* \)": f'"{GAP.text}"',  # Scopus
     rf"\b PY [ ]?=[ ]? {_VALUE}": f'"{GAP.text}"',  # Web of Science
     r"\b (?: TITLE-ABS(?:-KEY)? [ ]?(?=\() | TS [ ]?=[ ]? (?=[(\"]) )": "",
     r"\b (?: TITLE (?=\() | TI [ ]?=[ ]? (?=[(\"]) | intitle: )": "ti:",
     r"\b (?: ABS (?=\() | AB [ ]?=[ ]? (?=[(\"]) )": "abs:",
     r"\b (?: AUTH: | AU [ ]?=[ ]? (?=[(\"]) )": "au:",
     r"(?: \.(?:mp|tw|ti,ab(?:,k[fw])?) \.? | :(?:ti,ab|ab,ti)(?:,kw)? ) (?!\w)": "",  # Ovid, Embase
+    r"\.ti\. (?!\w)": "[ti]",  # Ovid
+    r"\.ab\. (?!\w)": "[ab]",
     _NEAR: "AND",
 }
 _NAMED_PATTERNS = [f"(?P<rule{n}> {pattern} )" for n, pattern in enumerate(_REWRITINGS)]
 _REPLACEMENTS = {f"rule{n}": replacement for n, replacement in enumerate(_REWRITINGS.values())}
 # Both end in a pattern for what is in quotes, so that it is passed over.
 _FOREIGN = re.compile("|".join([*_NAMED_PATTERNS, '"[^"]*"']), re.VERBOSE)
+_EMBASE_TERM = re.compile(
+    r"(?<!\w)'(?P<words>(?:[^'\"]|'(?=s\b))+)'(?:/(?:exp|de|mj)|:(?:ti,ab|ab,ti)(?:,kw)?)\b"
+)
 _TAGGED_DATES = re.compile(
     rf"""(?: {_DATE_RANGE} | \( {_DATE_RANGE} \) ) (?P<tag> {_ANY_TAG} )
          (?: [ ]?:[ ]? {_DATE} (?:{_ANY_TAG})? )?  # "2024"[dp] : "3000"[dp]
@@ -77,6 +85,11 @@ def translate(text: str) -> Translation:
         foreign.append(match[0].strip())
         return _REPLACEMENTS[match.lastgroup]
 
+    def in_double_quotes(match: re.Match[str]) -> str:
+        foreign.append(match[0])
+        return f'"{match["words"]}"'
+
+    text = _EMBASE_TERM.sub(in_double_quotes, text)
     text = _TAGGED_DATES.sub(without_dates, text)
     keeps_meaning = _NEAR_THAT_IS_NO_AND.search(text) is None
     return Translation(_FOREIGN.sub(rewritten, text), foreign, dates, keeps_meaning)
