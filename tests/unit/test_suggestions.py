@@ -154,3 +154,15 @@ def test_every_suggestion_parses(text):
         suggestions = [each.suggestion for each in advice if each.suggestion]
     for suggestion in suggestions:
         assert GAP not in read_query(suggestion.query).terms
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("vitamin D deficiency children", "vitamin D AND deficiency AND children"),
+        ("children T cell deficiency", "children AND T cell AND deficiency"),
+    ],
+)
+def test_a_letter_stays_with_its_noun(query, meant):
+    [advice] = advice_for(query, "Deficiency of vitamin D and of T cells in children.")
+    assert advice.suggestion.query == meant

@@ -20,6 +20,7 @@ from litcoach._query.tree import (
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
 
 _MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
+_NOUNS_BEFORE_A_LETTER = "class complex group hepatitis influenza phase stage type vitamin".split()
 _PREPRINT = Term("preprint", Field.TYPE)
 _SUBHEADINGS = (TAGS["sh"], TAGS["sh:noexp"])
 
@@ -91,16 +92,20 @@ def _keywords_of(phrase: Term) -> list[str]:
     """Return a phrase's words but for "of" and the like. "T cell" and "type 2" stay together."""
     keywords: list[str] = []
     is_open = False  # whether the last keyword is a letter that still needs its noun
+    previous = ""
     for word in phrase.text.strip("?.!").split():
-        if is_open or (keywords and word.isdigit()):
+        is_letter = len(word.rstrip(".")) == 1 and word.isupper()
+        is_label = word.isdigit() or (is_letter and previous.lower() in _NOUNS_BEFORE_A_LETTER)
+        if is_open or (keywords and is_label):
             keywords[-1] += f" {word}"
             is_open = False
-        elif len(word.rstrip(".")) == 1 and word.isupper():
+        elif is_letter:
             keywords.append(word)
             is_open = True
         elif word.lower() not in FUNCTION_WORDS and any(map(str.isalnum, word)):
             keywords.append(word)
-    if is_open and len(keywords) > 1:  # vitamin D
+        previous = word
+    if is_open and len(keywords) > 1:  # cyclin D
         keywords[-2:] = [" ".join(keywords[-2:])]
     return keywords
 
