@@ -6,6 +6,7 @@ from litcoach._query.query import read_query
 from litcoach._sources.arxiv.dialect import DIALECT as ARXIV
 from litcoach._sources.preprints.text import clean_abstract
 from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
+from litcoach._text.names import from_given_first
 from tests.support import matches
 
 
@@ -172,3 +173,14 @@ def test_acronym_that_ends_in_s_has_a_plural(term, text):
 
 def test_acronym_has_no_plural_that_is_another_word():
     assert not matches("LOS", "Title", "weight loss")
+
+
+@pytest.mark.parametrize("written", ["Ana M. Neto", "Ana Maria Neto"])
+@pytest.mark.parametrize(
+    ("name", "is_found"),
+    [("Neto", True), ("Neto AM", True), ("Ana Maria Neto", True), ("Neto B", False)],
+)
+def test_neto_may_be_the_surname(written, name, is_found):
+    tree = read_query(f"{name}[au]").tree
+    matcher = matcher_over(("Title", "Text"), authors=[from_given_first(written)])
+    assert bool(matcher.positions(tree)) is is_found

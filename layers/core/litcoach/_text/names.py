@@ -10,6 +10,8 @@ PARTICLES = frozenset(
     "los te ten ter van vande vander von zu zur".split()
 )
 
+SUFFIXES_OR_SURNAMES = ("Neto", "Filho")
+
 _GROUP = re.compile(
     r"\b(?:alliance|association|cent(?:er|re)|collaborat\w+|committee|consorti\w+|contributors"
     r"|group|initiative|institute|investigators|laboratory|network|program(?:me)?|project|society"
@@ -99,7 +101,7 @@ def read_given_first(name: str) -> Person:
     words = name.split()
     suffix = ""
     match = _SUFFIX.search(name)
-    if match and len(words) > 2:  # In Ana Neto, the last word is the surname.
+    if match and len(words) > 2 and not _ends_in_its_surname(words):
         words = name[: match.start()].split()
         suffix = "Jr" if match[1].startswith("J") else match[1].replace(".", "")
     if len(words) < 2 or is_group(name):
@@ -108,6 +110,11 @@ def read_given_first(name: str) -> Person:
     start, end = _find_surname(words)
     given = " ".join(words[:start] + words[end:])
     return Person(_join_parts([*words[start:end], initials(given), suffix]), given)
+
+
+def _ends_in_its_surname(words: list[str]) -> bool:
+    """Return whether what looks like a suffix is the only surname there is, as in Ana M. Neto."""
+    return words[-1] in SUFFIXES_OR_SURNAMES and _INITIAL.fullmatch(words[-2]) is not None
 
 
 def _find_surname(words: list[str]) -> tuple[int, int]:

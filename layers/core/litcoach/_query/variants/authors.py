@@ -9,6 +9,7 @@ from litcoach._query.variants import given_names, lexicon
 from litcoach._text.folding import folded_words
 from litcoach._text.names import (
     PARTICLES,
+    SUFFIXES_OR_SURNAMES,
     Person,
     initials,
     read_given_first,
@@ -49,7 +50,17 @@ class Name(NamedTuple):
             surname, letters = _author_key(author.name)
             if surname == wanted_surname and self._fits(letters, author.given):
                 return True
+            if author.name.endswith(SUFFIXES_OR_SURNAMES) and self._has_suffix_as_surname(author):
+                return True
         return False
+
+    def _has_suffix_as_surname(self, author: Person) -> bool:
+        """Return whether this is the author if Ana Maria Neto is Neto AM, and not Maria A Neto."""
+        surname, letters, suffix = split_name(author.name)
+        if _surname_key(suffix) != _surname_key(self.surname):
+            return False
+        all_letters = "".join(folded_words(letters + initials(surname)))
+        return self._fits(all_letters, f"{author.given or ' '.join(letters)} {surname}")
 
     def _fits(self, letters: str, given: str) -> bool:
         """Return whether an author's initials and given names fit this name's."""
@@ -166,6 +177,8 @@ def _names_with_given_first(text: str) -> list[Name]:
     words = text.split()
     if len(words) < 2:
         return names
+    if words[-1] in SUFFIXES_OR_SURNAMES:  # Ana Maria Neto
+        names.append(_with_given(words[-1], " ".join(words[:-1])))
     first, *others = words
     if first.lower() not in PARTICLES and len(first.rstrip(".")) > 1:
         # PubMed takes a full name in either order.
