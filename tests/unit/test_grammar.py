@@ -128,3 +128,8 @@ def test_errors_say_what_is_wrong(query, told):
 def test_huge_query_is_refused_for_its_length_before_it_is_read(unit):
     with pytest.raises(QueryError, match="over 8,000"):
         read_query(unit * 2**20)
+
+
+@pytest.mark.parametrize("word", ["volume", "language", "AD"])
+def test_square_bracketed_term_after_another_is_no_tag(word):
+    assert [term.text for term in read_query(f"[brain] [{word}]").terms] == ["brain", word]

@@ -102,6 +102,11 @@ def _all_tags() -> dict[str, Field]:
 TAGS = _all_tags()
 # These are read as [tiab].
 WIDER_IN_PUBMED = ("tw", "text word", "text words", "text", "word", "all", "all fields")
+# These tags are also words that a writer may search for.
+ALSO_TERMS = frozenset(
+    "ad affiliation book ed editor filter investigator issue keyword keywords language page "
+    "publisher subset substance text volume word".split()
+)
 PREFIXES = _fields_by_name(_PREFIX_NAMES)
 UNSEARCHED_PREFIXES = ("co", "doi")  # These are refused, so that they are not taken for text.
 

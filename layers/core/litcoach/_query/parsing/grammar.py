@@ -14,7 +14,7 @@ from litcoach._query.categories import canonical_categories
 from litcoach._query.errors import QueryError, error_at
 from litcoach._query.parsing import mistakes
 from litcoach._query.parsing.cursor import TokenCursor
-from litcoach._query.parsing.fields import PREFIXES, TAGS
+from litcoach._query.parsing.fields import ALSO_TERMS, PREFIXES, TAGS
 from litcoach._query.parsing.tokens import Token, TokenKind, normalised
 from litcoach._query.tree import (
     JUDGED_BY_PUBMED,
@@ -260,10 +260,12 @@ class _Parser:
         if cursor.kind_at(index) is not TokenKind.LABEL:
             return False
         label = cursor.tokens[index]
-        if label.tag_name in TAGS:
-            return True
-        if cursor.kind_at(index + 1) is TokenKind.TEXT:
-            return False
         before = cursor.tokens[index - 1]
         is_attached = before.end == label.start
+        if label.tag_name in TAGS:
+            # `[brain] [volume]` is two terms.
+            follows_a_square_term = before.kind is TokenKind.LABEL and not is_attached
+            return not (follows_a_square_term and label.tag_name in ALSO_TERMS)
+        if cursor.kind_at(index + 1) is TokenKind.TEXT:
+            return False
         return is_attached or before.kind is TokenKind.TEXT
