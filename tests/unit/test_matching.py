@@ -7,7 +7,7 @@ from litcoach._sources.arxiv.dialect import DIALECT as ARXIV
 from litcoach._sources.preprints.text import clean_abstract
 from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
 from litcoach._text.names import from_given_first
-from tests.support import matches
+from tests.support import matcher_over, matches
 
 
 def finds(query, text, *, preprint=False):
