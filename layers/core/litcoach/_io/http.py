@@ -17,7 +17,7 @@ from litcoach._io.sockets import GUARDED_POOLS, SocketGuard
 from litcoach._model.errors import OutOfTime, ReplyTooLarge, Stalled, UpstreamError
 
 _CONNECT_SECONDS = 10
-_POOL_SIZE = 16
+_POOL_SIZE = 24
 _CHUNK_BYTES = 2**16
 # A socket waits this much longer than its caller, so that the caller words the time-out.
 _SOCKET_GRACE_SECONDS = 1

@@ -60,7 +60,7 @@ def _run_task(task: SourceTask, session: Session, progress: Progress) -> dict[Qu
     """Ask one source, and return each query's result with what the task cost."""
     queries = list(dict.fromkeys(task.queries))
     is_watch = isinstance(task.options, WatchOptions)
-    client = Client(session, partial(progress, task.source.name), wants_late_papers=is_watch)
+    client = Client(session, partial(progress, task.source.name), is_for_watch=is_watch)
     started = session.clock.monotonic()
     now = session.clock.now()
     results = {}

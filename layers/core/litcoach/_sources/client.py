@@ -30,9 +30,9 @@ class Client:
         session: Session,
         on_progress: Callable[[float], None] = lambda _share: None,
         *,
-        wants_late_papers: bool = False,
+        is_for_watch: bool = False,
     ) -> None:
-        self.wants_late_papers = wants_late_papers
+        self.is_for_watch = is_for_watch
         self.settings = session.settings
         self.deadline = session.deadline
         self.clock = session.clock

@@ -21,6 +21,8 @@ FILLING = timedelta(days=3)  # for this long, a service may still add papers to 
 
 # Few days download at a time, so that a scan cut short has whole days to leave in the cache.
 _DAYS_AT_ONCE = 4
+# A watch sees to that itself. With more days under way, no turn goes unused as the last ones end.
+_DAYS_AT_ONCE_FOR_WATCH = 8
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
 _FILLING_LIFE = HOUR
 _SETTLED_LIFE = 7 * DAY
@@ -88,7 +90,8 @@ def read_days(
         else:
             uncached.append(day)
 
-    for downloaded in side_by_side(reader.read, uncached, _DAYS_AT_ONCE):
+    at_once = _DAYS_AT_ONCE_FOR_WATCH if client.is_for_watch else _DAYS_AT_ONCE
+    for downloaded in side_by_side(reader.read, uncached, at_once):
         yield downloaded
         done += 1
         client.progress(done, len(days))
@@ -180,7 +183,7 @@ class _DayReader:
 
         A copy may be a week old. A watch reads a day again for the very papers that came since.
         """
-        if not self._client.wants_late_papers:
+        if not self._client.is_for_watch:
             return 0
         now = self._client.clock.now()
         final_from = end_of_late_arrivals(day).timestamp()
