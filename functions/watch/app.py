@@ -3,4 +3,4 @@
 from litcoach._lambda.invocation import lambda_handler
 from litcoach._lambda.watch import run_watch
 
-handler = lambda_handler(lambda _event, scanner: run_watch(scanner))
+handler = lambda_handler(run_watch)

@@ -10,6 +10,7 @@ from litcoach._io.aws.s3 import WorkingCopy
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.handlers import Context, handler
+from tests.released import watch_history as released
 from tests.support import ids_of, wait_until
 
 pytestmark = pytest.mark.aws
@@ -59,9 +60,20 @@ def test_it_reports_each_paper_once(stack, services, run, mail):
     assert "\n* Organoids Warning: " in message["Message"]
 
     assert run()["paper_count"] == 0
+    assert paper.key.encode() in stack.get("watch/reports/latest.html")  # It is the same day.
     assert len(feedparser.parse(stack.get("watch/reports/latest.atom")).entries) == 1
     versions = stack.client("s3").list_object_versions(Bucket=stack.ids["Bucket"], Prefix=STATE)
     assert len(versions["Versions"]) > 1
+
+
+def test_it_goes_on_from_a_released_state_and_can_reread(stack, services, run):
+    services.add(*released.served())
+    s3 = stack.client("s3")
+    s3.put_object(Bucket=stack.ids["Bucket"], Key=STATE, Body=released.STATE.read_bytes())
+    stack.put("watch/watchlist.txt", "aloft OR hid\n")
+    assert stack.invoke("WatchFunction", {"reread": "2026-06-01"})["paper_count"] == 1
+    [paper] = json.loads(stack.get("watch/reports/latest.json"))["papers"]
+    assert paper["id"] == released.IN_THE_GAP.id
 
 
 def test_state_that_another_run_changed_is_not_overwritten(stack, services, run):

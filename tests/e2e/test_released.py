@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import feedparser
@@ -70,3 +72,42 @@ def test_released_state_keeps_its_eight_reports_in_the_feed(watch):
     entries = feedparser.parse(watch("--format", "atom")).entries
     expected = [history.IN_THE_GAP, *reversed(history.DAILY)]
     assert [entry.title for entry in entries] == [paper.title for paper in expected]
+
+
+def test_released_state_gives_its_eight_reports_again(cli, tmp_path):
+    shutil.copy(history.STATE, state := tmp_path / "list.state")
+    runs = json.loads(cli("report", tmp_path / "list", "--list")[1])["runs"]
+    assert [run["time"][:10] for run in runs] == [str(june(day)) for day in history.RUN_DAYS[1:]]
+    for format in ("json", "html", "table", "ris"):
+        _, report, _ = cli("report", tmp_path / "list", "--number", 1, "--format", format)
+        assert "page 8" in report
+    assert state.read_bytes() == history.STATE.read_bytes()
+
+
+def test_released_state_is_not_migrated_by_a_dry_run(watch, tmp_path):
+    assert changes(watch("--dry-run")) == {history.IN_THE_GAP.id: "new"}
+    assert (tmp_path / "watchlist.txt.state").read_bytes() == history.STATE.read_bytes()
+
+
+def test_released_state_stays_as_it_was_if_its_migration_fails(cli, tmp_path):
+    (watchlist := tmp_path / "list").write_text(history.WATCHLIST)
+    shutil.copy(history.STATE, state := tmp_path / "list.state")
+    with closing(sqlite3.connect(state)) as db, db:
+        db.execute("UPDATE reports SET papers = x'00' WHERE number = 9")
+    before = state.read_bytes()
+    status, _, err = cli("watch", watchlist)
+    assert status == 1
+    assert "is damaged" in err
+    assert state.read_bytes() == before
+
+
+def test_released_state_is_not_new_and_takes_a_late_paper_of_its_last_days(watch, upstream):
+    late = upstream.add(Invented("biorxiv", day=june(13)))  # Format 1 had closed that day.
+    report = watch()
+    assert late.id in changes(report)
+    assert "new state" not in report
+
+
+def test_query_that_is_edited_on_upgrading_takes_over_the_released_gap(watch, tmp_path):
+    (tmp_path / "watchlist.txt").write_text("organoid OR newt\n")
+    assert changes(watch()) == {history.IN_THE_GAP.id: "new"}

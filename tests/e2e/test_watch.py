@@ -6,50 +6,17 @@ import sqlite3
 import subprocess
 import sys
 import time
-from collections import Counter
 from contextlib import closing
-from datetime import date, timedelta
+from datetime import date
 
 import feedparser
 import pytest
 
 from litcoach._watch.state_file import open_state
+from tests.e2e.watching import changes, day
 from tests.fake import Invented
-from tests.fake.papers import MONDAY, Author, arxiv_filler
+from tests.fake.papers import MONDAY, Author
 from tests.support import SOURCES, ids_of, wait_until, warned
-
-
-def day(number):
-    return MONDAY + timedelta(number - 1)
-
-
-@pytest.fixture
-def queries(tmp_path):
-    (path := tmp_path / "watchlist.txt").write_text("organoid\ngut\n")
-    return path
-
-
-@pytest.fixture
-def state(queries):
-    return queries.with_name("watchlist.txt.state")
-
-
-@pytest.fixture
-def watch(cli, queries, upstream, clock):
-    """Runs it at noon on a day of June, and gives its report."""
-    upstream.add(*arxiv_filler(MONDAY - timedelta(14), 80))
-
-    def run(today, *flags, status=0):
-        clock.set(f"{day(today)}T12:00")
-        code, out, err = cli("watch", queries, *flags)
-        assert code == status, err
-        return out if "--format" in flags else json.loads(out)
-
-    return run
-
-
-def changes(report):
-    return {paper["id"]: paper["change"] for paper in report["papers"]}
 
 
 def test_first_run_reads_a_week_and_the_next_only_what_is_new(watch, upstream):
@@ -152,7 +119,7 @@ def test_edited_added_and_removed_queries(watch, upstream, queries):
     upstream.add(
         seen,
         missed,
-        Invented("biorxiv", "Old newts"),
+        Invented("biorxiv", "Newts before the watch", day=day(0)),
         away := Invented("biorxiv", "Gut", day=day(12)),
     )
     watch(8)
@@ -168,9 +135,10 @@ def test_history_belongs_to_the_categories_too(watch, upstream):
     assert changes(watch(8)) == {paper.id: "new"}
 
 
-def test_dropped_record_does_not_count_as_reported(watch, upstream):
+def test_dropped_record_is_warned_of_once_and_reported_when_completed(watch, upstream):
     paper = upstream.add(Invented("pubmed", abstract="", day=day(7)))
     assert warned(watch(8), "dropped record", paper.id)
+    assert not warned(watch(8), "dropped record")
     paper.abstract = "Now it has one."
     assert changes(watch(9)) == {paper.id: "new"}
 
@@ -186,7 +154,7 @@ def test_feed_keeps_the_last_runs_entries_under_the_same_ids(watch, upstream):
 
 def from_a_newer_version(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -237,45 +205,6 @@ def test_flags_that_would_do_harm_are_refused(watch, state, queries, flags):
     watch(8, *({"STATE": state, "LIST": queries}.get(flag, flag) for flag in flags), status=2)
     assert not state.exists()
     assert queries.read_text() == "organoid\ngut\n"
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_any_schedule_reports_what_one_long_scan_does_each_once(
-    watch, batch, upstream, clock, seed
-):
-    chance, author = random.Random(seed), Author(seed)
-    papers = [
-        author.paper(
-            chance.choice(SOURCES),
-            day(chance.randint(1, 20)),
-            chance.choice(("gut", "organoid", "")),
-        )
-        for _ in range(60)
-    ]
-    appears = {
-        p.key: p.announced if p.source == "arxiv" else p.day + timedelta(chance.randint(0, 2))
-        for p in papers
-    }
-    filler, reported, today = list(upstream.papers), Counter(), 2
-    while today < 34:
-        upstream.reset()
-        upstream.papers[:] = filler + [
-            paper for paper in papers if appears[paper.key] <= day(today)
-        ]
-        is_last = today >= 27
-        for target in chance.sample(
-            ("biorxiv", "esearch", "efetch", "datacite", "europepmc"), 0 if is_last else 2
-        ):
-            upstream.fail(
-                target, chance.choice((403, "short", "empty")), times=chance.choice((1, None))
-            )
-        reported.update(paper["id"] for paper in watch(today, "--from", day(1))["papers"])
-        today = 34 if is_last else today + chance.randint(1, 7)
-    long_scan = batch("gut", "organoid", window_to=str(day(26)), arxiv_date="announced")
-    assert reported == Counter(
-        {record["id"] for response in long_scan for record in response["records"]}
-    )
-    assert len(reported) > 20
 
 
 def command(queries, *flags):

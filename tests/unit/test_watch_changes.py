@@ -19,6 +19,7 @@ UNRELATED = paper("pubmed", "PMID:2", "article", "The language of bees")._replac
     abstract="They dance."
 )
 WITHDRAWN = PREPRINT._replace(withdrawn=True)
+UPDATE = paper("pubmed", "PMID:3", "article", "Guts in orbit: an update", links=[ARTICLE.id])
 RETRACTED = ARTICLE._replace(retracted=True)
 
 
@@ -39,6 +40,10 @@ def changes(found_works):
         pytest.param([[PREPRINT], [ARTICLE]], [("published", ARTICLE.id)], id="published"),
         pytest.param([[WITHDRAWN], [ARTICLE]], [("published", ARTICLE.id)], id="published after a withdrawal"),
         pytest.param([[PREPRINT], [ARTICLE], [ARTICLE]], [], id="published once"),
+        pytest.param([[ARTICLE], [UPDATE]], [("new", UPDATE.id)], id="a review's update"),
+        pytest.param([[ARTICLE], [ARTICLE, UPDATE]], [("new", UPDATE.id)], id="an update beside the review"),
+        pytest.param([[ARTICLE], [UPDATE], [UPDATE]], [], id="an update once"),
+        pytest.param([[ARTICLE._replace(doi="10.5555/A")], [ARTICLE._replace(id="PMID:4", doi="10.5555/a")]], [], id="a second record of an article"),
         pytest.param([[PREPRINT], [WITHDRAWN]], [("withdrawn", PREPRINT.id)], id="withdrawn"),
         pytest.param([[PREPRINT], [WITHDRAWN], [WITHDRAWN]], [], id="withdrawn once"),
         pytest.param([[PREPRINT, ARTICLE], [WITHDRAWN]], [("withdrawn", PREPRINT.id)], id="the withdrawn version leads"),
@@ -50,7 +55,7 @@ def changes(found_works):
     ],
 )  # fmt: skip
 def test_news_of_the_last_run(tmp_path, runs, news):
-    with open_state(tmp_path / "state", may_create=False) as state:
+    with open_state(tmp_path / "state", as_copy=True) as state:
         for papers in runs:
             found_works = find_changes(papers, state.look_alikes(papers))
             for found in found_works:

@@ -17,7 +17,7 @@ FORMATS = ("table", "json", "text", *ROW_FORMATS, *PAGE_FORMATS)
 
 _EXAMPLES = """\
 examples:
-  litcoach watch watchlist.txt --format html --output new.html
+  litcoach watch watchlist.txt --output new.html
   litcoach scan "CRISPR OR base editing" --last 7d
   litcoach doctor --deep
 
@@ -39,8 +39,13 @@ Run it on any schedule. It goes on from where it stopped, and lists each paper o
 
 examples:
   litcoach watch watchlist.txt
-  litcoach watch watchlist.txt --format html --output "$(date +%F).html"
-  litcoach watch watchlist.txt --format atom --output feed.xml"""
+  litcoach watch watchlist.txt --output "$(date +%F).html" --output "$(date +%F).ris"
+  litcoach watch watchlist.txt --output feed.atom"""
+_REPORT_EXAMPLES = """\
+examples:
+  litcoach report watchlist.txt --output last.html
+  litcoach report watchlist.txt --list
+  litcoach report watchlist.txt --number 3 --output third.ris"""
 _INVOKE_EXAMPLES = """\
 example:
   echo '{"query": "organoid", "arxiv_categories": null,
@@ -85,6 +90,13 @@ def build_parser() -> ArgumentParser:
     _add_watch_flags(watch)
     _add_scope_flags(watch)
     _add_output_flags(watch)
+
+    report = add_command(
+        "report", "give a watch's report again, without fetching", _REPORT_EXAMPLES
+    )
+    _add_watchlist_argument(report)
+    _add_report_flags(report)
+    _add_output_flags(report, has_strict=False)
 
     scan = add_command("scan", "search for one query", _SCAN_EXAMPLES)
     _add_query_argument(scan)
@@ -136,15 +148,28 @@ def _add_watchlist_argument(parser: ArgumentParser) -> None:
 
 def _add_watch_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--state", type=Path, metavar="PATH", help="default: the watchlist's name plus .state")
+    _add_state_flag(parser)
     add("--dry-run", action="store_true", help="report, but leave the state as it is")
     add(
         "--from",
         dest="window_from",
         metavar="DATE",
-        help="where a new query starts (default: 6 days before --to)",
+        help="where a new query starts (default: a week back, or where the last run left off)",
     )
     add("--to", dest="window_to", metavar="DATE", help="last day to read (default: yesterday, UTC)")
+    add("--reread", metavar="DATE", help="read every query again from this day, for what is new")
+
+
+def _add_report_flags(parser: ArgumentParser) -> None:
+    _add_state_flag(parser)
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--list", action="store_true", help="show what each run searched and found")
+    add("--number", type=int, metavar="N", help="which run (default: the last that had papers)")
+
+
+def _add_state_flag(parser: ArgumentParser) -> None:
+    summary = "default: the watchlist's name plus .state"
+    parser.add_argument("--state", type=Path, metavar="PATH", help=summary)
 
 
 def _add_window_flags(parser: ArgumentParser) -> None:
@@ -173,13 +198,24 @@ def _add_scope_flags(parser: ArgumentParser) -> None:
     )
 
 
-def _add_output_flags(parser: ArgumentParser) -> None:
+def _add_output_flags(parser: ArgumentParser, *, has_strict: bool = True) -> None:
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=FORMATS, help="default: table on a terminal, otherwise json")
-    add("--output", type=Path, metavar="PATH", help="write this file, whole or not at all")
+    add(
+        "--format",
+        choices=FORMATS,
+        help="default: by the output's suffix, else table on a terminal, else json",
+    )
+    add(
+        "--output",
+        type=Path,
+        action="append",
+        metavar="PATH",
+        help="write this file, whole or not at all; may be repeated",
+    )
     add("--details", action="store_true", help="add journal, version and merge reasons")
     add("--bom", action="store_true", help="start with a byte order mark, for Excel")
-    add("--strict", action="store_true", help="exit with 3 if papers may be missing")
+    if has_strict:
+        add("--strict", action="store_true", help="exit with 3 if papers may be missing")
 
 
 def _add_scan_flags(parser: ArgumentParser) -> None:

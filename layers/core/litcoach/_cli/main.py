@@ -57,7 +57,8 @@ def _run(flags: Namespace, scanner: Scanner) -> int:
     commands = {
         "scan": search_commands.scan,
         "batch": search_commands.batch,
-        "watch": search_commands.watch,
+        "watch": _use_state,
+        "report": _use_state,
         "invoke": search_commands.invoke,
         "explain": info_commands.explain,
         "doctor": info_commands.doctor,
@@ -66,6 +67,13 @@ def _run(flags: Namespace, scanner: Scanner) -> int:
         "mcp": _serve_mcp,
     }
     return commands[flags.command](flags, scanner)
+
+
+def _use_state(flags: Namespace, scanner: Scanner) -> int:
+    from litcoach._cli import watch_commands  # A scan does not need it.
+
+    command = watch_commands.watch if flags.command == "watch" else watch_commands.report
+    return command(flags, scanner)
 
 
 def _serve_mcp(_flags: Namespace, scanner: Scanner) -> int:

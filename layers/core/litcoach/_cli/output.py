@@ -1,15 +1,19 @@
 """Showing answers and digests in the format that the flags ask for."""
 
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
+from pathlib import Path
 from typing import cast
 
 from litcoach._cli.streams import complain, is_standard_output, write
-from litcoach._model.digest import Digest, DigestPaper
-from litcoach._model.response import Spilled
+from litcoach._model.digest import Digest
+from litcoach._model.errors import LitcoachError
+from litcoach._model.response import Spilled, error_response
 from litcoach._output.delivery import as_text, json_pieces
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
 from litcoach._scan.scanner import Answer, as_results
@@ -17,77 +21,115 @@ from litcoach._text.plain import plain
 
 _BYTE_ORDER_MARK = "\ufeff"
 _CITATION_FORMATS = ("ris", "bibtex")
+_FORMATS_BY_SUFFIX = {
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".atom": "atom",
+    ".xml": "atom",
+    ".jsonl": "jsonl",
+    ".csv": "csv",
+    ".ris": "ris",
+    ".bib": "bibtex",
+}
+
+
+def outputs_of(flags: Namespace) -> list["Output"]:
+    """Return an output for each path that the flags give, or else one for standard output."""
+    paths = list(dict.fromkeys(flags.output or [None]))
+    outputs = []
+    for path in paths:
+        format = flags.format or _usual_format(path)
+        # Beside a spreadsheet, the mark would only break the other files.
+        has_bom = flags.bom and (len(paths) == 1 or format == "csv")
+        outputs.append(Output(path, format, has_bom=has_bom, shows_details=flags.details))
+    return outputs
+
+
+def _usual_format(path: Path | None) -> str:
+    """Return the format for an output that has no --format."""
+    if path:
+        return _FORMATS_BY_SUFFIX.get(path.suffix.lower(), "json")
+    return "table" if sys.stdout.isatty() else "json"
+
+
+@contextmanager
+def errors_as_json(outputs: Sequence["Output"] = ()) -> Iterator[None]:
+    """Print an error as JSON too, for a program that reads JSON, and raise it on.
+
+    Standard output never gets two documents, so an error after the report is not printed there.
+    """
+    try:
+        yield
+    except LitcoachError as error:
+        wants_json = not outputs or any(output.format in ("json", "text") for output in outputs)
+        if wants_json and not any(output.has_used_standard_output for output in outputs):
+            write(as_json(error_response(error)))
+        raise
 
 
 class Output:
-    """Where the output goes, and in what form."""
+    """One place where the output goes, and its format there."""
 
-    def __init__(self, flags: Namespace) -> None:
-        self._path = flags.output
-        self._has_bom = flags.bom
-        self._is_terminal = not flags.output and sys.stdout.isatty()
-        self._shows_details = flags.details
-        self._has_used_standard_output = False
-        default_format = "table" if self._is_terminal else "json"
-        self.format: str = flags.format or default_format
+    def __init__(
+        self, path: Path | None, format: str, *, has_bom: bool, shows_details: bool
+    ) -> None:
+        self.format = format
+        self.has_used_standard_output = False
+        self._path = path
+        self._has_bom = has_bom
+        self._is_terminal = not path and sys.stdout.isatty()
+        self._shows_details = shows_details
+
+    @property
+    def place(self) -> str | None:
+        """The full path of the file that is there now, if the output is a page for reading."""
+        if self.format in PAGE_FORMATS and self._path and os.path.isfile(self._path):  # noqa: PTH113 (it never raises)
+            return str(self._path.resolve())
+        return None
 
     @property
     def needs_details(self) -> bool:
         """Whether records need details. Citations and pages need the journal, asked for or not."""
         return self._shows_details or self.format in (*_CITATION_FORMATS, *PAGE_FORMATS)
 
-    @property
-    def can_take_json_error(self) -> bool:
-        """Whether the format gives errors as JSON, and standard output is still unused."""
-        return self.format in ("json", "text") and not self._has_used_standard_output
-
     def show_answers(self, answers: Sequence[Answer], *, is_batch: bool) -> None:
         """Write each query's own response, as JSON, text or rows."""
         if self.format in ROW_FORMATS:
             self._show_answers_as_rows(answers, is_batch)
         elif self.format == "json" and is_batch:
-            self._write(as_json(as_results(answers)))
+            self.write(as_json(as_results(answers)))
         elif self.format == "json":
-            self._write(as_json(answers[0].delivered))
+            self.write(as_json(answers[0].delivered))
         else:
-            self._write(_as_texts(answers, is_batch))
+            self.write(_as_texts(answers, is_batch))
 
     def show_digest(
-        self,
-        digest: Digest,
-        now: datetime,
-        earlier: Callable[[], Sequence[tuple[str, DigestPaper]]] = tuple,
-        added_columns: Sequence[str] = ("queries",),
+        self, digest: Digest, now: datetime, added_columns: Sequence[str] = ("queries",)
     ) -> None:
-        """Write a digest in any format.
-
-        `earlier` gives the papers that a feed should still hold. `added_columns` are for CSV.
-        """
+        """Write a digest in any format. `added_columns` are for CSV."""
         if self.format == "table":
             from litcoach._cli.terminal import table_of  # rich is slow to import.
 
-            self._write([table_of(digest, self._shows_details, self._is_terminal)])
-            return
-        if self.format in PAGE_FORMATS:
-            kept = earlier() if self.format == "atom" else ()
-            self._write([export_page(digest, self.format, now, kept)])
+            self.write([table_of(digest, self._shows_details, self._is_terminal)])
+        elif self.format in PAGE_FORMATS:
+            self.write([export_page(digest, self.format, now)])
         else:
             self._show_digest_as_data(digest, added_columns)
-        if digest.error:
-            complain(f"error: {digest.error['message']}")
 
     def _show_digest_as_data(self, digest: Digest, added_columns: Sequence[str]) -> None:
         """Write a digest for a program to read: as JSON, text or rows."""
         if not self.needs_details:
             digest = digest.without_details()
         if self.format == "json" or (self.format == "text" and digest.error):
-            self._write(as_json(digest.as_json()))
+            self.write(as_json(digest.as_json()))
         elif self.format == "text":
-            self._write([as_text(digest.papers, digest.warning_texts), "\n"])
+            self.write([as_text(digest.papers, digest.warning_texts), "\n"])
         elif not digest.error:  # A header alone would make an outage look like a quiet week.
             for warning in digest.warnings:
                 complain(f"warning: {warning.text}")
-            self._write([export_rows(digest.papers, self.format, added_columns)])
+            self.write([export_rows(digest.papers, self.format, added_columns)])
 
     def _show_answers_as_rows(self, answers: Sequence[Answer], is_batch: bool) -> None:
         """Write the records as an export. It holds nothing else, so the rest goes to stderr."""
@@ -108,13 +150,14 @@ class Output:
                     rows.append({"query": answer.query, **record} if is_batch else record)
         if has_searched:
             added_columns = ["query"] if is_batch else []
-            self._write([export_rows(rows, self.format, added_columns)])
+            self.write([export_rows(rows, self.format, added_columns)])
 
-    def _write(self, pieces: Iterable[str]) -> None:
+    def write(self, pieces: Iterable[str]) -> None:
+        """Write text that is already in this output's format."""
         if self._has_bom:
             pieces = chain([_BYTE_ORDER_MARK], pieces)
         # This is noted first, since a write that fails may have written a part.
-        self._has_used_standard_output = is_standard_output(self._path)
+        self.has_used_standard_output = is_standard_output(self._path)
         write(pieces, self._path)
 
 

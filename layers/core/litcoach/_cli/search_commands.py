@@ -1,21 +1,20 @@
-"""The commands that search: scan, batch, watch and invoke."""
+"""The commands that search: scan, batch and invoke."""
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from litcoach._cli.arguments import options_from, scope_from
-from litcoach._cli.output import Output, as_body, as_json
+from litcoach._cli.arguments import options_from
+from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of
 from litcoach._cli.streams import complain, write
 from litcoach._model.digest import Digest
-from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, ScanRequest, validate
-from litcoach._model.response import error_response
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.exports import PAGE_FORMATS
@@ -40,87 +39,75 @@ def exit_status(error_code: str) -> int:
 
 def invoke(flags: Namespace, scanner: Scanner) -> int:
     """Answer a JSON request from a file, and print the response as the Lambda would give it."""
-    with _errors_as_json():
+    with errors_as_json():
         event = read_json(_read_file(flags.file))
     answer = scanner.answer(event)
     write(as_body(answer))
     if answer.error:
         complain(answer.error["message"])
-    return _exit_status_of([answer], is_strict=False)
+    return exit_status_of([answer], is_strict=False)
 
 
 def scan(flags: Namespace, scanner: Scanner) -> int:
     """Search for one query, and write what was found."""
-    output = Output(flags)
-    with _errors_as_json(output):
-        fields = _request_fields(flags, output, scanner)
+    outputs = outputs_of(flags)
+    with errors_as_json(outputs):
+        fields = options_from(flags, scanner.clock.today())
         fields["query"] = as_given(" ".join(flags.query))
         request = validate(ScanRequest, fields, SOURCES)
-        answers = _search([request.query], request, flags, scanner)
-        _show(answers, request, flags, output, scanner)
-    return _exit_status_of(answers, flags.strict)
+        return _search_and_show([request.query], request, flags, outputs, scanner)
 
 
 def batch(flags: Namespace, scanner: Scanner) -> int:
     """Search for every query of a watchlist, and write what was found."""
-    output = Output(flags)
-    with _errors_as_json(output):
-        options = validate(Options, _request_fields(flags, output, scanner), SOURCES)
-        answers = _search(_read_queries(flags), options, flags, scanner)
-        _show(answers, options, flags, output, scanner)
-    return _exit_status_of(answers, flags.strict)
+    outputs = outputs_of(flags)
+    with errors_as_json(outputs):
+        options = validate(Options, options_from(flags, scanner.clock.today()), SOURCES)
+        return _search_and_show(read_queries(flags), options, flags, outputs, scanner)
 
 
-def watch(flags: Namespace, scanner: Scanner) -> int:
-    """Write what is new for a watchlist, and only then record it in the state."""
-    from litcoach._watch.state_file import open_state
-    from litcoach._watch.watch import Watch, watch_options
+def _search_and_show(
+    queries: Sequence[str],
+    options: Options,
+    flags: Namespace,
+    outputs: Sequence[Output],
+    scanner: Scanner,
+) -> int:
+    """Answer the queries, here or on a stack, write every output, and return the exit status."""
+    answer: Callable[[Options], list[Answer]]
+    if flags.stack:
+        from litcoach._cli.remote import answers_from
 
-    output = Output(flags)
-    with _errors_as_json(output):
-        today = scanner.clock.today()
-        options = watch_options(flags.window_from, flags.window_to, today, **scope_from(flags))
-        queries = _read_queries(flags)
-        path = _state_path(flags)
-        scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
-        with open_state(path, may_create=not flags.dry_run) as state:
-            with _showing_progress(scanner, options) as scanner:
-                watching = Watch(queries, options, scanner)
-                if not flags.dry_run:
-                    watching.begin(state)
-                run = watching.read(state)
-            digest, written_at, earlier = run.report
-            output.show_digest(digest, written_at, earlier, added_columns=("queries", "change"))
-            if not flags.dry_run:
-                run.save(state)
-    return _exit_status_of([digest], flags.strict)
+        answer = partial(answers_from, flags.stack, queries)
+    else:
+        scanner = scanner.with_settings()
+        with showing_progress(scanner, options) as shown:
+            answer = partial(scanner.answers_from, shown.search(queries, options))
+
+    statuses = []
+    for output in outputs:
+        own_options = _options_for(output, options, flags)
+        answers = answer(own_options)
+        _show(answers, own_options, flags, output, scanner)
+        statuses.append(exit_status_of(answers, flags.strict))
+    return max(statuses)
 
 
-def _request_fields(flags: Namespace, output: Output, scanner: Scanner) -> dict[str, Any]:
-    """Return all the fields of a request but its query, with what the output will need."""
+def _options_for(output: Output, options: Options, flags: Namespace) -> Options:
+    """Return the options with what an output needs. None of that changes what is searched."""
     is_digest = _is_digest(flags, output)
-    fields = options_from(flags, scanner.clock.today())
-    fields["format"] = "text" if output.format == "text" and not is_digest else "json"
-    fields["details"] = output.needs_details or is_digest
-    return fields
+    needs = {
+        "format": "text" if output.format == "text" and not is_digest else "json",
+        "details": output.needs_details or is_digest,
+        "keep_incomplete": options.keep_incomplete or output.format in PAGE_FORMATS,
+    }
+    return options.model_copy(update=needs)
 
 
 def _is_digest(flags: Namespace, output: Output) -> bool:
     """Return whether the output lists each paper once, rather than each query's response."""
     is_unique = flags.command == "batch" and flags.unique
     return is_unique or output.format in ("table", *PAGE_FORMATS)
-
-
-def _search(
-    queries: Sequence[str], options: Options, flags: Namespace, scanner: Scanner
-) -> list[Answer]:
-    """Answer the queries, here or on a stack."""
-    if flags.stack:
-        from litcoach._cli.remote import answers_from
-
-        return answers_from(flags.stack, queries, options)
-    with _showing_progress(scanner, options) as scanner:
-        return scanner.answer_each(queries, options)
 
 
 def _show(
@@ -137,9 +124,12 @@ def _show(
     else:
         digest = digest_of(answers, options)
     output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
+    if digest.error and output.format != "table":
+        complain(f"error: {digest.error['message']}")
 
 
-def _exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
+def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
+    """Return the exit status for the worst of some outcomes."""
     statuses = [exit_status(outcome.error["code"]) for outcome in outcomes if outcome.error]
     if statuses:
         return max(statuses)
@@ -149,21 +139,7 @@ def _exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int
 
 
 @contextmanager
-def _errors_as_json(output: Output | None = None) -> Iterator[None]:
-    """Print an error as JSON too, for a program that reads JSON, and raise it on.
-
-    Standard output never gets two documents, so an error after the report is not printed there.
-    """
-    try:
-        yield
-    except LitcoachError as error:
-        if output is None or output.can_take_json_error:
-            write(as_json(error_response(error)))
-        raise
-
-
-@contextmanager
-def _showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
+def showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
     """Give a scanner that draws a bar for each source, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield scanner
@@ -174,20 +150,12 @@ def _showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
         yield replace(scanner, progress=progress)
 
 
-def _read_queries(flags: Namespace) -> list[str]:
+def read_queries(flags: Namespace) -> list[str]:
     """Read and check the watchlist that the command names."""
-    if flags.output and flags.output.resolve() == Path(flags.file).resolve():
-        raise InvalidRequest("--output would overwrite the watchlist")
+    for output in flags.output or ():
+        if output.resolve() == Path(flags.file).resolve():
+            raise InvalidRequest("--output would overwrite the watchlist")
     return read_watchlist(read_text(_read_file(flags.file)))
-
-
-def _state_path(flags: Namespace) -> Path:
-    if flags.file == "-" and not flags.state:
-        raise InvalidRequest("a watchlist on standard input needs --state")
-    path: Path = flags.state or Path(f"{flags.file}.state")
-    if flags.output and flags.output.resolve() == path.resolve():
-        raise InvalidRequest("--output would overwrite the state")
-    return path
 
 
 def _read_file(name: str) -> bytes:

@@ -15,14 +15,16 @@ from litcoach._model.shorthand import split_list
 from litcoach._model.user_input import read_text
 from litcoach._model.watchlist import read_watchlist
 from litcoach._output.delivery import to_json
-from litcoach._output.exports import export_page
 from litcoach._scan.scanner import Scanner
 from litcoach._text.plain import count_noun, excerpt
+from litcoach._watch.reports import WatchReport
+from litcoach._watch.starts import read_dates
 from litcoach._watch.state_file import open_state
-from litcoach._watch.watch import Watch, WatchReport, watch_options
+from litcoach._watch.watch import Watch, watch_scope
 
 _WATCHLIST_KEY = "watch/watchlist.txt"
 _STATE_KEY = "watch/state.sqlite3"
+_LATEST_KEY = "watch/reports/latest"
 _CONTENT_TYPES = {
     "html": "text/html; charset=utf-8",
     "atom": "application/atom+xml",
@@ -50,11 +52,15 @@ class _StateNotSaved(LitcoachError):
         super().__init__(code, message, retryable=True)
 
 
-def run_watch(scanner: Scanner) -> object:
-    """Run the watch once, mail its report or its error, and return a summary."""
+def run_watch(event: object, scanner: Scanner) -> object:
+    """Run the watch once, mail its report or its error, and return a summary.
+
+    An event such as {"reread": "2026-06-01"} does what --reread does.
+    """
+    reread = event.get("reread") if isinstance(event, dict) else None
     seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
     try:
-        digest, report_url = _run(replace(scanner, seconds=seconds))
+        digest, report_url = _run(replace(scanner, seconds=seconds), reread)
     except LitcoachError as error:
         observe_error("watch refused", error)
         if isinstance(error, InvalidRequest):  # No caller waits for this error, so it must alarm.
@@ -69,21 +75,21 @@ def run_watch(scanner: Scanner) -> object:
     return {"status": digest.status, "paper_count": paper_count, "report_s3": report_url}
 
 
-def _run(scanner: Scanner) -> tuple[Digest, str]:
+def _run(scanner: Scanner, reread: str | None) -> tuple[Digest, str]:
     """Read, report, and only then save the state. Return the digest and its page's S3 URL."""
     bucket = bucket_of(scanner)
-    watch = _load_watch(bucket, scanner)
+    watch = _load_watch(bucket, scanner, reread)
     with tempfile.TemporaryDirectory() as folder:
         copy = WorkingCopy(bucket, _STATE_KEY, Path(folder, "state"))
         with open_state(copy.path) as state:
-            has_new_queries = watch.begin(state)
-            if has_new_queries:
+            beginning = watch.begin(state)
+            if beginning.has_changed_state:
                 copy.save()
-            run = watch.read(state)
+            run = watch.read(state, beginning)
             digest = run.report.digest
             report_url = _write_report(bucket, run.report)
             _publish(f"litcoach: {_headline(digest)}", _message(digest, report_url))
-            run.save(state)
+            run.save(pages=[_LATEST_KEY])
         _save_after_report(copy)
     return digest, report_url
 
@@ -98,13 +104,14 @@ def _save_after_report(copy: WorkingCopy) -> None:
         raise _StateNotSaved("state_unusable", str(error)) from None
 
 
-def _load_watch(bucket: str, scanner: Scanner) -> Watch:
+def _load_watch(bucket: str, scanner: Scanner, reread: str | None) -> Watch:
     content = get_object(bucket, _WATCHLIST_KEY)
     if content is None:
         raise InvalidRequest(f"there is no watchlist at s3://{bucket}/{_WATCHLIST_KEY}")
     categories = split_list([env_variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
-    options = watch_options(None, None, scanner.clock.today(), arxiv_categories=categories)
-    return Watch(read_watchlist(read_text(content)), options, scanner)
+    dates = read_dates(scanner.clock.today(), reread=reread)
+    scope = watch_scope(dates, arxiv_categories=categories)
+    return Watch(read_watchlist(read_text(content)), scope, dates, scanner)
 
 
 def _write_report(bucket: str, report: WatchReport) -> str:
@@ -112,16 +119,16 @@ def _write_report(bucket: str, report: WatchReport) -> str:
 
     Each run has keys of its own besides "latest", so no report is lost unread.
     """
-    digest = report.digest
     texts = {
-        "html": export_page(digest, "html", report.written_at),
-        "atom": export_page(digest, "atom", report.written_at, report.earlier()),
-        "json": to_json(digest.as_json()),
+        "html": report.as_page("html"),
+        "atom": report.as_page("atom"),
+        "json": to_json(report.digest.as_json()),
     }
+    latest_texts = texts | {"html": report.as_page("html", replaces=_LATEST_KEY)}
     dated = f"watch/reports/{report.written_at:%Y-%m-%dT%H%M%SZ}"
-    for suffix, text in texts.items():
-        for name in (dated, "watch/reports/latest"):
-            put_object(bucket, f"{name}.{suffix}", text.encode(), _CONTENT_TYPES[suffix])
+    for suffix, content_type in _CONTENT_TYPES.items():
+        put_object(bucket, f"{dated}.{suffix}", texts[suffix].encode(), content_type)
+        put_object(bucket, f"{_LATEST_KEY}.{suffix}", latest_texts[suffix].encode(), content_type)
     return f"s3://{bucket}/{dated}.html"
 
 

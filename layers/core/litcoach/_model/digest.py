@@ -1,14 +1,17 @@
 """What many queries found, with each paper listed once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
 from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
-from litcoach._model.warning import ScanWarning
+from litcoach._model.warning import ScanWarning, WarningKind
 
 Change = Literal["new", "published", "withdrawn"]
+
+# A watch gives these in only one report. The others come again for as long as they hold.
+_GIVEN_ONCE = (WarningKind.GAVE_UP, WarningKind.WATCH, WarningKind.QUERY, WarningKind.RECORD)
 
 
 class DigestPaper(Record):
@@ -40,6 +43,8 @@ class Digest(NamedTuple):
     queries: Sequence[QueryCount] = ()
     sources: Mapping[str, SourceReport] = {}
     error: Error | None = None
+    # A watch's matches that lack their abstract or their authors. Only its pages list them.
+    incomplete: Sequence[DigestPaper] = ()
 
     @property
     def warning_texts(self) -> list[str]:
@@ -89,6 +94,46 @@ class Digest(NamedTuple):
         for paper in papers:
             paper.pop("details", None)
         return self._replace(papers=papers)
+
+    def with_incomplete_listed(self) -> "Digest":
+        """Return a copy that lists the incomplete matches, in place of warning of them."""
+        ids = {paper["id"] for paper in self.incomplete}
+        warnings = [warning for warning in self.warnings if warning.subject not in ids]
+        return self._replace(warnings=warnings, incomplete=())._with_papers(self.incomplete)
+
+    def keeping(self, earlier: "Digest") -> "Digest":
+        """Return a copy that also has all that an earlier run of a watch will not say again."""
+        warnings = list(self.warnings)
+        for warning in earlier.warnings:
+            if warning.kind in _GIVEN_ONCE and warning not in warnings:
+                warnings.append(warning)
+
+        queries = {query["query"]: query.copy() for query in self.queries}
+        for old in earlier.queries:
+            if old["count"]:  # It stays even if it has left the watchlist since.
+                query = queries.setdefault(old["query"], old.copy())
+                firsts = filter(None, (old["window_from"], query["window_from"]))
+                lasts = filter(None, (old["window_to"], query["window_to"]))
+                query["window_from"] = min(firsts, default=None)
+                query["window_to"] = max(lasts, default=None)
+        both = self._replace(warnings=warnings, queries=list(queries.values()))
+        return both._with_papers(earlier.papers)
+
+    def _with_papers(self, more: Iterable[DigestPaper]) -> "Digest":
+        """Return a copy that lists more papers. Of one that is in both, its own entry stays."""
+        by_id = {paper["id"]: paper for paper in (*more, *self.papers)}
+        papers = newest_first(by_id.values())
+        queries = [query.copy() for query in self.queries]
+        for query in queries:
+            query["count"] = sum(query["query"] in paper["queries"] for paper in papers)
+        return self._replace(papers=papers, queries=queries)
+
+
+def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:
+    """Sort papers by date, newest first, and then by id."""
+    ordered = sorted(papers, key=lambda paper: paper["id"])
+    ordered.sort(key=lambda paper: paper["date"], reverse=True)
+    return ordered
 
 
 def byline(paper: DigestPaper, max_authors: int) -> str:

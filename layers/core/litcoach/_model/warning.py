@@ -8,6 +8,8 @@ class WarningKind(Enum):
     """What a warning is about, which decides where a digest shows it."""
 
     SOURCE = auto()  # a source failed, is incomplete, or has a note
+    GAVE_UP = auto()  # a watch will not read some days again, though they came short
+    WATCH = auto()  # a watch did not start where its user may expect
     NO_SEARCH = auto()  # a query could not be searched at all
     PROVISIONAL = auto()  # some days are still filling
     QUERY = auto()  # the query may not say what its writer meant

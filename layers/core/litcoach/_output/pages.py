@@ -53,7 +53,11 @@ def render(
     shown = [_show_paper(paper) for paper in digest.papers]
     timestamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
     entries = [(_updated_at(one.paper, timestamp), one) for one in shown]
-    entries += [(listed_at, _show_paper(paper)) for listed_at, paper in earlier]
+    in_feed = {(paper["id"], paper.get("change")) for paper in digest.papers}
+    for listed_at, paper in earlier:
+        if (paper["id"], paper.get("change")) not in in_feed:  # It may have been completed since.
+            in_feed.add((paper["id"], paper.get("change")))
+            entries.append((listed_at, _show_paper(paper)))
 
     notices = []
     on_records = []
@@ -66,7 +70,9 @@ def render(
     template = _environment(format).get_template(_TEMPLATES[format])
     return template.render(
         digest=digest,
-        heading="No search could be made" if digest.error else count_noun(len(shown), "paper"),
+        heading="No search could be made"
+        if digest.error and not shown
+        else count_noun(len(shown), "paper"),
         dates=digest.dates,
         sections=_sections(digest, shown),
         notices=notices,

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple, cast
 
 from litcoach._dedupe.collapse import Work, collapse
-from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount
+from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount, newest_first
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error, SourceReport, Status, SuggestedQuery
@@ -107,15 +107,14 @@ def build_digest(
     listed: Iterable[ListedWork],
     error: Error | None,
     last_warnings: Sequence[ScanWarning] = (),
+    incomplete: Iterable[ListedWork] = (),
 ) -> Digest:
     """Return a digest of these works, newest first, each with its details.
 
     `outcomes` are in the watchlist's order. `last_warnings` belong to no one query.
     """
     queries = [outcome.query for outcome in outcomes]
-    papers = [_digest_paper(entry, queries) for entry in listed]
-    papers.sort(key=lambda paper: paper["id"])
-    papers.sort(key=lambda paper: paper["date"], reverse=True)
+    papers = newest_first(_digest_paper(entry, queries) for entry in listed)
     warnings = each_once({outcome.query: outcome.warnings for outcome in outcomes})
     return Digest(
         status=_status(outcomes, error),
@@ -124,6 +123,7 @@ def build_digest(
         queries=[_count_papers(outcome, papers) for outcome in outcomes],
         sources=_report_for_each_source(outcomes),
         error=error,
+        incomplete=[_digest_paper(entry, queries) for entry in incomplete],
     )
 
 

@@ -35,6 +35,13 @@ from litcoach._text.plain import excerpt
 _MAX_BAD_QUERY_CHARACTERS = 500
 
 
+class QueryResults(NamedTuple):
+    """What each source found for one query."""
+
+    query: Query
+    by_source: Mapping[str, SourceResult]
+
+
 class Answer(NamedTuple):
     """What one query came to."""
 
@@ -126,18 +133,26 @@ class Scanner:
 
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
         """Search for valid queries all at once, and answer each. Bad settings raise."""
-        queries = [read_query(text) for text in texts]
         scanner = self.with_settings()
-        tasks = [SourceTask(source, options, queries) for source in sources_of(options)]
-        results_of_tasks = scanner.run(tasks)
+        return scanner.answers_from(scanner.search(texts, options), options)
 
-        answers = []
+    def search(self, texts: Sequence[str], options: Options) -> list[QueryResults]:
+        """Search for valid queries all at once, and return what the sources found for each."""
+        queries = [read_query(text) for text in texts]
+        tasks = [SourceTask(source, options, queries) for source in sources_of(options)]
+        results_of_tasks = self.run(tasks)
+
+        found = []
         for query in queries:
             by_source = {}
             for task, results in zip(tasks, results_of_tasks, strict=True):
                 by_source[task.source.name] = results[query]
-            answers.append(scanner.answer_from(query, options, by_source))
-        return answers
+            found.append(QueryResults(query, by_source))
+        return found
+
+    def answers_from(self, found: Sequence[QueryResults], options: Options) -> list[Answer]:
+        """Answer each query from what a search found for it."""
+        return [self.answer_from(query, options, by_source) for query, by_source in found]
 
     def run(self, tasks: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
         """Run the tasks side by side in one session, and return each one's results by query.

@@ -23,6 +23,8 @@ _MAX_QUERIES_NAMED = 3
 # A digest lists warnings in this order. Kinds of one rank stay in the order that they came in.
 _RANKS = {
     WarningKind.SOURCE: 0,
+    WarningKind.GAVE_UP: 0,
+    WarningKind.WATCH: 1,
     WarningKind.NO_SEARCH: 1,
     WarningKind.PROVISIONAL: 1,
     WarningKind.QUERY: 1,
@@ -101,11 +103,18 @@ def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
 
 def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
     """Return what the query may have been meant to say, its own notes, and the sources' notes."""
+    advice = [*advice_on(query, results), *map(Advice, query.notes)]
+    return of_advice(advice) + source_notes(results)
+
+
+def of_advice(advice: Iterable[Advice]) -> list[ScanWarning]:
+    """Return the warning of each piece of advice about a query."""
+    return [_warning(WarningKind.QUERY, piece.warning) for piece in advice]
+
+
+def source_notes(results: NamedResults) -> list[ScanWarning]:
+    """Return a warning for each thing that a source has to say, beside its shortfalls."""
     warnings = []
-    for advice in advice_on(query, results):
-        warnings.append(_warning(WarningKind.QUERY, advice.warning))
-    for note in query.notes:
-        warnings.append(_warning(WarningKind.QUERY, note))
     for name, result in results:
         for note in result.notes:
             warnings.append(_warning(WarningKind.SOURCE, f"source {name}: {note}", name))

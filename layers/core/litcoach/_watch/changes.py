@@ -22,6 +22,19 @@ class FoundWork(NamedTuple):
     number: int | None  # in the state, if it was reported before
 
 
+def without_repeats(found: Iterable[Paper], remembered: Iterable[Paper]) -> list[Paper]:
+    """Leave out the papers that came just as they are remembered, and so need no dedupe.
+
+    Most of what a run finds is such, as it reads each day more than once.
+    """
+
+    def essence(paper: Paper) -> tuple[object, ...]:
+        return paper.id, paper.title, paper.kind, _is_gone(paper), *paper.links
+
+    known = {essence(paper) for paper in remembered}
+    return [paper for paper in found if essence(paper) not in known]
+
+
 def find_changes(found: Sequence[Paper], reported: Iterable[tuple[int, Paper]]) -> list[FoundWork]:
     """Dedupe this run's papers against those reported before, and say what changed in each work.
 
@@ -70,7 +83,19 @@ def _change_in(fresh: Sequence[Paper], known: Sequence[Paper]) -> tuple[Change |
         for paper in fresh:
             if paper.kind != "preprint":
                 return "published", paper
+
+    # A review's update is linked to the review, but it is another article.
+    for paper in fresh:
+        if paper.kind != "preprint" and not any(_is_same_record(paper, old) for old in known):
+            return "new", paper
     return None, fresh[0]
+
+
+def _is_same_record(paper: Paper, other: Paper) -> bool:
+    """Return whether two papers have the same id or the same DOI."""
+    if paper.id == other.id:
+        return True
+    return bool(paper.doi and other.doi and paper.doi.lower() == other.doi.lower())
 
 
 def _not_yet_stored(fresh: Sequence[Paper], known: Sequence[Paper]) -> list[Paper]:

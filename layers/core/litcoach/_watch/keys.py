@@ -30,6 +30,11 @@ def keys_of(paper: Paper) -> set[int]:
     return {_hash(key) for key in keys}
 
 
+def key_of_id(paper: Paper) -> int:
+    """Return the one of a paper's keys that its own id gives."""
+    return _hash(paper.id.lower())
+
+
 def _first_author_keys(profile: Profile) -> list[str]:
     """Pair the first author with the start of each of the title's longest words."""
     words = sorted(set(profile.title.split()), key=lambda word: (-len(word), word))

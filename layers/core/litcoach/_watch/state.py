@@ -1,4 +1,4 @@
-"""The watch's state: one SQLite file. docs/weekly.md documents its format.
+"""The tables of the watch's state, which is one SQLite file. docs/state.md documents its format.
 
 It is the user's data. Every write is one transaction, so a kill at any moment leaves it whole.
 """
@@ -6,34 +6,50 @@ It is the user's data. Every write is one transaction, so a kill at any moment l
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
-from typing import Any
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
 
-from litcoach._model.digest import DigestPaper
+from litcoach._model.digest import Digest
 from litcoach._model.paper import Paper
-from litcoach._watch.history import History, HistoryKey
-from litcoach._watch.keys import keys_of
+from litcoach._watch.history import History, HistoryKey, ShortRuns
+from litcoach._watch.keys import key_of_id, keys_of
+from litcoach._watch.runs import TIME_FORMAT, RunSummary, from_stored, to_stored
 
-FORMAT = 1  # a change to the schema, or to `keys_of`, needs a new one and a migration
-
+FORMAT = 2  # a change to the schema, or to `keys_of`, needs a new one and a migration
 APPLICATION_ID = int.from_bytes(b"litc")
-_MAX_REPORTS_KEPT = 8
+
+HISTORY_TABLE = """CREATE TABLE history (
+    query TEXT, categories TEXT, source TEXT, first_day TEXT, next_day TEXT, open_days TEXT,
+    short_days TEXT, in_last_run INTEGER, PRIMARY KEY (query, categories, source))"""
+RUNS_TABLE = """CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, ran_at TEXT, has_papers INTEGER, pages TEXT, summary BLOB,
+    report BLOB)"""
+TOLD_TABLE = "CREATE TABLE told (subject TEXT PRIMARY KEY) WITHOUT ROWID"
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-CREATE TABLE history (query TEXT, categories TEXT, source TEXT, next_day TEXT, gaps TEXT,
-                      PRIMARY KEY (query, categories, source));
+{HISTORY_TABLE};
+{RUNS_TABLE};
+{TOLD_TABLE};
 CREATE TABLE papers (number INTEGER PRIMARY KEY, work INTEGER, paper BLOB);
 CREATE INDEX papers_by_work ON papers (work);
 CREATE TABLE keys (key INTEGER, work INTEGER, PRIMARY KEY (key, work)) WITHOUT ROWID;
-CREATE TABLE reports (number INTEGER PRIMARY KEY, written_at TEXT, papers BLOB);
 """
 # A paper is stored by its fields' names, so that the file outlives changes to Paper.
 _REMEMBERED_FIELDS = (
     "source id title authors abstract date url doi pdf_url kind links is_notice withdrawn retracted"
 ).split()
+
+
+class PastRun(NamedTuple):
+    """A run that the state has recorded."""
+
+    number: int  # the first is 1
+    ran_at: datetime
+    has_papers: bool
+    pages: Sequence[str]  # where it wrote pages for reading
 
 
 class WatchState:
@@ -42,35 +58,6 @@ class WatchState:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def histories(self) -> dict[HistoryKey, History]:
-        """Return the history of every query and source, even if it has left the watchlist."""
-        histories = {}
-        for query, categories, source, next_day, gaps in self._db.execute("SELECT * FROM history"):
-            histories[HistoryKey(query, categories, source)] = _parse_history(next_day, gaps)
-        return histories
-
-    def look_alikes(self, papers: Iterable[Paper]) -> Iterator[tuple[int, Paper]]:
-        """Yield every version of each reported work that one of these papers may be.
-
-        Each comes after the number of its work.
-        """
-        keys: set[int] = set()
-        for paper in papers:
-            keys |= keys_of(paper)
-        query = """SELECT work, paper FROM papers WHERE work IN (
-                       SELECT work FROM keys WHERE key IN (SELECT value FROM json_each(?)))"""
-        for work, packed in self._db.execute(query, (json.dumps(list(keys)),)):
-            yield work, Paper(**_unpack(packed))
-
-    def recent_reports(self) -> list[tuple[str, DigestPaper]]:
-        """Return the last few reports' papers, newest first, each with when it was written."""
-        reports = self._db.execute("SELECT written_at, papers FROM reports ORDER BY number DESC")
-        papers = []
-        for written_at, packed in reports:
-            for paper in _unpack(packed):
-                papers.append((written_at, paper))
-        return papers
-
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Save all the writes that are made within it, or none of them."""
@@ -78,13 +65,48 @@ class WatchState:
             self._db.execute("BEGIN")
             yield
 
-    def set_histories(self, histories: Mapping[HistoryKey, History]) -> None:
-        """Store these histories, and leave the others as they are."""
+    def histories(self) -> dict[HistoryKey, History]:
+        """Return the history of every query and source, even if it has left the watchlist."""
+        histories = {}
+        for query, categories, source, *days, _ in self._db.execute("SELECT * FROM history"):
+            histories[HistoryKey(query, categories, source)] = parse_history(*days)
+        return histories
+
+    def keys_of_last_run(self) -> list[HistoryKey]:
+        """Return the queries and sources that the last run set out to read."""
+        rows = self._db.execute("SELECT query, categories, source FROM history WHERE in_last_run")
+        return [HistoryKey(*row) for row in rows]
+
+    def set_histories(
+        self, histories: Mapping[HistoryKey, History], of_this_run: Collection[HistoryKey]
+    ) -> None:
+        """Store these histories, which include all those of this run. Leave the others' days."""
         rows = []
         for key, history in histories.items():
-            gaps = " ".join(str(day) for day in history.gaps)
-            rows.append((key.query, key.categories, key.source, str(history.next_day), gaps))
-        self._db.executemany("REPLACE INTO history VALUES (?, ?, ?, ?, ?)", rows)
+            rows.append((*key, *_format_history(history), key in of_this_run))
+        self._db.execute("UPDATE history SET in_last_run = FALSE")
+        self._db.executemany("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def look_alikes(self, papers: Iterable[Paper]) -> Iterator[tuple[int, Paper]]:
+        """Return every version of each reported work that one of these papers may be.
+
+        Each comes after the number of its work.
+        """
+        keys: set[int] = set()
+        for paper in papers:
+            keys |= keys_of(paper)
+        return self._works_with(keys)
+
+    def earlier_copies(self, papers: Iterable[Paper]) -> Iterator[Paper]:
+        """Yield what is remembered under these papers' own ids. It is far quicker to look up."""
+        for _work, paper in self._works_with({key_of_id(paper) for paper in papers}):
+            yield paper
+
+    def _works_with(self, keys: Iterable[int]) -> Iterator[tuple[int, Paper]]:
+        query = """SELECT work, paper FROM papers WHERE work IN (
+                       SELECT work FROM keys WHERE key IN (SELECT value FROM json_each(?)))"""
+        for work, packed in self._db.execute(query, (json.dumps(list(keys)),)):
+            yield work, Paper(**unpack(packed))
 
     def remember(self, papers: Iterable[Paper], work: int | None) -> None:
         """Store papers as versions of the reported work with this number, or of a new work."""
@@ -96,25 +118,89 @@ class WatchState:
             keys = [(key, work) for key in keys_of(paper)]
             self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
 
-    def keep_report(self, written_at: str, papers: Sequence[DigestPaper]) -> None:
-        """Store a report's papers among the last few, so that a feed polled late misses none."""
-        row = (written_at, _pack(papers))
-        number = self._db.execute("INSERT INTO reports VALUES (NULL, ?, ?)", row).lastrowid or 0
-        self._db.execute("DELETE FROM reports WHERE number <= ?", (number - _MAX_REPORTS_KEPT,))
+    def has_told(self, subject: str) -> bool:
+        """Return whether a report has already said a thing that is said only once."""
+        rows = self._db.execute("SELECT 1 FROM told WHERE subject = ?", (subject,))
+        return rows.fetchone() is not None
+
+    def mark_told(self, subjects: Iterable[str]) -> None:
+        """Store that a report has said these things."""
+        rows = [(subject,) for subject in subjects]
+        self._db.executemany("INSERT OR IGNORE INTO told VALUES (?)", rows)
+
+    def add_run(
+        self, ran_at: datetime, summary: RunSummary, report: Digest, pages: Sequence[str] = ()
+    ) -> None:
+        """Store a run with its report, and the places where it wrote that as a page."""
+        has_papers = bool(report.papers or report.incomplete)
+        packed = (_pack(summary), _pack(to_stored(report)))
+        row = (ran_at.strftime(TIME_FORMAT), has_papers, json.dumps(pages), *packed)
+        self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+    def runs(self) -> list[PastRun]:
+        """Return every run, the first one first."""
+        rows = self._db.execute("SELECT number, ran_at, has_papers, pages FROM runs ORDER BY 1")
+        runs = []
+        for number, ran_at, has_papers, pages in rows:
+            with _as_damage():
+                runs.append(PastRun(number, parse_time(ran_at), has_papers, json.loads(pages)))
+        return runs
+
+    def summary_of(self, run: PastRun) -> RunSummary:
+        """Return what a run searched and found."""
+        rows = self._db.execute("SELECT summary FROM runs WHERE number = ?", (run.number,))
+        summary: RunSummary = unpack(rows.fetchone()[0])
+        return summary
+
+    def report_of(self, run: PastRun) -> Digest:
+        """Return what a run reported."""
+        rows = self._db.execute("SELECT report FROM runs WHERE number = ?", (run.number,))
+        return from_stored(unpack(rows.fetchone()[0]))
 
 
-def _parse_history(next_day: str, gaps: str) -> History:
-    """Parse the dates of a history's row. SQLite's own check cannot see damage within a text."""
+def _format_history(history: History) -> tuple[str, str, str, str]:
+    """Return the texts that `parse_history` takes."""
+    open_days = " ".join(str(day) for day in history.open_days)
+    short_days = []
+    for day, short in sorted(history.short_days.items()):
+        short_days.append(f"{day}/{short.runs}/{short.since}")
+    return str(history.first_day or ""), str(history.next_day), open_days, " ".join(short_days)
+
+
+def parse_history(first_day: str, next_day: str, open_days: str, short_days: str) -> History:
+    """Parse the dates of a history's row."""
+    with _as_damage():
+        short = {}
+        for entry in short_days.split():
+            day, runs, since = entry.split("/")
+            short[date.fromisoformat(day)] = ShortRuns(int(runs), date.fromisoformat(since))
+        return History(
+            next_day=date.fromisoformat(next_day),
+            open_days=[date.fromisoformat(day) for day in open_days.split()],
+            short_days=short,
+            first_day=date.fromisoformat(first_day) if first_day else None,
+        )
+
+
+def parse_time(text: str) -> datetime:
+    """Parse the time of a run."""
+    with _as_damage():
+        return datetime.fromisoformat(text).astimezone(UTC)
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    """Take a text that cannot be parsed for damage. SQLite's own check cannot see within a text."""
     try:
-        gap_days = [date.fromisoformat(day) for day in gaps.split()]
-        return History(date.fromisoformat(next_day), gap_days)
+        yield
     except ValueError:
-        raise sqlite3.DatabaseError("it holds a day that is not a date") from None
+        raise sqlite3.DatabaseError("it holds a value that cannot be read") from None
 
 
 def _pack(value: object) -> bytes:
     return zlib.compress(json.dumps(value).encode())
 
 
-def _unpack(blob: bytes) -> Any:
+def unpack(blob: bytes) -> Any:
+    """Return the JSON value that a blob of the state holds."""
     return json.loads(zlib.decompress(blob))

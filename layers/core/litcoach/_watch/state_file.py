@@ -5,10 +5,11 @@ import sqlite3
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from litcoach._model.errors import LitcoachError
+from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._watch.migration import migrate
 from litcoach._watch.state import APPLICATION_ID, FORMAT, SCHEMA, WatchState
 
 _MAX_LOCK_WAIT_SECONDS = 0.2
@@ -23,16 +24,29 @@ _CANNOT_WRITE_CODES = (
 
 
 @contextmanager
-def open_state(path: Path, *, may_create: bool = True) -> Iterator[WatchState]:
-    """Open and lock a state file. A missing one that may not be created is empty, and in memory.
+def open_state(
+    path: Path, *, as_copy: bool = False, must_exist: bool = False
+) -> Iterator[WatchState]:
+    """Open and lock a state file, which is created if it is missing and migrated if it is old.
 
+    With `as_copy`, all that is done to a temporary copy, and the file stays as it is.
     Raises LitcoachError, also from within, for a file that is damaged, in use or unwritable.
     """
     try:
-        if not _exists(path) and may_create:
-            _create(path)
-        with closing(_connect(path)) as db:
-            _check_and_lock(db, path)
+        if not _exists(path):
+            if must_exist:
+                raise InvalidRequest(f"there is no state at {path}; run the watch, or give --state")
+            if not as_copy:
+                _create(path)
+        with ExitStack() as opened:
+            db = opened.enter_context(closing(_connect(path)))
+            version = _check_and_lock(db, path)
+            if as_copy:
+                copy = opened.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+                db.backup(copy)
+                db = copy
+            if version < FORMAT:
+                migrate(db)
             yield WatchState(db)
     except (sqlite3.Error, zlib.error) as error:
         raise _explain_error(path, error) from None
@@ -41,6 +55,9 @@ def open_state(path: Path, *, may_create: bool = True) -> Iterator[WatchState]:
 def _exists(path: Path) -> bool:
     """Return whether the file is there. Raise LitcoachError if there is no way to tell."""
     try:
+        if path.is_symlink() and not path.exists():
+            message = f"{path} is a link to {path.readlink()}, which is away or gone"
+            raise LitcoachError("state_unusable", message)
         return path.exists()
     except OSError as error:
         raise LitcoachError("state_unusable", f"cannot read {path}: {error.strerror}") from None
@@ -71,13 +88,13 @@ def _connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _check_and_lock(db: sqlite3.Connection, path: Path) -> None:
-    """Take the file for this run. Raise unless it is a whole state, in the format that we read."""
+def _check_and_lock(db: sqlite3.Connection, path: Path) -> int:
+    """Take the file for this run, and return its format. Raise unless we can read it whole."""
     [application_id] = db.execute("PRAGMA application_id").fetchone()
     [version] = db.execute("PRAGMA user_version").fetchone()
-    if application_id != APPLICATION_ID:
+    if application_id != APPLICATION_ID or version < 1:
         raise sqlite3.DatabaseError("it is not a watch's state")
-    if version != FORMAT:
+    if version > FORMAT:
         message = f"{path} has format {version}, from a newer litcoach; upgrade to use it"
         raise LitcoachError("state_unusable", message)
     db.execute(f"PRAGMA cache_size = -{_PAGE_CACHE_KIB}")  # A negative size is in KiB.
@@ -85,6 +102,7 @@ def _check_and_lock(db: sqlite3.Connection, path: Path) -> None:
     db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
     if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("it fails SQLite's check")
+    return int(version)
 
 
 def _explain_error(path: Path, error: Exception) -> LitcoachError:

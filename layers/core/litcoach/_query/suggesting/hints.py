@@ -34,6 +34,7 @@ _LINE_BREAK_BETWEEN_WORDS = re.compile(
 )
 _OPERATOR_BETWEEN_SINGLE_QUOTES = re.compile(r"' (?:AND|NOT) '")
 _SINGLE_QUOTE_AT_WORD_EDGE = re.compile(r"(?<!\w)'|'(?!\w)")
+_COUNT_OF_PAPERS = re.compile(r"\d[\d,]* (?:paper|preprint)s?\b")
 _QUOTED_WHOLE = re.compile(r"""['‘"“`](?P<inside>[^"“”]* (?:AND|OR|NOT) [^"“”]*)['’"”`]""")
 
 
@@ -49,6 +50,11 @@ class Advice(NamedTuple):
 
     warning: str
     suggestion: Suggestion | None = None
+
+    @property
+    def gist(self) -> str:
+        """The warning without its counts, which is the same from one week to the next."""
+        return _COUNT_OF_PAPERS.sub("", self.warning)
 
 
 class _Reading(NamedTuple):

@@ -1,0 +1,115 @@
+"""The commands that use a watch's state: watch and report."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from litcoach._cli.arguments import scope_from
+from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of
+from litcoach._cli.search_commands import exit_status_of, read_queries, showing_progress
+from litcoach._cli.streams import complain
+from litcoach._model.errors import InvalidRequest
+from litcoach._output.exports import PAGE_FORMATS
+from litcoach._scan.scanner import Scanner
+from litcoach._text.plain import count_noun, plain
+from litcoach._watch.reports import WatchReport, past_report
+from litcoach._watch.runs import TIME_FORMAT, RunSummary
+from litcoach._watch.starts import read_dates
+from litcoach._watch.state import PastRun, WatchState
+from litcoach._watch.state_file import open_state
+from litcoach._watch.watch import Watch, watch_scope
+
+_COLUMNS_OF_A_WATCH = ("queries", "change")
+
+
+def watch(flags: Namespace, scanner: Scanner) -> int:
+    """Write what is new for a watchlist, and only then record it in the state."""
+    outputs = outputs_of(flags)
+    with errors_as_json(outputs):
+        dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
+        scope = watch_scope(dates, **scope_from(flags))
+        queries = read_queries(flags)
+        path = _state_path(flags)
+        scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
+        with open_state(path, as_copy=flags.dry_run) as state:
+            with showing_progress(scanner, scope) as scanner:
+                watching = Watch(queries, scope, dates, scanner)
+                run = watching.read(state, watching.begin(state))
+            _show(run.report, outputs, keeps_pages=True)
+            run.save([output.place for output in outputs if output.place])
+    return exit_status_of([run.report.digest], flags.strict)
+
+
+def report(flags: Namespace, _scanner: Scanner) -> int:
+    """Write an earlier run's report again, or list the runs. The state is left as it is."""
+    outputs = outputs_of(flags)
+    with errors_as_json(outputs):
+        path = _state_path(flags)
+        with open_state(path, as_copy=True, must_exist=True) as state:
+            if flags.list:
+                _list_runs(state, outputs)
+            else:
+                _show(past_report(state, flags.number), outputs, keeps_pages=False)
+    return 0
+
+
+def _state_path(flags: Namespace) -> Path:
+    """Return where the state is. Refuse an output that would overwrite it, or the watchlist."""
+    if flags.file == "-" and not flags.state:
+        raise InvalidRequest("a watchlist on standard input needs --state")
+    path: Path = flags.state or Path(f"{flags.file}.state")
+    for output in flags.output or ():
+        if output.resolve() == path.resolve():
+            raise InvalidRequest("--output would overwrite the state")
+        if output.resolve() == Path(flags.file).resolve():
+            raise InvalidRequest("--output would overwrite the watchlist")
+    return path
+
+
+def _show(report: WatchReport, outputs: Sequence[Output], *, keeps_pages: bool) -> None:
+    """Write a report to every output. With `keeps_pages`, today's pages keep their papers."""
+    for output in outputs:
+        if output.format in PAGE_FORMATS:
+            replaces = output.place if keeps_pages else None
+            output.write([report.as_page(output.format, replaces)])
+        else:
+            output.show_digest(report.digest, report.written_at, _COLUMNS_OF_A_WATCH)
+    if report.digest.error and not any(output.format == "table" for output in outputs):
+        complain(f"error: {report.digest.error['message']}")
+
+
+def _list_runs(state: WatchState, outputs: Sequence[Output]) -> None:
+    """Write what each run searched and found, as JSON or for a person."""
+    if any(output.format not in ("json", "table", "text") for output in outputs):
+        raise InvalidRequest("--list takes the formats json, table and text", ["format"])
+    runs = [(run, state.summary_of(run)) for run in state.runs()]
+    for output in outputs:
+        if output.format == "json":
+            entries = []
+            for run, summary in runs:
+                time = run.ran_at.strftime(TIME_FORMAT)
+                entries.append({"number": run.number, "time": time, **summary})
+            output.write(as_json({"runs": entries}))
+        else:
+            output.write(["\n".join(_describe(run, summary) for run, summary in runs)])
+
+
+def _describe(run: PastRun, summary: RunSummary) -> str:
+    """Return a few lines on a run: its outcome, then each source's counts, then each query's."""
+    lines = [
+        f"Run {run.number}, {run.ran_at:%Y-%m-%d %H:%M} UTC, litcoach {summary['litcoach']}: "
+        f"{count_noun(summary['papers'], 'paper')}, {summary['status']}"
+    ]
+    if summary["sources"]:
+        lines.append("  Source   Status   Found  Before dedupe  After  Days")
+    for name, counts in summary["sources"].items():
+        numbers = f"{counts['found']:6} {counts['before_dedupe']:14} {counts['after_dedupe']:6}"
+        lines.append(f"  {name:8} {counts['status']:7} {numbers}  {counts['days'] or 'none'}")
+    for query in summary["queries"]:
+        line = f"  {query['count']:6}  {plain(query['query'])}"
+        if query["window_from"]:
+            line += f"  ({query['window_from']}/{query['window_to']})"
+        if query["arxiv_categories"]:
+            line += f"  (arXiv: {', '.join(query['arxiv_categories'])})"
+        lines.append(line)
+    return "\n".join(lines) + "\n"

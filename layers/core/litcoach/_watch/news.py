@@ -1,0 +1,153 @@
+"""From what a run read to what it has to say. Some things are said in only one report."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from litcoach._model.digest import Digest
+from litcoach._model.paper import Paper
+from litcoach._model.response import Error, suggested_queries
+from litcoach._model.source_result import SourceResult
+from litcoach._model.warning import ScanWarning
+from litcoach._query.query import read_query
+from litcoach._query.suggesting.hints import Advice
+from litcoach._scan import warnings
+from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
+from litcoach._scan.incomplete import is_dropped
+from litcoach._scan.merge import outage_error
+from litcoach._watch.changes import FoundWork, find_changes, without_repeats
+from litcoach._watch.history import HistoryKey
+from litcoach._watch.reading import SpanResult, combined
+from litcoach._watch.state import WatchState
+
+NEW_STATE = "new state"  # the subject of a state's first warning
+
+
+class Telling:
+    """Keeps track of the things that are said only once. Each is known by a text, its subject."""
+
+    def __init__(self, state: WatchState) -> None:
+        self.subjects: set[str] = set()  # those that this run tells
+        self._state = state
+
+    def is_first(self, subject: str) -> bool:
+        """Return whether no earlier report has told of a subject, and if so note that this does."""
+        if self._state.has_told(subject):
+            return False
+        self.subjects.add(subject)
+        return True
+
+
+class News(NamedTuple):
+    """A run's digest, and all that it found, whether that is news or not."""
+
+    digest: Digest
+    papers: Sequence[Paper]
+    works: Sequence[FoundWork]
+
+
+def find_news(
+    keys: Sequence[HistoryKey],
+    spans: Sequence[SpanResult],
+    own_warnings: Mapping[str, Sequence[ScanWarning]],
+    state: WatchState,
+    telling: Telling,
+) -> News:
+    """Work out what is new in the spans that a run read. If most sources failed, nothing is listed.
+
+    `own_warnings` are the watch's warnings about each query.
+    """
+    found = FoundPapers()
+    spans_by_key: defaultdict[HistoryKey, list[SpanResult]] = defaultdict(list)
+    for span in spans:
+        found.add(span.key.query, span.result.papers)
+        spans_by_key[span.key].append(span)
+    # A source with nothing left to read has a result too, as it has not failed.
+    results = {key: combined(spans_by_key[key]) for key in keys}
+    named_results = [(key.source, result) for key, result in results.items()]
+    error = outage_error(named_results)
+
+    papers = _newest_versions(found.papers)
+    complete = [paper for paper in papers if not paper.missing_fields]
+    unseen = without_repeats(complete, state.earlier_copies(complete))
+    works = find_changes(unseen, state.look_alikes(unseen))
+    news = [work for work in works if work.change and not error]
+    dropped = _dropped_for_the_first_time(papers, telling, error)
+    # Those that lack only their abstract or their authors are listed on a page for reading.
+    readable = [paper for paper in dropped if not is_dropped(paper, keep_incomplete=True)]
+    incomplete = [w for w in find_changes(readable, state.look_alikes(readable)) if w.change]
+
+    outcomes = []
+    for query in dict.fromkeys(key.query for key in keys):
+        outcomes.append(_outcome_of(query, results, spans, own_warnings[query], telling))
+    last_warnings = warnings.provisional_for_watch(named_results)
+    last_warnings += warnings.about_papers(dropped)
+    for work in news:
+        last_warnings += warnings.about_papers(work.found)
+    digest = build_digest(
+        outcomes, _listed(news, found), error, last_warnings, _listed(incomplete, found)
+    )
+    return News(digest, papers, works)
+
+
+def _newest_versions(papers: Iterable[Paper]) -> list[Paper]:
+    """Return the newest version of each paper, with the terms that any version matched."""
+    newest: dict[tuple[str, str], Paper] = {}
+    for paper in papers:
+        key = (paper.id, "" if paper.id else paper.title)
+        earlier = newest.get(key, paper)
+        is_newer = (paper.version or 0) > (earlier.version or 0)
+        kept = paper if is_newer else earlier
+        newest[key] = kept._replace(matched_keywords=terms_of_both(earlier, paper))
+    return list(newest.values())
+
+
+def _dropped_for_the_first_time(
+    papers: Iterable[Paper], telling: Telling, error: Error | None
+) -> list[Paper]:
+    """Return the papers that lack a field, and that no earlier report has warned of."""
+    dropped = []
+    for paper in papers:
+        name = paper.id or f"{paper.source} {paper.date} {paper.title}"
+        if paper.missing_fields and not error and telling.is_first(f"dropped {name}"):
+            dropped.append(paper)
+    return dropped
+
+
+def _listed(works: Iterable[FoundWork], found: FoundPapers) -> list[ListedWork]:
+    return [ListedWork(w.work, found.queries_that_found(w.found), w.change) for w in works]
+
+
+def _outcome_of(
+    text: str,
+    results: Mapping[HistoryKey, SourceResult],
+    spans: Sequence[SpanResult],
+    own_warnings: Sequence[ScanWarning],
+    telling: Telling,
+) -> QueryOutcome:
+    """Sum up how one query fared, over all of its sources and days."""
+    query = read_query(text)
+    named_results = [(key.source, result) for key, result in results.items() if key.query == text]
+    days = []
+    for span in spans:
+        if span.key.query == text and span.was_asked:
+            days += span.days
+
+    advice = []
+    for piece in [*warnings.advice_on(query, named_results), *map(Advice, query.notes)]:
+        if telling.is_first(f"advice on {text}: {piece.gist}"):
+            advice.append(piece)
+    troubles = warnings.source_troubles(named_results)
+    return QueryOutcome(
+        query=text,
+        window=(min(days), max(days)) if days else None,
+        is_whole=not troubles,
+        warnings=[
+            *troubles,
+            *own_warnings,
+            *warnings.of_advice(advice),
+            *warnings.source_notes(named_results),
+        ],
+        reports=[(name, result.report()) for name, result in named_results],
+        suggestions=suggested_queries([piece.suggestion for piece in advice if piece.suggestion]),
+    )

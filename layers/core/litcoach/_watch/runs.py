@@ -1,0 +1,101 @@
+"""The record of a run: what it searched and found, for a review's methods, and its report."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from typing_extensions import TypedDict
+
+from litcoach._model.days import format_days
+from litcoach._model.digest import Digest, QueryCount
+from litcoach._model.paper import Paper
+from litcoach._model.response import SourceStatus, Status
+from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._version import __version__
+from litcoach._watch.changes import FoundWork
+from litcoach._watch.reading import SpanResult
+
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+
+
+class SourceCount(TypedDict):
+    """What one source gave in a run."""
+
+    status: SourceStatus
+    days: str  # those that were searched, such as "2026-06-01/2026-06-07"
+    found: int  # records that matched any query
+    before_dedupe: int  # those of them that no earlier run had found
+    after_dedupe: int  # those that were listed, and not merged into another or into a reported one
+
+
+class SearchedQuery(QueryCount):
+    """A query's count and days, and the arXiv categories that it was kept to."""
+
+    arxiv_categories: list[str] | None
+
+
+class RunSummary(TypedDict):
+    """What a run searched and found."""
+
+    litcoach: str  # its version
+    status: Status
+    papers: int
+    queries: list[SearchedQuery]
+    sources: dict[str, SourceCount]
+
+
+def summarise(
+    digest: Digest,
+    categories: Mapping[str, str],
+    spans: Sequence[SpanResult],
+    found: Iterable[Paper],
+    works: Iterable[FoundWork],
+) -> RunSummary:
+    """Sum up a run, from the records that it found and the works that they came to.
+
+    `categories` are those of each query.
+    """
+    matched = Counter(paper.source for paper in found)
+    before: Counter[str] = Counter()
+    for work in works:
+        before.update(paper.source for paper in work.to_remember)
+    after = Counter(paper["source"] for paper in digest.papers)
+    sources: dict[str, SourceCount] = {}
+    for name, report in digest.sources.items():
+        days: set[date] = set()
+        for span in spans:
+            if span.key.source == name and span.was_asked:
+                days.update(span.days)
+        sources[name] = {
+            "status": report["status"],
+            "days": format_days(days),
+            "found": matched[name],
+            "before_dedupe": before[name],
+            "after_dedupe": after[name],
+        }
+
+    queries: list[SearchedQuery] = []
+    for query in digest.queries:
+        queries.append({**query, "arxiv_categories": categories[query["query"]].split() or None})
+    return {
+        "litcoach": __version__,
+        "status": digest.status,
+        "papers": len(digest.papers),
+        "queries": queries,
+        "sources": sources,
+    }
+
+
+def to_stored(digest: Digest) -> dict[str, object]:
+    """Return a digest as JSON values. Fields go by name, so that a state outlives changes."""
+    warnings = [(warning.kind.name, warning.text, warning.subject) for warning in digest.warnings]
+    return digest._asdict() | {"warnings": warnings}
+
+
+def from_stored(fields: dict[str, Any]) -> Digest:
+    """Return the digest that `to_stored` was given."""
+    warnings = []
+    for kind, text, subject in fields["warnings"]:
+        warnings.append(ScanWarning(WarningKind[kind], text, subject))
+    return Digest(**fields)._replace(warnings=warnings)
