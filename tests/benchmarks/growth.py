@@ -1,5 +1,6 @@
 """How time and memory grow with a watch's state, a window and the hits. No latency is simulated."""
 
+import shutil
 from datetime import timedelta
 
 from litcoach._model.paper import Paper
@@ -8,11 +9,42 @@ from tests.benchmarks.checks import problems_of_ids, problems_of_scan
 from tests.benchmarks.deployment import WINDOW_FLAGS, deployed
 from tests.benchmarks.knobs import scaled
 from tests.benchmarks.report import show
-from tests.benchmarks.week import SUNDAY, Literature, last_week
+from tests.benchmarks.week import SUNDAY, TODAY, Literature, last_week, since
 from tests.benchmarks.whole_scans import summary
 from tests.fake.papers import MONDAY, WATCHLIST, Author
 
 _QUERY = "RNA"
+_WEEK = timedelta(7).total_seconds()
+
+
+def weekly():
+    """Time a watch's run a week after its last, with nothing cached, and see its state grow."""
+    first = TODAY - timedelta(17)  # the first day that the run before left open
+    literature = since(first)
+    with deployed(literature) as deployment:
+        state = deployment.folder / "watchlist.txt.state"
+        with deployment.setting_up():
+            deployment.shift -= _WEEK
+            earlier = deployment.command("watch", deployment.watchlist, "--from", first)
+            deployment.shift += _WEEK
+        shutil.rmtree(deployment.folder / "cache")
+        size_before = state.stat().st_size
+        run = deployment.command("watch", deployment.watchlist)
+        growth = state.stat().st_size - size_before
+
+        expected = set()
+        for query in WATCHLIST:
+            for paper in literature.by_query[query]:
+                if paper.source != "arxiv" or paper.announced < TODAY:
+                    expected.add(paper.id)
+        papers = run.output["papers"]
+        found = [paper["id"] for paper in earlier.output["papers"] + papers]
+        problems = problems_of_ids(set(found), expected)
+        if len(found) > len(set(found)) or run.output["status"] != "ok":
+            problems.append(f"a paper came twice, or it is not ok: {run.output['warnings']}")
+        result = f"{run.seconds:.1f} s, {run.megabytes:.0f} MB, {len(papers):,} new"
+        show("Weekly watch", f"{result}, {growth / len(papers) / 1000:.1f} kB a paper", problems)
+        deployment.show_traffic()
 
 
 def watching():

@@ -23,6 +23,7 @@ BENCHMARKS = (
     on_aws.api,
     on_aws.aws_batch,
     on_aws.warmer,
+    growth.weekly,
     growth.watching,
     growth.scale,
     parts.matching,

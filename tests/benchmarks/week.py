@@ -47,11 +47,11 @@ class Literature:
                 ids.add(paper.id)
         return ids
 
-    def add_pubmed(self, count, queries):
-        """Add records of real size, spread evenly over the week and the queries."""
+    def add_pubmed(self, count, queries, first=MONDAY, days=7):
+        """Add records of real size, spread evenly over some days and the queries."""
         for number in range(scaled(count)):
             paper = self._add(
-                "pubmed", MONDAY + timedelta(number % 7), queries[number % len(queries)]
+                "pubmed", first + timedelta(number % days), queries[number % len(queries)]
             )
             fill_out(paper, number)
 
@@ -108,6 +108,16 @@ def last_week():
     week.add_arxiv(MONDAY, TODAY)
     week.add_pubmed(_PUBMED_HITS, WATCHLIST)
     return week
+
+
+def since(first):
+    """Return every source's papers at real volume, from a day until today."""
+    literature = Literature()
+    days = (TODAY - first).days
+    literature.add_preprints(first, TODAY - timedelta(1))
+    literature.add_arxiv(first, TODAY)
+    literature.add_pubmed(_PUBMED_HITS * days // 7, WATCHLIST, first, days)
+    return literature
 
 
 def _day_of_each_paper(source, first, last):
