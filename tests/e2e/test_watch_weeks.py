@@ -55,6 +55,14 @@ def test_edit_takes_over_an_outage_but_not_a_removed_querys_days(watch, upstream
     assert first_day_read(watch(77, *PUBMED)) == str(day(30))
 
 
+def test_edit_skips_no_day_of_a_source_that_the_last_run_left_out(watch, upstream, queries):
+    papers = daily(upstream, "pubmed", 28)
+    first = watch(8, "--sources", "biorxiv,pubmed")
+    queries.write_text("organoid OR newt")
+    watch(29, *BIORXIV)
+    assert listed(first, watch(29, "--sources", "biorxiv,pubmed")) == each_once(papers)
+
+
 def test_future_last_day_gives_a_normal_start(watch, upstream):
     papers = daily(upstream, "biorxiv", 8)
     assert listed(watch(8, *BIORXIV, "--to", "2026-12-31")) == each_once(papers[1:])

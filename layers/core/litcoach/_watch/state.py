@@ -22,7 +22,7 @@ APPLICATION_ID = int.from_bytes(b"litc")
 
 HISTORY_TABLE = """CREATE TABLE history (
     query TEXT, categories TEXT, source TEXT, first_day TEXT, next_day TEXT, open_days TEXT,
-    short_days TEXT, in_last_run INTEGER, PRIMARY KEY (query, categories, source))"""
+    short_days TEXT, last_turn INTEGER, PRIMARY KEY (query, categories, source))"""
 RUNS_TABLE = """CREATE TABLE runs (
     number INTEGER PRIMARY KEY, ran_at TEXT, has_papers INTEGER, pages TEXT, summary BLOB,
     report BLOB)"""
@@ -72,19 +72,29 @@ class WatchState:
             histories[HistoryKey(query, categories, source)] = parse_history(*days)
         return histories
 
-    def keys_of_last_run(self) -> list[HistoryKey]:
-        """Return the queries and sources that the last run set out to read."""
-        rows = self._db.execute("SELECT query, categories, source FROM history WHERE in_last_run")
-        return [HistoryKey(*row) for row in rows]
+    def keys_of_last_runs(self, source: str) -> list[HistoryKey]:
+        """Return what the last run set out to read, and what the last to ask this source did there.
+
+        They are two runs if the last one left the source out.
+        """
+        query = """SELECT query, categories, source FROM history
+                   WHERE last_turn = (SELECT MAX(last_turn) FROM history)
+                   OR source = :source
+                   AND last_turn = (SELECT MAX(last_turn) FROM history WHERE source = :source)"""
+        return [HistoryKey(*row) for row in self._db.execute(query, {"source": source})]
 
     def set_histories(
         self, histories: Mapping[HistoryKey, History], of_this_run: Collection[HistoryKey]
     ) -> None:
         """Store these histories, which include all those of this run. Leave the others' days."""
+        turns = {}
+        for query, categories, source, *_, turn in self._db.execute("SELECT * FROM history"):
+            turns[HistoryKey(query, categories, source)] = turn
+        this_turn = 1 + max(turns.values(), default=0)
         rows = []
         for key, history in histories.items():
-            rows.append((*key, *_format_history(history), key in of_this_run))
-        self._db.execute("UPDATE history SET in_last_run = FALSE")
+            turn = this_turn if key in of_this_run else turns.get(key, 0)
+            rows.append((*key, *_format_history(history), turn))
         self._db.executemany("REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def look_alikes(self, papers: Iterable[Paper]) -> Iterator[tuple[int, Paper]]:

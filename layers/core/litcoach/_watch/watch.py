@@ -94,11 +94,13 @@ class Watch:
         mended = starts.brought_back(stored, self.dates, today, max(run_days, default=None))
         known = stored | mended
 
-        of_last_run = [known[key] for key in state.keys_of_last_run()]
-        new = starts.new_history(self.dates, of_last_run)
+        new = {}  # by source
+        for source in sources_of(self.scope):
+            of_last_runs = [known[key] for key in state.keys_of_last_runs(source.name)]
+            new[source.name] = starts.new_history(self.dates, of_last_runs)
         histories = {}
         for key in self._history_keys():
-            histories[key] = known.get(key, new)
+            histories[key] = known.get(key, new[key.source])
             if self.dates.reread:
                 histories[key] = histories[key].reopened_from(self.dates.reread)
 
