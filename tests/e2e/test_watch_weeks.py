@@ -97,6 +97,7 @@ def test_reread_outlasts_a_run_that_fails(watch, upstream):
     [
         (("--reread", "June"), "reread: must be"),
         (("--reread", "2026-07-01"), "is before reread"),
+        (("--to", "0026-06-07"), "over 50 years back"),
         (("--from", "1026-06-01"), "over 50 years back"),
         (("--from", "2026-06-05", "--to", "2026-06-01"), "is before window_from"),
     ],

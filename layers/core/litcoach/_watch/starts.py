@@ -11,7 +11,7 @@ from litcoach._watch.history import History, HistoryKey
 
 _ONE_DAY = timedelta(days=1)
 _FIRST_RUN_GOES_BACK = timedelta(days=6)  # with the last day itself, that makes a week
-_MAX_YEARS_BACK = 50  # A start that is further back is a slip of the finger.
+_MAX_YEARS_BACK = 50  # A day that is further back is a slip of the finger.
 
 
 class WatchDates(NamedTuple):
@@ -24,7 +24,7 @@ class WatchDates(NamedTuple):
     @property
     def usual_start(self) -> date:
         """The first day of the week that ends on the last day."""
-        return max(self.last, date.min + _FIRST_RUN_GOES_BACK) - _FIRST_RUN_GOES_BACK
+        return self.last - _FIRST_RUN_GOES_BACK
 
 
 def read_dates(
@@ -35,6 +35,7 @@ def read_dates(
     Raises InvalidRequest.
     """
     last_day = _read_day(last, "window_to") if last else today - _ONE_DAY
+    _refuse_if_too_old(last_day, "window_to", today)
     first_day = _read_start(first, "window_from", last_day, today)
     reread_day = _read_start(reread, "reread", last_day, today)
     return WatchDates(min(last_day, today), first_day, reread_day)
@@ -47,9 +48,14 @@ def _read_start(text: str | None, field: str, last_day: date, today: date) -> da
     day = _read_day(text, field)
     if day > last_day:
         raise InvalidRequest(f"window_to: {last_day} is before {field}, {day}", ["window_to"])
-    if min(last_day, today).year - day.year > _MAX_YEARS_BACK:
-        raise InvalidRequest(f"{field}: {day} is over {_MAX_YEARS_BACK} years back", [field])
+    _refuse_if_too_old(day, field, today)
     return min(day, today)
+
+
+def _refuse_if_too_old(day: date, field: str, today: date) -> None:
+    """Refuse a mistyped year, since every later run would read on from it."""
+    if today.year - day.year > _MAX_YEARS_BACK:
+        raise InvalidRequest(f"{field}: {day} is over {_MAX_YEARS_BACK} years back", [field])
 
 
 def _read_day(text: str, field: str) -> date:
