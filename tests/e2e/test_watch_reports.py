@@ -196,3 +196,15 @@ def test_report_names_what_is_wrong(watch, report, state):
         assert "the state has 1 run" in report("--number", number, status=2)["error"]["message"]
     assert "overwrite the state" in report("--output", state, status=2)["error"]["message"]
     report("--list", "--format", "ris", status=2)
+
+
+@pytest.mark.usefixtures("papers")
+def test_list_counts_a_record_once_though_a_failed_run_found_it(watch, report, upstream):
+    sources = ("--sources", "biorxiv,medrxiv,pubmed")
+    for target in ("medrxiv", "pubmed", "europepmc"):
+        upstream.fail(target, 403)
+    watch(8, *sources, status=1)
+    upstream.reset()
+    watch(8, *sources)
+    counts = [run["sources"]["biorxiv"] for run in report("--list")["runs"]]
+    assert [(count["found"], count["before_dedupe"]) for count in counts] == [(1, 0), (1, 1)]

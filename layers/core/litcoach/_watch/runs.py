@@ -58,8 +58,9 @@ def summarise(
     """
     matched = Counter(paper.source for paper in found)
     before: Counter[str] = Counter()
-    for work in works:
-        before.update(paper.source for paper in work.to_remember)
+    if not digest.error:  # A run that failed remembers nothing, so the next counts its records.
+        for work in works:
+            before.update(paper.source for paper in work.to_remember)
     after = Counter(paper["source"] for paper in digest.papers)
     sources: dict[str, SourceCount] = {}
     for name, report in digest.sources.items():
