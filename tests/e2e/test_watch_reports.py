@@ -208,3 +208,12 @@ def test_list_counts_a_record_once_though_a_failed_run_found_it(watch, report, u
     watch(8, *sources)
     counts = [run["sources"]["biorxiv"] for run in report("--list")["runs"]]
     assert [(count["found"], count["before_dedupe"]) for count in counts] == [(1, 0), (1, 1)]
+
+
+def test_report_as_data_passes_over_a_run_with_only_incomplete_matches(watch, report, upstream):
+    paper = upstream.add(Invented("pubmed", "Gut in sand"))
+    watch(8, "--sources", "pubmed")
+    upstream.add(Invented("pubmed", "Gut: an editorial", "", day=day(9)))
+    watch(15, "--sources", "pubmed")
+    assert changes(report()) == {paper.id: "new"}
+    assert "an editorial" in report("--format", "html")

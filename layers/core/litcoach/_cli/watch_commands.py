@@ -49,7 +49,9 @@ def report(flags: Namespace, _scanner: Scanner) -> int:
             if flags.list:
                 _list_runs(state, outputs)
             else:
-                _show(past_report(state, flags.number), outputs, keeps_pages=False)
+                is_for_pages = all(output.format in PAGE_FORMATS for output in outputs)
+                past = past_report(state, flags.number, is_for_pages=is_for_pages)
+                _show(past, outputs, keeps_pages=False)
     return 0
 
 

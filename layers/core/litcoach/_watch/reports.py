@@ -57,7 +57,7 @@ def _local_day(moment: datetime) -> date:
     return moment.astimezone().date()
 
 
-def past_report(state: WatchState, number: int | None) -> WatchReport:
+def past_report(state: WatchState, number: int | None, *, is_for_pages: bool) -> WatchReport:
     """Return the report of the run with this number, or else the last one that had papers.
 
     If no run had any, it is the last run's. Raises InvalidRequest if there is no such run.
@@ -67,6 +67,8 @@ def past_report(state: WatchState, number: int | None) -> WatchReport:
         raise InvalidRequest("the watch has not finished a run yet")
     if number is None:
         with_papers = [run for run in runs if run.has_papers]
+        if not is_for_pages:  # Only a page lists the incomplete matches.
+            with_papers = [run for run in with_papers if state.summary_of(run)["papers"]]
         number = (with_papers or runs)[-1].number
     if not 1 <= number <= len(runs):
         message = f"there is no run {number}: the state has {count_noun(len(runs), 'run')}"
