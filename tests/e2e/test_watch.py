@@ -188,6 +188,12 @@ def test_two_runs_do_not_share_a_state(watch, state):
     assert watch(8)["status"] == "ok"
 
 
+def test_report_that_is_being_read_does_not_stop_a_run(watch, state):
+    watch(8, "--sources", "pubmed")
+    with open_state(state, as_copy=True):
+        assert watch(9, "--sources", "pubmed")["status"] == "ok"
+
+
 def test_error_is_json_only_in_the_formats_that_give_errors_so(watch, state):
     with open_state(state):
         assert json.loads(watch(8, "--format", "json", status=1))["status"] == "error"

@@ -44,6 +44,7 @@ def open_state(
             if as_copy:
                 copy = opened.enter_context(closing(sqlite3.connect("", isolation_level=None)))
                 db.backup(copy)
+                db.close()  # Or a report that waits in a pager would stop the scheduled run.
                 db = copy
             if version < FORMAT:
                 migrate(db)
