@@ -217,3 +217,13 @@ def test_report_as_data_passes_over_a_run_with_only_incomplete_matches(watch, re
     watch(15, "--sources", "pubmed")
     assert changes(report()) == {paper.id: "new"}
     assert "an editorial" in report("--format", "html")
+
+
+@pytest.mark.usefixtures("papers")
+def test_link_that_leads_to_itself_gives_no_traceback(watch, tmp_path):
+    loop = tmp_path / "loop.html"
+    loop.symlink_to(loop)
+    error = watch(8, "--state", loop, "--output", tmp_path / "a.json", status=1)["error"]
+    assert error["code"] == "state_unusable"
+    watch(8, *BIORXIV, "--output", loop)
+    assert "in sand" in loop.read_text()

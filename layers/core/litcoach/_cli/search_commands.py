@@ -11,7 +11,7 @@ from pathlib import Path
 
 from litcoach._cli.arguments import options_from
 from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of
-from litcoach._cli.streams import complain, write
+from litcoach._cli.streams import complain, full_path, write
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, ScanRequest, validate
@@ -153,7 +153,7 @@ def showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
 def read_queries(flags: Namespace) -> list[str]:
     """Read and check the watchlist that the command names."""
     for output in flags.output or ():
-        if output.resolve() == Path(flags.file).resolve():
+        if full_path(output) == full_path(flags.file):
             raise InvalidRequest("--output would overwrite the watchlist")
     return read_watchlist(read_text(_read_file(flags.file)))
 

@@ -38,12 +38,17 @@ def write(pieces: Iterable[str], path: Path | None = None) -> None:
             with path.open("wb", buffering=0) as file:
                 _to_file(pieces, file)
         else:
-            _replace(path.resolve(), pieces)
+            _replace(full_path(path), pieces)
     except BrokenPipeError:
         raise
     except OSError as error:
         where = path or "the output"
         raise LitcoachError("output_failed", f"cannot write {where}: {error.strerror}") from None
+
+
+def full_path(path: Path | str) -> Path:
+    """Return a path with its links followed. Unlike `Path.resolve`, it takes a loop of links."""
+    return Path(os.path.realpath(path))
 
 
 def is_standard_output(path: Path | None) -> bool:

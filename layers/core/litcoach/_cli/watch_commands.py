@@ -7,7 +7,7 @@ from pathlib import Path
 from litcoach._cli.arguments import scope_from
 from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of
 from litcoach._cli.search_commands import exit_status_of, read_queries, showing_progress
-from litcoach._cli.streams import complain
+from litcoach._cli.streams import complain, full_path
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._scan.scanner import Scanner
@@ -61,9 +61,9 @@ def _state_path(flags: Namespace) -> Path:
         raise InvalidRequest("a watchlist on standard input needs --state")
     path: Path = flags.state or Path(f"{flags.file}.state")
     for output in flags.output or ():
-        if output.resolve() == path.resolve():
+        if full_path(output) == full_path(path):
             raise InvalidRequest("--output would overwrite the state")
-        if output.resolve() == Path(flags.file).resolve():
+        if full_path(output) == full_path(flags.file):
             raise InvalidRequest("--output would overwrite the watchlist")
     return path
 
