@@ -67,15 +67,19 @@ def rounds_of(days: Sequence[date], last_day: date) -> list[Sequence[date]]:
     """Deal days that are in order into the rounds that read them, the oldest first."""
     backlog = [day for day in days if last_day - day >= _RECENT]
     recent = days[len(backlog) :]
-    sizes = chain(_DAYS_IN_FIRST_ROUNDS, repeat(_DAYS_IN_LATER_ROUNDS))
-    rounds: list[Sequence[date]] = []
-    while backlog:
-        size = next(sizes)
-        rounds.append(backlog[:size])
-        backlog = backlog[size:]
+    rounds = _split(backlog, chain(_DAYS_IN_FIRST_ROUNDS, repeat(_DAYS_IN_LATER_ROUNDS)))
     if recent:
         rounds.append(recent)
     return rounds
+
+
+def _split(days: Sequence[date], sizes: Iterator[int]) -> list[Sequence[date]]:
+    parts = []
+    while days:
+        size = next(sizes)
+        parts.append(days[:size])
+        days = days[size:]
+    return parts
 
 
 def _read_source(
@@ -87,7 +91,11 @@ def _read_source(
 ) -> list[SpanResult]:
     """Read one source round by round, and account for the days that there was no time for."""
     to_read = {key: set(history.days_to_read(last_day)) for key, history in histories.items()}
-    rounds = rounds_of(sorted(set().union(*to_read.values())), last_day)
+    all_days: set[date] = set().union(*to_read.values())
+    short_days = {day for history in histories.values() for day in history.short_days}
+    rounds = rounds_of(sorted(all_days - short_days), last_day)
+    # These stay together. Cut into short rounds, arXiv's long holiday would pass for a short one.
+    rounds += _split(sorted(all_days & short_days), repeat(_RECENT.days))
 
     shares_done = [0.0] * len(rounds)
 

@@ -13,6 +13,7 @@ from litcoach._sources.arxiv.schedule import (
     announced_on,
     is_weekday,
     last_announced_on,
+    next_weekday,
 )
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
@@ -26,7 +27,6 @@ _MAX_HOLD = timedelta(days=30)  # moderation holds about 1% of papers for longer
 _SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
 _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
 _MAX_WEEKDAYS_OF_HOLIDAY = 10
-_ONE_DAY = timedelta(days=1)
 _MIN_SHARE_PUT_OFF = 0.25  # of a day's papers. Even with no holiday, moderation holds some 8%
 _FALSE_HOLIDAY = "DataCite lists no paper on a weekday, and its papers did not come later"
 _MAX_CUT_PAPERS_NAMED = 20
@@ -156,30 +156,19 @@ def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> l
     """Return the weekdays that should have papers by now, in order.
 
     If the last is empty, the days after the window are read too, as only they can explain it.
-    A watch reads its open days in pieces, so it looks on both sides for the run of empty days.
+    A watch reads on to the end of a long holiday, so that it can close those days.
     """
     weekdays = [outcomes[day] for day in sorted(outcomes) if _is_due(day, client)]
-    if not weekdays:
-        return []
-    if not client.is_for_watch:
-        return weekdays + _beyond(weekdays[-1], _ONE_DAY, _EMPTY_WEEKDAYS_IN_AN_OUTAGE - 1, client)
-    before = _beyond(weekdays[0], -_ONE_DAY, _EMPTY_WEEKDAYS_IN_AN_OUTAGE - 1, client)
-    after = _beyond(weekdays[-1], _ONE_DAY, _MAX_WEEKDAYS_OF_HOLIDAY, client)
-    return [*reversed(before), *weekdays, *after]
-
-
-def _beyond(edge: DayOutcome, step: timedelta, most: int, client: Client) -> list[DayOutcome]:
-    """Read up to `most` weekdays past one, in one direction, for as long as they are empty."""
-    beyond: list[DayOutcome] = []
-    while _is_empty(edge) and len(beyond) < most:
-        day = edge.day + step
-        while not is_weekday(day):
-            day += step
-        if day < _FIRST_DAY or not _is_due(day, client):
+    most = _MAX_WEEKDAYS_OF_HOLIDAY if client.is_for_watch else _EMPTY_WEEKDAYS_IN_AN_OUTAGE - 1
+    for _ in range(most):
+        if not weekdays or not _is_empty(weekdays[-1]):
             break
-        [(_page, edge)] = read_days(datacite.feed(client), [day], client)
-        beyond.append(edge)
-    return beyond
+        following = next_weekday(weekdays[-1].day)
+        if not _is_due(following, client):
+            break
+        for _page, outcome in read_days(datacite.feed(client), [following], client):
+            weekdays.append(outcome)
+    return weekdays
 
 
 def _is_due(day: date, client: Client) -> bool:
