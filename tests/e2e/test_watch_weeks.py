@@ -118,6 +118,13 @@ def test_days_that_a_wrong_clock_closed_are_read_again(watch, upstream, has_run_
     assert warned(report, "past today")
 
 
+def test_clock_that_has_been_reset_stops_the_run_and_rewinds_nothing(watch, state):
+    watch(8, *PUBMED)
+    before = state.read_bytes()
+    assert "the clock says" in watch(-2000, *PUBMED, status=2)["error"]["message"]
+    assert state.read_bytes() == before
+
+
 def test_new_state_is_told_of_in_the_first_report_that_gets_through(watch, tmp_path):
     watch(8, *PUBMED, "--output", tmp_path / "absent/page", status=1)
     assert warned(watch(8, *PUBMED), "new state")

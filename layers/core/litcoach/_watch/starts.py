@@ -5,12 +5,13 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from litcoach._model.days import LATE_ARRIVALS
-from litcoach._model.errors import InvalidRequest
+from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import read_day
 from litcoach._watch.history import History, HistoryKey
 
 _ONE_DAY = timedelta(days=1)
 _FIRST_RUN_GOES_BACK = timedelta(days=6)  # with the last day itself, that makes a week
+_FIRST_DAY_OF_ANY_STATE = date(2026, 1, 1)  # litcoach is no older
 _MAX_YEARS_BACK = 50  # A day that is further back is a slip of the finger.
 
 
@@ -84,12 +85,16 @@ def brought_back(
     """Return each history that lies after today, opened again from before it went wrong.
 
     A clock that ran ahead leaves these, by closing days that had not yet come.
-    `last_sound_run` is the day of the last run that is not dated after today.
+    `last_sound_run` is the day of the last run that is not dated after today. Raises LitcoachError
+    if it is plainly today that is wrong, as on a machine whose clock has been reset.
     """
     mended = {}
     for key, history in histories.items():
         if history.next_day <= today + _ONE_DAY:
             continue
+        if today < _FIRST_DAY_OF_ANY_STATE:
+            message = f"the clock says that today is {today}, long before the watch's last run"
+            raise LitcoachError("invalid_settings", message)
         if history.first_day and history.first_day <= today:
             start = history.first_day
             if last_sound_run:
