@@ -302,7 +302,10 @@ Resources:
         - Statement:
             - Effect: Allow
               Action: s3:GetObject
-              Resource: [!Sub "${Bucket.Arn}/watch/watchlist.txt", !Sub "${Bucket.Arn}/watch/state.sqlite3"]
+              Resource:
+                - !Sub ${Bucket.Arn}/watch/watchlist.txt
+                - !Sub ${Bucket.Arn}/watch/watchlist.toml
+                - !Sub ${Bucket.Arn}/watch/state.sqlite3
             - Effect: Allow
               Action: s3:PutObject
               Resource: [!Sub "${Bucket.Arn}/watch/reports/*", !Sub "${Bucket.Arn}/watch/state.sqlite3"]

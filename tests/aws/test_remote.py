@@ -40,6 +40,17 @@ def test_batch_runs_the_state_machine(remote, services, saved):
     assert found == [ids_of(papers), set()]
 
 
+def test_each_topic_is_searched_in_its_own_scope(remote, services, saved):
+    services.add(*one_of_each())
+    topics = [
+        f'[[topic]]\nname = "{s}"\nquery = "organoid"\nsources = ["{s}"]\n' for s in SOURCES[1:3]
+    ]
+    results = json.loads(remote("batch", saved("".join(topics)), *DAY_FLAGS)[1])["results"]
+    for result, source in zip(results, SOURCES[1:3], strict=True):
+        assert result["name"] == source
+        assert [record["source"] for record in result["response"]["records"]] == [source]
+
+
 def test_doctor_tries_each_way_in(remote, services):
     services.add(*(Invented(s, abstract=f"A {PROBE_WORD}.") for s in SOURCES), *arxiv_filler())
     status, out, _ = remote("doctor")

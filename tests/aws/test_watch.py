@@ -76,6 +76,13 @@ def test_it_goes_on_from_a_released_state_and_can_reread(stack, services, run):
     assert paper["id"] == released.IN_THE_GAP.id
 
 
+def test_toml_watchlist_comes_before_the_text_one(stack, services, run, mail):
+    services.add(Invented("biorxiv", "Newts aloft", day=days_ago(2)))
+    stack.put("watch/watchlist.toml", '[[topic]]\nname = "Amphibians"\nquery = "newt"\n')
+    assert run()["paper_count"] == 1
+    assert "Amphibians" in mail()[0]["Message"]
+
+
 def test_state_that_another_run_changed_is_not_overwritten(stack, services, run):
     services.add(*(papers := [Invented("pubmed", day=days_ago(2))]))
     services.fail("esearch", lambda body: stack.put(STATE, "another run's") or body)

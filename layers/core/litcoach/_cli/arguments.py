@@ -29,7 +29,8 @@ examples:
   litcoach scan "organoid AND (gut OR liver) NOT mouse" --from 2026-06-01 --to 2026-06-07
   litcoach scan "NF-κB" --last 2w --dedupe thorough --format ris > papers.ris"""
 _BATCH_EXAMPLES = """\
-The file has one query a line. Blank lines and # comments are skipped.
+A text file has one query a line. Blank lines and # comments are skipped.
+A .toml file has a [[topic]] for each query, with its name.
 
 examples:
   litcoach batch watchlist.txt --last 7d
@@ -143,7 +144,9 @@ def _add_query_argument(parser: ArgumentParser) -> None:
 
 
 def _add_watchlist_argument(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="WATCHLIST", help="a text file, or - for standard input")
+    parser.add_argument(
+        "file", metavar="WATCHLIST", help="a text or TOML file, or - for standard input"
+    )
 
 
 def _add_watch_flags(parser: ArgumentParser) -> None:

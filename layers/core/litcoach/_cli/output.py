@@ -121,7 +121,11 @@ class Output:
     def _show_digest_as_data(self, digest: Digest, added_columns: Sequence[str]) -> None:
         """Write a digest for a program to read: as JSON, text or rows."""
         if not self.needs_details:
-            digest = digest.without_details()
+            digest = digest.without("details")
+        if self.format == "csv" and any("name" in query for query in digest.queries):
+            added_columns = [*added_columns, "topics"]
+        else:
+            digest = digest.without("topics")
         if self.format == "json" or (self.format == "text" and digest.error):
             self.write(as_json(digest.as_json()))
         elif self.format == "text":
@@ -136,7 +140,7 @@ class Output:
         rows: list[Row] = []
         has_searched = False
         for answer in answers:
-            prefix = f"{plain(answer.query)}: " if is_batch else ""
+            prefix = f"{plain(answer.label)}: " if is_batch else ""
             if answer.error:
                 complain(f"{prefix}error: {answer.error['message']}")
             elif answer.delivered is not answer.response or answer.response["status"] == "error":
@@ -146,10 +150,15 @@ class Output:
                 has_searched = True
                 for warning in answer.response["warnings"]:
                     complain(f"{prefix}warning: {warning}")
+                added = {"query": answer.query} if is_batch else {}
+                if answer.name:
+                    added["topic"] = answer.name
                 for record in answer.response["records"]:
-                    rows.append({"query": answer.query, **record} if is_batch else record)
+                    rows.append({**added, **record})
         if has_searched:
             added_columns = ["query"] if is_batch else []
+            if answers[0].name:
+                added_columns.append("topic")
             self.write([export_rows(rows, self.format, added_columns)])
 
     def write(self, pieces: Iterable[str]) -> None:
@@ -177,6 +186,6 @@ def _as_texts(answers: Sequence[Answer], is_batch: bool) -> Iterator[str]:
     """Yield each answer in the text format. In a batch, each has its query as a heading."""
     for answer in answers:
         if is_batch:
-            heading = plain(answer.query).replace("<", "&lt;")  # It must not open a block.
+            heading = plain(answer.label).replace("<", "&lt;")  # It must not open a block.
             yield f"# {heading}\n"
         yield from as_body(answer)

@@ -12,6 +12,7 @@ from litcoach._model.digest import Digest
 from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.response import Record
+from litcoach._model.topics import Topic
 from litcoach._output.delivery import formatted
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
@@ -32,6 +33,25 @@ _SMALL_SCAN = {
 _SMALL_QUERY = "organoid"
 _MAX_ERROR_CHARACTERS = 400
 _NEW_ACCOUNT_CONCURRENCY = 10
+
+
+def answers_for_topics(name: str, topics: Sequence[Topic], options: Options) -> list[Answer]:
+    """Have a stack answer a watchlist's topics. Those that have the same scope go together."""
+    indexes_by_scope: defaultdict[str, list[int]] = defaultdict(list)
+    for index, topic in enumerate(topics):
+        indexes_by_scope[f"{topic.sources} {topic.arxiv_categories}"].append(index)
+
+    answers = {}
+    for indexes in indexes_by_scope.values():
+        first = topics[indexes[0]]
+        scope = {"sources": first.sources, "arxiv_categories": first.arxiv_categories}
+        queries = [topics[index].query for index in indexes]
+        replies = answers_from(name, queries, options.model_copy(update=scope))
+        for index, answer in zip(indexes, replies, strict=True):
+            answers[index] = answer._replace(
+                query=topics[index].shown_query, name=topics[index].name
+            )
+    return [answers[index] for index in range(len(topics))]
 
 
 def answers_from(name: str, queries: Sequence[str], options: Options) -> list[Answer]:

@@ -15,8 +15,8 @@ from litcoach._cli.streams import complain, full_path, write
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, ScanRequest, validate
-from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
-from litcoach._model.watchlist import read_watchlist
+from litcoach._model.topics import Topic, Watchlist, read_topics
+from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
@@ -55,7 +55,9 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
         fields = options_from(flags, scanner.clock.today())
         fields["query"] = as_given(" ".join(flags.query))
         request = validate(ScanRequest, fields, SOURCES)
-        return _search_and_show([request.query], request, flags, outputs, scanner)
+        return _search_and_show(
+            Watchlist([Topic.of(request.query, request)]), request, flags, outputs, scanner
+        )
 
 
 def batch(flags: Namespace, scanner: Scanner) -> int:
@@ -63,11 +65,13 @@ def batch(flags: Namespace, scanner: Scanner) -> int:
     outputs = outputs_of(flags)
     with errors_as_json(outputs):
         options = validate(Options, options_from(flags, scanner.clock.today()), SOURCES)
-        return _search_and_show(read_queries(flags), options, flags, outputs, scanner)
+        return _search_and_show(
+            read_watchlist_file(flags, options), options, flags, outputs, scanner
+        )
 
 
 def _search_and_show(
-    queries: Sequence[str],
+    watchlist: Watchlist,
     options: Options,
     flags: Namespace,
     outputs: Sequence[Output],
@@ -76,19 +80,25 @@ def _search_and_show(
     """Answer the queries, here or on a stack, write every output, and return the exit status."""
     answer: Callable[[Options], list[Answer]]
     if flags.stack:
-        from litcoach._cli.remote import answers_from
+        from litcoach._cli.remote import answers_for_topics
 
-        answer = partial(answers_from, flags.stack, queries)
+        answer = partial(answers_for_topics, flags.stack, watchlist.topics)
     else:
         scanner = scanner.with_settings()
-        with showing_progress(scanner, options) as shown:
-            answer = partial(scanner.answers_from, shown.search(queries, options))
+        with showing_progress(scanner, watchlist) as shown:
+            answer = partial(scanner.answers_from, shown.search(watchlist.topics, options))
 
     statuses = []
     for output in outputs:
         own_options = _options_for(output, options, flags)
         answers = answer(own_options)
-        _show(answers, own_options, flags, output, scanner)
+        if _is_digest(flags, output):
+            digest = _digest_of(answers, own_options, flags)._replace(title=watchlist.title)
+            output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
+            if digest.error and output.format != "table":
+                complain(f"error: {digest.error['message']}")
+        else:
+            output.show_answers(answers, is_batch=flags.command == "batch")
         statuses.append(exit_status_of(answers, flags.strict))
     return max(statuses)
 
@@ -110,22 +120,12 @@ def _is_digest(flags: Namespace, output: Output) -> bool:
     return is_unique or output.format in ("table", *PAGE_FORMATS)
 
 
-def _show(
-    answers: Sequence[Answer], options: Options, flags: Namespace, output: Output, scanner: Scanner
-) -> None:
-    """Write the answers, either as they are or as one digest."""
-    if not _is_digest(flags, output):
-        output.show_answers(answers, is_batch=flags.command == "batch")
-        return
-    if flags.stack:
-        from litcoach._cli.remote import digest_of_stack
+def _digest_of(answers: Sequence[Answer], options: Options, flags: Namespace) -> Digest:
+    if not flags.stack:
+        return digest_of(answers, options)
+    from litcoach._cli.remote import digest_of_stack
 
-        digest = digest_of_stack(answers, options)
-    else:
-        digest = digest_of(answers, options)
-    output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
-    if digest.error and output.format != "table":
-        complain(f"error: {digest.error['message']}")
+    return digest_of_stack(answers, options)
 
 
 def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
@@ -139,23 +139,24 @@ def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
 
 
 @contextmanager
-def showing_progress(scanner: Scanner, options: Options) -> Iterator[Scanner]:
+def showing_progress(scanner: Scanner, watchlist: Watchlist) -> Iterator[Scanner]:
     """Give a scanner that draws a bar for each source, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield scanner
         return
     from litcoach._cli.terminal import live_progress  # rich is slow to import.
 
-    with live_progress([source.name for source in sources_of(options)]) as progress:
+    names = [source.name for topic in watchlist.topics for source in sources_of(topic)]
+    with live_progress(list(dict.fromkeys(names))) as progress:
         yield replace(scanner, progress=progress)
 
 
-def read_queries(flags: Namespace) -> list[str]:
-    """Read and check the watchlist that the command names."""
+def read_watchlist_file(flags: Namespace, scope: Options) -> Watchlist:
+    """Read and check the watchlist that the command names. `scope` is its topics' default."""
     for output in flags.output or ():
         if full_path(output) == full_path(flags.file):
             raise InvalidRequest("--output would overwrite the watchlist")
-    return read_watchlist(read_text(_read_file(flags.file)))
+    return read_topics(flags.file, _read_file(flags.file), scope, SOURCES)
 
 
 def _read_file(name: str) -> bytes:

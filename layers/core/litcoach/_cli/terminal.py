@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
+from litcoach._model.digest import Digest, DigestPaper, byline, standing_of, topic_of, topics_of
 from litcoach._model.response import SourceReport
 from litcoach._scan.run import Progress
 from litcoach._text.plain import count_noun, excerpt, plain
@@ -71,7 +71,7 @@ def _summary(digest: Digest) -> Text:
     if len(digest.queries) > 1:
         summary.append(f"{len(digest.queries)} queries", "bold")
     else:
-        summary.append(plain(digest.queries[0]["query"]), "bold")
+        summary.append(plain(topic_of(digest.queries[0])), "bold")
     if not digest.error:
         summary.append(f": {count_noun(len(digest.papers), 'paper')}")
     if digest.dates:
@@ -86,7 +86,7 @@ def _counts_table(digest: Digest) -> Table:
     table.add_column("Papers", justify="right")
     table.add_column("Query", overflow="fold")
     for query in digest.queries:
-        table.add_row(f"{query['count']:,}", Text(excerpt(query["query"], _MAX_QUERY_CHARACTERS)))
+        table.add_row(f"{query['count']:,}", Text(excerpt(topic_of(query), _MAX_QUERY_CHARACTERS)))
     return table
 
 
@@ -128,7 +128,7 @@ def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -
     description.append(f"\n{' · '.join(facts)}")
 
     if shows_queries:
-        queries = [excerpt(query, _MAX_QUERY_CHARACTERS_UNDER_PAPER) for query in paper["queries"]]
+        queries = [excerpt(query, _MAX_QUERY_CHARACTERS_UNDER_PAPER) for query in topics_of(paper)]
         description.append(f"\nfor {'; '.join(queries)}", "dim")
     return description
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from litcoach._cli.arguments import scope_from
 from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of
-from litcoach._cli.search_commands import exit_status_of, read_queries, showing_progress
+from litcoach._cli.search_commands import exit_status_of, read_watchlist_file, showing_progress
 from litcoach._cli.streams import complain, full_path
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
@@ -28,12 +28,12 @@ def watch(flags: Namespace, scanner: Scanner) -> int:
     with errors_as_json(outputs):
         dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
         scope = watch_scope(dates, **scope_from(flags))
-        queries = read_queries(flags)
+        watchlist = read_watchlist_file(flags, scope)
         path = _state_path(flags)
         scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
         with open_state(path, as_copy=flags.dry_run) as state:
-            with showing_progress(scanner, scope) as scanner:
-                watching = Watch(queries, scope, dates, scanner)
+            with showing_progress(scanner, watchlist) as scanner:
+                watching = Watch(watchlist, dates, scanner)
                 run = watching.read(state, watching.begin(state))
             _show(run.report, outputs, keeps_pages=True)
             run.save([output.place for output in outputs if output.place])
@@ -108,9 +108,12 @@ def _describe(run: PastRun, summary: RunSummary) -> str:
         numbers = f"{counts['found']:6} {counts['before_dedupe']:14} {counts['after_dedupe']:6}"
         lines.append(f"  {name:8} {counts['status']:7} {numbers}  {counts['days'] or 'none'}")
     for query in summary["queries"]:
-        line = f"  {query['count']:6}  {plain(query['query'])}"
+        name = f"{query['name']}: " if "name" in query else ""
+        line = f"  {query['count']:6}  {name}{plain(query['query'])}"
         if query["window_from"]:
             line += f"  ({query['window_from']}/{query['window_to']})"
+        if len(query["sources"]) < len(summary["sources"]):
+            line += f"  (only {', '.join(query['sources'])})"
         if query["arxiv_categories"]:
             line += f"  (arXiv: {', '.join(query['arxiv_categories'])})"
         lines.append(line)

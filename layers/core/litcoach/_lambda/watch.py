@@ -8,21 +8,21 @@ from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
 from litcoach._lambda.invocation import bucket_of, count, observe, observe_error
-from litcoach._model.digest import Digest, byline, standing_of
+from litcoach._model.digest import Digest, byline, standing_of, topic_of
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
 from litcoach._model.shorthand import split_list
-from litcoach._model.user_input import read_text
-from litcoach._model.watchlist import read_watchlist
+from litcoach._model.topics import read_topics
 from litcoach._output.delivery import to_json
 from litcoach._scan.scanner import Scanner
+from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun, excerpt
 from litcoach._watch.reports import WatchReport
 from litcoach._watch.starts import read_dates
 from litcoach._watch.state_file import open_state
 from litcoach._watch.watch import Watch, watch_scope
 
-_WATCHLIST_KEY = "watch/watchlist.txt"
+_WATCHLIST_KEYS = ("watch/watchlist.toml", "watch/watchlist.txt")  # The first that is there counts.
 _STATE_KEY = "watch/state.sqlite3"
 _LATEST_KEY = "watch/reports/latest"
 _CONTENT_TYPES = {
@@ -105,13 +105,14 @@ def _save_after_report(copy: WorkingCopy) -> None:
 
 
 def _load_watch(bucket: str, scanner: Scanner, reread: str | None) -> Watch:
-    content = get_object(bucket, _WATCHLIST_KEY)
-    if content is None:
-        raise InvalidRequest(f"there is no watchlist at s3://{bucket}/{_WATCHLIST_KEY}")
     categories = split_list([env_variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
     dates = read_dates(scanner.clock.today(), reread=reread)
     scope = watch_scope(dates, arxiv_categories=categories)
-    return Watch(read_watchlist(read_text(content)), scope, dates, scanner)
+    for key in _WATCHLIST_KEYS:
+        content = get_object(bucket, key)
+        if content is not None:
+            return Watch(read_topics(key, content, scope, SOURCES), dates, scanner)
+    raise InvalidRequest(f"there is no watchlist at s3://{bucket}/watch/watchlist.txt or .toml")
 
 
 def _write_report(bucket: str, report: WatchReport) -> str:
@@ -149,7 +150,7 @@ def _message(digest: Digest, report_url: str) -> str:
     for warning in digest.warnings[:_MAX_WARNINGS]:
         lines.append(f"Warning: {excerpt(warning.text, _MAX_WARNING_CHARACTERS)}")
     for query in digest.queries:
-        lines.append(f"{query['count']:5}  {excerpt(query['query'], _MAX_QUERY_CHARACTERS)}")
+        lines.append(f"{query['count']:5}  {excerpt(topic_of(query), _MAX_QUERY_CHARACTERS)}")
     for paper in digest.papers[:_MAX_PAPERS]:
         standing = standing_of(paper)
         label = f"[{standing}] " if standing else ""

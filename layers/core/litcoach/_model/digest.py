@@ -19,11 +19,13 @@ class DigestPaper(Record):
 
     queries: list[str]
     change: NotRequired[Change]
+    topics: NotRequired[list[str]]  # the names of its queries' topics, if they have names
 
 
 class QueryCount(TypedDict):
     """How many papers a query has in the digest, and the days read for it, if any."""
 
+    name: NotRequired[str]  # its topic's
     query: str
     count: int
     window_from: str | None
@@ -45,6 +47,7 @@ class Digest(NamedTuple):
     error: Error | None = None
     # A watch's matches that lack their abstract or their authors. Only its pages list them.
     incomplete: Sequence[DigestPaper] = ()
+    title: str = ""  # the watchlist's
 
     @property
     def warning_texts(self) -> list[str]:
@@ -80,7 +83,7 @@ class Digest(NamedTuple):
         """Return the digest as the JSON format gives it, which leaves out the sources."""
         document: dict[str, object] = {
             "status": self.status,
-            "papers": self.papers,
+            "papers": self.without("topics").papers,
             "warnings": self.warning_texts,
             "queries": self.queries,
         }
@@ -88,11 +91,11 @@ class Digest(NamedTuple):
             document["error"] = self.error
         return document
 
-    def without_details(self) -> "Digest":
-        """Return a copy whose papers have no `details`."""
+    def without(self, key: Literal["details", "topics"]) -> "Digest":
+        """Return a copy whose papers lack a key."""
         papers = [paper.copy() for paper in self.papers]
         for paper in papers:
-            paper.pop("details", None)
+            paper.pop(key, None)
         return self._replace(papers=papers)
 
     def with_incomplete_listed(self) -> "Digest":
@@ -108,10 +111,10 @@ class Digest(NamedTuple):
             if warning.kind in _GIVEN_ONCE and warning not in warnings:
                 warnings.append(warning)
 
-        queries = {query["query"]: query.copy() for query in self.queries}
+        queries = {topic_of(query): query.copy() for query in self.queries}
         for old in earlier.queries:
             if old["count"]:  # It stays even if it has left the watchlist since.
-                query = queries.setdefault(old["query"], old.copy())
+                query = queries.setdefault(topic_of(old), old.copy())
                 firsts = filter(None, (old["window_from"], query["window_from"]))
                 lasts = filter(None, (old["window_to"], query["window_to"]))
                 query["window_from"] = min(firsts, default=None)
@@ -125,8 +128,18 @@ class Digest(NamedTuple):
         papers = newest_first(by_id.values())
         queries = [query.copy() for query in self.queries]
         for query in queries:
-            query["count"] = sum(query["query"] in paper["queries"] for paper in papers)
+            query["count"] = sum(topic_of(query) in topics_of(paper) for paper in papers)
         return self._replace(papers=papers, queries=queries)
+
+
+def topic_of(query: QueryCount) -> str:
+    """Return what a reader knows a query by: the name of its topic, or else its text."""
+    return query.get("name") or query["query"]
+
+
+def topics_of(paper: DigestPaper) -> list[str]:
+    """Return what `topic_of` gives for each query that found a paper."""
+    return paper.get("topics") or paper["queries"]
 
 
 def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:

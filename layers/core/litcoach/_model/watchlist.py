@@ -21,13 +21,13 @@ def read_watchlist(text: str) -> list[str]:
     queries = []
     for number, line in enumerate(text.split("\n"), 1):
         # Files that were joined together may each have brought a BOM.
-        query = _without_comment(line.lstrip("\ufeff")).strip()
+        query = without_comment(line.lstrip("\ufeff")).strip()
         if query:
             queries.append((f"line {number}", query))
     return check_queries(queries)
 
 
-def _without_comment(line: str) -> str:
+def without_comment(line: str) -> str:
     """Cut a line at its comment. A "#" between a pair of quotes does not start one."""
     # Looking ahead for the partner of every unclosed quote would take quadratic time.
     last_closing = {opening: line.rfind(closing) for opening, closing in _CLOSING_QUOTES.items()}

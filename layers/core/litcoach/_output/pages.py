@@ -11,7 +11,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
+from litcoach._model.digest import Digest, DigestPaper, byline, standing_of, topic_of, topics_of
 from litcoach._model.warning import WarningKind
 from litcoach._output.highlight import marked
 from litcoach._sources.registry import SOURCES, label_of
@@ -96,9 +96,9 @@ def _sections(digest: Digest, shown: list[_ShownPaper]) -> list[_Section]:
     """Return a section for each query, or a single one for records that have no queries."""
     if not digest.queries:
         return [_Section("", shown, [])]
-    sections = {count["query"]: _Section(count["query"], [], []) for count in digest.queries}
+    sections = {topic_of(count): _Section(topic_of(count), [], []) for count in digest.queries}
     for one in shown:
-        first_query, *later_queries = one.paper["queries"]
+        first_query, *later_queries = topics_of(one.paper)
         sections[first_query].own.append(one)
         for query in later_queries:
             sections[query].elsewhere.append(one)

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple, cast
 
 from litcoach._dedupe.collapse import Work, collapse
-from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount, newest_first
+from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount, newest_first, topics_of
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error, SourceReport, Status, SuggestedQuery
@@ -32,13 +32,19 @@ class QueryOutcome(NamedTuple):
     warnings: Sequence[ScanWarning]
     reports: Sequence[tuple[str, SourceReport]]  # each with its source's name
     suggestions: Sequence[SuggestedQuery] = ()
+    name: str = ""  # its topic's
+
+    @property
+    def label(self) -> str:
+        """The name of the query's topic, or else the query."""
+        return self.name or self.query
 
 
 class ListedWork(NamedTuple):
-    """A work that a digest lists, and the queries that found it."""
+    """A work that a digest lists, and the labels of the topics that found it."""
 
     work: Work
-    queries: Set[str]
+    topics: Set[str]
     change: Change | None = None  # only a watch has one
 
 
@@ -47,15 +53,15 @@ class FoundPapers:
 
     def __init__(self) -> None:
         self._papers: dict[tuple[object, ...], Paper] = {}
-        self._queries_by_id: defaultdict[str, set[str]] = defaultdict(set)
+        self._topics_by_id: defaultdict[str, set[str]] = defaultdict(set)
 
     @property
     def papers(self) -> list[Paper]:
         """The papers, in the order that they first came in."""
         return list(self._papers.values())
 
-    def add(self, query: str, papers: Iterable[Paper]) -> None:
-        """Take in what a query found. Two versions of a paper stay apart, for dedupe to join."""
+    def add(self, topic: str, papers: Iterable[Paper]) -> None:
+        """Take in what a topic found. Two versions of a paper stay apart, for dedupe to join."""
         for paper in papers:
             key = (paper.source, paper.id, paper.url, paper.title, *paper.also_versions)
             earlier = self._papers.get(key)
@@ -63,14 +69,14 @@ class FoundPapers:
                 self._papers[key] = paper
             else:
                 self._papers[key] = earlier._replace(matched_keywords=terms_of_both(earlier, paper))
-            self._queries_by_id[paper.id].add(query)
+            self._topics_by_id[paper.id].add(topic)
 
-    def queries_that_found(self, papers: Iterable[Paper]) -> set[str]:
-        """Return the queries that found any of these papers, in any version."""
-        queries: set[str] = set()
+    def topics_that_found(self, papers: Iterable[Paper]) -> set[str]:
+        """Return the topics that found any of these papers, in any version."""
+        topics: set[str] = set()
         for paper in papers:
-            queries |= self._queries_by_id[paper.id]
-        return queries
+            topics |= self._topics_by_id[paper.id]
+        return topics
 
 
 def terms_of_both(first: Paper, second: Paper) -> list[str]:
@@ -80,12 +86,12 @@ def terms_of_both(first: Paper, second: Paper) -> list[str]:
 
 def digest_of(answers: Sequence[Answer], options: Options) -> Digest:
     """Return the digest of all that some queries found. It is an error only if all of them are."""
-    answer_to = {answer.query: answer for answer in answers}  # a query may be listed twice
+    answer_to = {answer.label: answer for answer in answers}  # a query may be listed twice
     window = (options.window_from, options.window_to)
     found = FoundPapers()
     outcomes = []
     errors = []
-    for query, answer in answer_to.items():
+    for label, answer in answer_to.items():
         warnings = answer.warnings
         if answer.response["status"] == "error":
             errors.append(answer.response["error"])
@@ -93,11 +99,15 @@ def digest_of(answers: Sequence[Answer], options: Options) -> Digest:
         reports = list(answer.response.get("sources", {}).items())
         is_whole = answer.status == "ok"
         suggestions = answer.response.get("suggestions", ())
-        outcomes.append(QueryOutcome(query, window, is_whole, warnings, reports, suggestions))
-        found.add(query, answer.papers)
+        outcomes.append(
+            QueryOutcome(
+                answer.query, window, is_whole, warnings, reports, suggestions, answer.name
+            )
+        )
+        found.add(label, answer.papers)
 
     works = collapse(found.papers, precedences(), thorough=options.dedupe == "thorough")
-    listed = [ListedWork(work, found.queries_that_found(work.papers)) for work in works]
+    listed = [ListedWork(work, found.topics_that_found(work.papers)) for work in works]
     error = errors[0] if len(errors) == len(outcomes) else None
     return build_digest(outcomes, listed, error)
 
@@ -113,9 +123,8 @@ def build_digest(
 
     `outcomes` are in the watchlist's order. `last_warnings` belong to no one query.
     """
-    queries = [outcome.query for outcome in outcomes]
-    papers = newest_first(_digest_paper(entry, queries) for entry in listed)
-    warnings = each_once({outcome.query: outcome.warnings for outcome in outcomes})
+    papers = newest_first(_digest_paper(entry, outcomes) for entry in listed)
+    warnings = each_once({outcome.label: outcome.warnings for outcome in outcomes})
     return Digest(
         status=_status(outcomes, error),
         papers=papers,
@@ -123,13 +132,14 @@ def build_digest(
         queries=[_count_papers(outcome, papers) for outcome in outcomes],
         sources=_report_for_each_source(outcomes),
         error=error,
-        incomplete=[_digest_paper(entry, queries) for entry in incomplete],
+        incomplete=[_digest_paper(entry, outcomes) for entry in incomplete],
     )
 
 
-def _digest_paper(entry: ListedWork, all_queries: Sequence[str]) -> DigestPaper:
+def _digest_paper(entry: ListedWork, outcomes: Sequence[QueryOutcome]) -> DigestPaper:
     """Return a work's record, with its queries and their terms in the watchlist's order."""
-    queries = [query for query in all_queries if query in entry.queries]
+    finders = [outcome for outcome in outcomes if outcome.label in entry.topics]
+    queries = list(dict.fromkeys(outcome.query for outcome in finders))
     terms = []
     for query in queries:
         terms += [term.text for term in read_query(query).terms]
@@ -137,6 +147,8 @@ def _digest_paper(entry: ListedWork, all_queries: Sequence[str]) -> DigestPaper:
     paper = cast("DigestPaper", {**record, "queries": queries})
     if entry.change:
         paper["change"] = entry.change
+    if any(outcome.name for outcome in finders):
+        paper["topics"] = [outcome.name for outcome in finders]
     return paper
 
 
@@ -149,13 +161,15 @@ def _status(outcomes: Sequence[QueryOutcome], error: Error | None) -> Status:
 
 
 def _count_papers(outcome: QueryOutcome, papers: Sequence[DigestPaper]) -> QueryCount:
-    count = sum(outcome.query in paper["queries"] for paper in papers)
+    count = sum(outcome.label in topics_of(paper) for paper in papers)
     entry: QueryCount = {
         "query": outcome.query,
         "count": count,
         "window_from": None,
         "window_to": None,
     }
+    if outcome.name:
+        entry = {"name": outcome.name, **entry}
     if outcome.window:
         entry["window_from"], entry["window_to"] = map(str, outcome.window)
     if outcome.suggestions:

@@ -21,10 +21,12 @@ from litcoach._model.response import (
     error_response,
 )
 from litcoach._model.source_result import SourceResult
+from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import DIRECT, Channel, deliver
 from litcoach._query.parsing.synonyms import query_text, quotable
 from litcoach._query.query import Query, read_query
+from litcoach._scan import categories
 from litcoach._scan.handover import Handover, describe_search, pack
 from litcoach._scan.merge import merge
 from litcoach._scan.run import Progress, SourceTask, run_tasks
@@ -35,10 +37,10 @@ from litcoach._text.plain import excerpt
 _MAX_BAD_QUERY_CHARACTERS = 500
 
 
-class QueryResults(NamedTuple):
-    """What each source found for one query."""
+class TopicResults(NamedTuple):
+    """What each source found for one topic."""
 
-    query: Query
+    topic: Topic
     by_source: Mapping[str, SourceResult]
 
 
@@ -52,6 +54,7 @@ class Answer(NamedTuple):
     papers: Sequence[Paper] = ()
     warnings: Sequence[ScanWarning] = ()
     synonyms: list[str] | None = None  # the query, if a watchlist gave it as a list
+    name: str = ""  # its topic's, if a watchlist gave it one
 
     @classmethod
     def from_error(cls, query: object, error: LitcoachError) -> "Answer":
@@ -72,7 +75,13 @@ class Answer(NamedTuple):
     def as_result(self) -> dict[str, object]:
         """Return this answer's entry in a watchlist's output."""
         query = self.query if self.synonyms is None else self.synonyms
-        return {"query": query, "response": self.delivered}
+        name = {"name": self.name} if self.name else {}
+        return {**name, "query": query, "response": self.delivered}
+
+    @property
+    def label(self) -> str:
+        """The name of the query's topic, or else the query."""
+        return self.name or self.query
 
     @property
     def status(self) -> Status:
@@ -134,25 +143,38 @@ class Scanner:
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
         """Search for valid queries all at once, and answer each. Bad settings raise."""
         scanner = self.with_settings()
-        return scanner.answers_from(scanner.search(texts, options), options)
+        topics = [Topic.of(text, options) for text in texts]
+        return scanner.answers_from(scanner.search(topics, options), options)
 
-    def search(self, texts: Sequence[str], options: Options) -> list[QueryResults]:
-        """Search for valid queries all at once, and return what the sources found for each."""
-        queries = [read_query(text) for text in texts]
-        tasks = [SourceTask(source, options, queries) for source in sources_of(options)]
-        results_of_tasks = self.run(tasks)
+    def search(self, topics: Sequence[Topic], options: Options) -> list[TopicResults]:
+        """Search for valid topics all at once, and return what each one's sources found for it."""
+        tasks = []
+        for source in SOURCES.values():
+            askers = [topic for topic in topics if source in sources_of(topic)]
+            if askers:
+                shared = categories.all_of(topic.arxiv_categories for topic in askers)
+                own_options = options.model_copy(update={"arxiv_categories": shared})
+                queries = [read_query(topic.query) for topic in askers]
+                tasks.append(SourceTask(source, own_options, queries))
+        names = [task.source.name for task in tasks]
+        results_of_sources = dict(zip(names, self.run(tasks), strict=True))
 
         found = []
-        for query in queries:
+        for topic in topics:
             by_source = {}
-            for task, results in zip(tasks, results_of_tasks, strict=True):
-                by_source[task.source.name] = results[query]
-            found.append(QueryResults(query, by_source))
+            for source in sources_of(topic):
+                result = results_of_sources[source.name][read_query(topic.query)]
+                by_source[source.name] = categories.kept_to(topic.arxiv_categories, source, result)
+            found.append(TopicResults(topic, by_source))
         return found
 
-    def answers_from(self, found: Sequence[QueryResults], options: Options) -> list[Answer]:
-        """Answer each query from what a search found for it."""
-        return [self.answer_from(query, options, by_source) for query, by_source in found]
+    def answers_from(self, found: Sequence[TopicResults], options: Options) -> list[Answer]:
+        """Answer each topic from what a search found for it."""
+        answers = []
+        for topic, by_source in found:
+            answer = self.answer_from(read_query(topic.query), options, by_source)
+            answers.append(answer._replace(query=topic.shown_query, name=topic.name))
+        return answers
 
     def run(self, tasks: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
         """Run the tasks side by side in one session, and return each one's results by query.
@@ -197,9 +219,9 @@ class Scanner:
         return self.settings or Settings.from_environment(addresses())
 
 
-def sources_of(options: Options) -> list[Source]:
-    """Return the sources that a request asks for, in the registry's order."""
-    wanted = options.sources or SOURCES
+def sources_of(asker: Options | Topic) -> list[Source]:
+    """Return the sources that a request or a topic asks for, in the registry's order."""
+    wanted = asker.sources or SOURCES
     return [source for name, source in SOURCES.items() if name in wanted]
 
 

@@ -42,6 +42,7 @@ class Source:
     probes: Mapping[str, Callable[[Client], str]] = field(default_factory=dict)
     # For `litcoach doctor --deep`: the checks of each of its services.
     deep_checks: Sequence[DeepChecks] = ()
+    has_categories: bool = False  # whether a request's `arxiv_categories` narrow it
     # Whether it gives a paper its headings and types long after it has listed the paper.
     indexes_late: bool = False
     # For the warmer: its daily feed, if it has one.

@@ -72,7 +72,7 @@ def _as_run(papers: Sequence[DigestPaper]) -> tuple[RunSummary, Digest]:
         "litcoach": _VERSION,
         "status": "ok",
         "papers": len(papers),
-        "queries": [{**query, "arxiv_categories": None} for query in queries],
+        "queries": [{**query, "arxiv_categories": None, "sources": []} for query in queries],
         "sources": {},
     }
     return summary, Digest("ok", papers, [ScanWarning(WarningKind.WATCH, _NO_WARNINGS)], queries)

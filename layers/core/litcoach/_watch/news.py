@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from litcoach._model.digest import Digest
@@ -9,7 +10,6 @@ from litcoach._model.paper import Paper
 from litcoach._model.response import Error, suggested_queries
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
-from litcoach._query.query import read_query
 from litcoach._query.suggesting.hints import Advice
 from litcoach._scan import warnings
 from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
@@ -19,6 +19,7 @@ from litcoach._watch.changes import FoundWork, find_changes, without_repeats
 from litcoach._watch.history import HistoryKey
 from litcoach._watch.reading import SpanResult, combined
 from litcoach._watch.state import WatchState
+from litcoach._watch.watched import WatchedTopic
 
 NEW_STATE = "new state"  # the subject of a state's first warning
 
@@ -47,23 +48,26 @@ class News(NamedTuple):
 
 
 def find_news(
-    keys: Sequence[HistoryKey],
+    topics: Sequence[WatchedTopic],
     spans: Sequence[SpanResult],
-    own_warnings: Mapping[str, Sequence[ScanWarning]],
+    own_warnings: Mapping[HistoryKey, Sequence[ScanWarning]],
     state: WatchState,
     telling: Telling,
 ) -> News:
     """Work out what is new in the spans that a run read. If most sources failed, nothing is listed.
 
-    `own_warnings` are the watch's warnings about each query.
+    `own_warnings` are the watch's warnings about each history.
     """
     found = FoundPapers()
     spans_by_key: defaultdict[HistoryKey, list[SpanResult]] = defaultdict(list)
     for span in spans:
-        found.add(span.key.query, span.result.papers)
         spans_by_key[span.key].append(span)
     # A source with nothing left to read has a result too, as it has not failed.
-    results = {key: combined(spans_by_key[key]) for key in keys}
+    results = {}
+    for watched in topics:
+        for key in watched.keys:
+            results[key] = combined(spans_by_key[key])
+            found.add(watched.topic.label, results[key].papers)
     named_results = [(key.source, result) for key, result in results.items()]
     error = outage_error(named_results)
 
@@ -78,8 +82,8 @@ def find_news(
     incomplete = [w for w in find_changes(readable, state.look_alikes(readable)) if w.change]
 
     outcomes = []
-    for query in dict.fromkeys(key.query for key in keys):
-        outcomes.append(_outcome_of(query, results, spans, own_warnings[query], telling))
+    for watched in topics:
+        outcomes.append(_outcome_of(watched, results, spans, own_warnings, telling))
     last_warnings = warnings.provisional_for_watch(named_results)
     last_warnings += warnings.about_papers(dropped)
     for work in news:
@@ -115,36 +119,37 @@ def _dropped_for_the_first_time(
 
 
 def _listed(works: Iterable[FoundWork], found: FoundPapers) -> list[ListedWork]:
-    return [ListedWork(w.work, found.queries_that_found(w.found), w.change) for w in works]
+    return [ListedWork(w.work, found.topics_that_found(w.found), w.change) for w in works]
 
 
 def _outcome_of(
-    text: str,
+    watched: WatchedTopic,
     results: Mapping[HistoryKey, SourceResult],
     spans: Sequence[SpanResult],
-    own_warnings: Sequence[ScanWarning],
+    own_warnings: Mapping[HistoryKey, Sequence[ScanWarning]],
     telling: Telling,
 ) -> QueryOutcome:
-    """Sum up how one query fared, over all of its sources and days."""
-    query = read_query(text)
-    named_results = [(key.source, result) for key, result in results.items() if key.query == text]
+    """Sum up how one topic fared, over all of its sources and days."""
+    topic, query, keys = watched
+    named_results = [(key.source, results[key]) for key in keys]
     days = []
     for span in spans:
-        if span.key.query == text and span.was_asked:
+        if span.key in keys and span.was_asked:
             days += span.days
 
     advice = []
     for piece in [*warnings.advice_on(query, named_results), *map(Advice, query.notes)]:
-        if telling.is_first(f"advice on {text}: {piece.gist}"):
+        if telling.is_first(f"advice on {topic.query}: {piece.gist}"):
             advice.append(piece)
     troubles = warnings.source_troubles(named_results)
     return QueryOutcome(
-        query=text,
+        query=topic.query,
+        name=topic.name,
         window=(min(days), max(days)) if days else None,
         is_whole=not troubles,
         warnings=[
             *troubles,
-            *own_warnings,
+            *chain.from_iterable(own_warnings[key] for key in keys),
             *warnings.of_advice(advice),
             *warnings.source_notes(named_results),
         ],

@@ -11,7 +11,8 @@ from litcoach._io.session import Session
 from litcoach._model.days import day_spans, days_between, format_days
 from litcoach._model.request import WatchOptions
 from litcoach._model.source_result import Shortfall, SourceResult
-from litcoach._query.query import read_query
+from litcoach._query.query import Query, read_query
+from litcoach._scan import categories
 from litcoach._scan.run import Progress, SourceTask, run_tasks
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
@@ -40,14 +41,19 @@ class _SharedSpan(NamedTuple):
 
     first: date
     last: date
-    categories: str
     by_indexing: bool
 
 
 def read_open_days(
-    histories: Mapping[HistoryKey, History], last_day: date, scanner: Scanner
+    histories: Mapping[HistoryKey, History],
+    queries: Mapping[str, Query],
+    last_day: date,
+    scanner: Scanner,
 ) -> list[SpanResult]:
-    """Search the open days of each history, up to `last_day`, for as long as there is time."""
+    """Search the open days of each history, up to `last_day`, for as long as there is time.
+
+    `queries` has the query that each key's text stands for.
+    """
     by_source: defaultdict[str, dict[HistoryKey, History]] = defaultdict(dict)
     for key, history in histories.items():
         by_source[key.source][key] = history
@@ -56,7 +62,7 @@ def read_open_days(
     with scanner.session() as session:
         threads = []
         for source, own in by_source.items():
-            read = partial(_read_source, source, own, last_day, session, scanner.progress)
+            read = partial(_read_source, source, own, queries, last_day, session, scanner.progress)
             threads.append(session.start(read))
         for thread in threads:
             spans += thread.result()
@@ -85,6 +91,7 @@ def _split(days: Sequence[date], sizes: Iterator[int]) -> list[Sequence[date]]:
 def _read_source(
     source: str,
     histories: Mapping[HistoryKey, History],
+    queries: Mapping[str, Query],
     last_day: date,
     session: Session,
     progress: Progress,
@@ -110,7 +117,7 @@ def _read_source(
         for key, history in histories.items():
             for span in _spans_of(key, history, to_read[key].intersection(rounds[number])):
                 keys_by_span[span].append(key)
-        return _search(source, keys_by_span, session, partial(show_progress, number))
+        return _search(source, keys_by_span, queries, session, partial(show_progress, number))
 
     spans = []
     for spans_of_round in side_by_side(read_round, range(len(rounds)), _ROUNDS_AT_ONCE):
@@ -137,12 +144,13 @@ def _spans_of(key: HistoryKey, history: History, days: Set[date]) -> Iterator[_S
     by_indexing = SOURCES[key.source].indexes_late and read_query(key.query).gains_by_indexing
     for _short_runs, alike in groupby(sorted(days), key=history.short_days.get):
         for first, last in day_spans(alike):
-            yield _SharedSpan(first, last, key.categories, by_indexing)
+            yield _SharedSpan(first, last, by_indexing)
 
 
 def _search(
     source: str,
     keys_by_span: Mapping[_SharedSpan, Sequence[HistoryKey]],
+    queries: Mapping[str, Query],
     session: Session,
     progress: Progress,
 ) -> list[SpanResult]:
@@ -153,18 +161,20 @@ def _search(
         options = WatchOptions(
             window_from=span.first,
             window_to=span.last,
-            arxiv_categories=span.categories.split() or None,
+            arxiv_categories=categories.all_of(key.categories.split() for key in keys),
             pubmed_date="added",
             arxiv_date="announced",
             by_indexing=span.by_indexing,
         )
-        tasks.append(SourceTask(SOURCES[source], options, [read_query(key.query) for key in keys]))
+        tasks.append(SourceTask(SOURCES[source], options, [queries[key.query] for key in keys]))
 
     spans = []
     for span, results in zip(keys_by_span, run_tasks(tasks, session, progress), strict=True):
         days = days_between(span.first, span.last)
         for key in keys_by_span[span]:
-            spans.append(SpanResult(key, days, results[read_query(key.query)]))
+            result = results[queries[key.query]]
+            own = categories.kept_to(key.categories.split(), SOURCES[source], result)
+            spans.append(SpanResult(key, days, own))
     return spans
 
 

@@ -1,7 +1,7 @@
 """The record of a run: what it searched and found, for a review's methods, and its report."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -11,7 +11,9 @@ from litcoach._model.days import format_days
 from litcoach._model.digest import Digest, QueryCount
 from litcoach._model.paper import Paper
 from litcoach._model.response import SourceStatus, Status
+from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._scan.scanner import sources_of
 from litcoach._version import __version__
 from litcoach._watch.changes import FoundWork
 from litcoach._watch.reading import SpanResult
@@ -30,9 +32,10 @@ class SourceCount(TypedDict):
 
 
 class SearchedQuery(QueryCount):
-    """A query's count and days, and the arXiv categories that it was kept to."""
+    """A query's count and days, and where it was searched."""
 
     arxiv_categories: list[str] | None
+    sources: list[str]
 
 
 class RunSummary(TypedDict):
@@ -47,14 +50,14 @@ class RunSummary(TypedDict):
 
 def summarise(
     digest: Digest,
-    categories: Mapping[str, str],
+    topics: Sequence[Topic],
     spans: Sequence[SpanResult],
     found: Iterable[Paper],
     works: Iterable[FoundWork],
 ) -> RunSummary:
     """Sum up a run, from the records that it found and the works that they came to.
 
-    `categories` are those of each query.
+    `topics` are those of the digest's queries.
     """
     matched = Counter(paper.source for paper in found)
     before: Counter[str] = Counter()
@@ -77,8 +80,10 @@ def summarise(
         }
 
     queries: list[SearchedQuery] = []
-    for query in digest.queries:
-        queries.append({**query, "arxiv_categories": categories[query["query"]].split() or None})
+    for query, topic in zip(digest.queries, topics, strict=True):
+        categories = list(topic.arxiv_categories) if topic.arxiv_categories else None
+        names = [source.name for source in sources_of(topic)]
+        queries.append({**query, "arxiv_categories": categories, "sources": names})
     return {
         "litcoach": __version__,
         "status": digest.status,

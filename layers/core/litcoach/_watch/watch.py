@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from litcoach._model.days import format_days
 from litcoach._model.request import Options, validate
+from litcoach._model.topics import Watchlist
 from litcoach._model.warning import ScanWarning, WarningKind
-from litcoach._scan.scanner import Scanner, sources_of
+from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 from litcoach._watch import starts
@@ -27,6 +28,7 @@ from litcoach._watch.reports import WatchReport
 from litcoach._watch.runs import RunSummary, summarise
 from litcoach._watch.starts import WatchDates
 from litcoach._watch.state import WatchState
+from litcoach._watch.watched import watched_topics
 
 _NEW_STATE = (
     "this run starts a new state; if the watch has run before, its state is lost, "
@@ -78,8 +80,7 @@ class Beginning(NamedTuple):
 class Watch:
     """A watchlist to be read on from where its state says that it stopped."""
 
-    queries: Sequence[str]
-    scope: Options  # Only its sources and categories count.
+    watchlist: Watchlist
     dates: WatchDates
     scanner: Scanner
 
@@ -95,14 +96,15 @@ class Watch:
         known = stored | mended
 
         new = {}  # by source
-        for source in sources_of(self.scope):
-            of_last_runs = [known[key] for key in state.keys_of_last_runs(source.name)]
-            new[source.name] = starts.new_history(self.dates, of_last_runs)
+        for source in SOURCES:
+            of_last_runs = [known[key] for key in state.keys_of_last_runs(source)]
+            new[source] = starts.new_history(self.dates, of_last_runs)
         histories = {}
-        for key in self._history_keys():
-            histories[key] = known.get(key, new[key.source])
-            if self.dates.reread:
-                histories[key] = histories[key].reopened_from(self.dates.reread)
+        for watched in watched_topics(self.watchlist.topics):
+            for key in watched.keys:
+                histories[key] = known.get(key, new[key.source])
+                if self.dates.reread:
+                    histories[key] = histories[key].reopened_from(self.dates.reread)
 
         has_changed = known | histories != stored
         if has_changed:
@@ -114,7 +116,9 @@ class Watch:
     def read(self, state: WatchState, beginning: Beginning) -> PendingRun:
         """Search the open days, and work out what is new. The state is left as it is."""
         now = datetime.fromtimestamp(self.scanner.clock.now(), UTC)
-        spans = read_open_days(beginning.histories, self.dates.last, self.scanner)
+        topics = watched_topics(self.watchlist.topics)
+        queries = {watched.topic.query: watched.query for watched in topics}
+        spans = read_open_days(beginning.histories, queries, self.dates.last, self.scanner)
 
         telling = Telling(state)
         own_warnings = self._warnings_on_starts(beginning, telling)
@@ -124,29 +128,20 @@ class Watch:
                 key = span.key
                 histories[key], given_up = advance(histories[key], span.days, span.result, now)
                 if given_up:
-                    own_warnings[key.query].append(_giving_up(span, given_up))
+                    own_warnings[key].append(_giving_up(span, given_up))
 
-        digest, papers, works = find_news(list(histories), spans, own_warnings, state, telling)
-        categories = {key.query: key.categories for key in histories}
-        summary = summarise(digest, categories, spans, papers, works)
+        digest, papers, works = find_news(topics, spans, own_warnings, state, telling)
+        digest = digest._replace(title=self.watchlist.title)
+        summary = summarise(digest, [watched.topic for watched in topics], spans, papers, works)
         report = WatchReport(digest, now, state, state.runs())
         return PendingRun(report, summary, histories, works, telling.subjects)
 
-    def _history_keys(self) -> list[HistoryKey]:
-        """Return each query once on each source, with single spaces, so that spacing is no edit."""
-        categories = " ".join(self.scope.arxiv_categories or ())
-        keys = []
-        for query in self.queries:
-            for source in sources_of(self.scope):
-                keys.append(HistoryKey(" ".join(query.split()), categories, source.name))
-        return list(dict.fromkeys(keys))
-
     def _warnings_on_starts(
         self, beginning: Beginning, telling: Telling
-    ) -> defaultdict[str, list[ScanWarning]]:
-        """Return, for each query, what the user may not expect of where it starts."""
+    ) -> defaultdict[HistoryKey, list[ScanWarning]]:
+        """Return, for each history, what the user may not expect of where it starts."""
         first = self.dates.first
-        warnings: defaultdict[str, list[ScanWarning]] = defaultdict(list)
+        warnings: defaultdict[HistoryKey, list[ScanWarning]] = defaultdict(list)
         for key, history in beginning.histories.items():
             texts = []
             if telling.is_first(NEW_STATE):
@@ -161,7 +156,7 @@ class Watch:
                     "--from only starts a query that is new, so it was not used; "
                     f"to read from that day, give --reread {first}"
                 )
-            warnings[key.query] += [ScanWarning(WarningKind.WATCH, text) for text in texts]
+            warnings[key] += [ScanWarning(WarningKind.WATCH, text) for text in texts]
         return warnings
 
 

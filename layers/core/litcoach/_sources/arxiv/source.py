@@ -144,5 +144,6 @@ ARXIV = Source(
     explain=_explain,
     probes={"arxiv": api.probe, "datacite": datacite.probe},
     deep_checks=(deep_api.deep_checks, deep_datacite.deep_checks),
+    has_categories=True,
     feed=datacite.feed,
 )
