@@ -69,6 +69,7 @@ def comparable(output):
     """Return the words of some output, without what a source cost, which can differ by run."""
     output = re.sub(r"\d+ +\d+ +\d+\.\d s$", "COST", output, flags=re.MULTILINE)
     output = re.sub(r"(Run \d+), [^:]+:[^:]+:", r"\1", output)  # its time and version
+    output = re.sub(r"Written on \S+", "", output)
     output = re.sub(r'"(requests|cache_hits|seconds)": [\d.]+', "COST", output)
     return output.split()
 

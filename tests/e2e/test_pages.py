@@ -35,7 +35,7 @@ def test_html_marks_the_matches_and_offers_any_versions_pdf(page):
     html = page("html")
     assert "<mark>Gut</mark> <mark>organoids</mark> of newts" in html
     assert "We grew <mark>NF-κB</mark> in" in html
-    assert 'href="https://www.biorxiv.org/content/10.1101/1v1.full.pdf">PDF' in html
+    assert '/content/10.1101/1v1.full.pdf">PDF of the bioRxiv preprint' in html
     assert html.count("<article") == 3
     assert "<script" not in html
     assert "Journal of Invented Results" in html
@@ -138,15 +138,17 @@ def test_in_a_browser(page, tmp_path, width, scheme):
         )
         assert (int(red) < 60) == (scheme == "dark")
         assert tab.get_by_role("link", name=HOSTILE).is_visible()
-        assert tab.locator(".label").inner_text() == "WITHDRAWN"
+        assert tab.locator("#changes .label").inner_text() == "WITHDRAWN"
 
         abstract = tab.get_by_text("We grew")
         assert not abstract.is_visible()
         tab.get_by_text("Abstract", exact=True).first.click()
         assert abstract.is_visible()
         tab.locator("nav a").last.click()
-        tab.locator("section:target p a").click()
+        tab.locator("section:target").get_by_role("link", name="details").click()
         assert "of newts" in tab.locator("article:target").inner_text()
+        way_back = tab.get_by_role("link", name="Topics").bounding_box()
+        assert 0 < way_back["y"] < 500
 
         tab.emulate_media(media="print")
         assert tab.evaluate("getComputedStyle(document.body).color") == "rgb(31, 35, 40)"

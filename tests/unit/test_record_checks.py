@@ -25,6 +25,7 @@ DETAILS = {
     "withdrawn": False,
     "retracted": True,
     "is_notice": False,
+    "is_retraction_notice": False,
     "group_authors": [],
     "authors_truncated": False,
     "declared_links": ["10.5555/b"],

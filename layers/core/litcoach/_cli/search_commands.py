@@ -12,6 +12,7 @@ from pathlib import Path
 from litcoach._cli.arguments import options_from
 from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of
 from litcoach._cli.streams import complain, full_path, write
+from litcoach._model.days import days_between
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, ScanRequest, validate
@@ -94,9 +95,7 @@ def _search_and_show(
         answers = answer(own_options)
         if _is_digest(flags, output):
             digest = _digest_of(answers, own_options, flags)._replace(title=watchlist.title)
-            output.show_digest(digest, datetime.fromtimestamp(scanner.clock.now(), UTC))
-            if digest.error and output.format != "table":
-                complain(f"error: {digest.error['message']}")
+            _show_digest(digest, options, output, scanner)
         else:
             output.show_answers(answers, is_batch=flags.command == "batch")
         statuses.append(exit_status_of(answers, flags.strict))
@@ -126,6 +125,16 @@ def _digest_of(answers: Sequence[Answer], options: Options, flags: Namespace) ->
     from litcoach._cli.remote import digest_of_stack
 
     return digest_of_stack(answers, options)
+
+
+def _show_digest(digest: Digest, options: Options, output: Output, scanner: Scanner) -> None:
+    now = datetime.fromtimestamp(scanner.clock.now(), UTC)
+    if not digest.error:  # The days that are still to come were not read.
+        last_day = min(options.window_to, now.date())
+        digest = digest.having_read(days_between(options.window_from, last_day))
+    output.show_digest(digest, now)
+    if digest.error and output.format != "table":
+        complain(f"error: {digest.error['message']}")
 
 
 def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:

@@ -1,10 +1,12 @@
 """What many queries found, with each paper listed once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
+from litcoach._model.days import day_spans, days_between
 from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning, WarningKind
 
@@ -48,6 +50,10 @@ class Digest(NamedTuple):
     # A watch's matches that lack their abstract or their authors. Only its pages list them.
     incomplete: Sequence[DigestPaper] = ()
     title: str = ""  # the watchlist's
+    is_watch: bool = False
+    since: str | None = None  # the day of the watch's last run
+    # The first and last of each run of days that some source gave, where that is not the window.
+    days_read: Sequence[Sequence[str]] | None = None
 
     @property
     def warning_texts(self) -> list[str]:
@@ -72,12 +78,16 @@ class Digest(NamedTuple):
 
     @property
     def dates(self) -> str:
-        """The window in words, such as "2026-06-01 to 2026-06-07". A single day is named once."""
-        window = self.window
-        if window is None:
-            return ""
-        first, last = window
-        return first if first == last else f"{first} to {last}"
+        """The days that were read, in words such as "2026-05-03, 2026-06-01 to 2026-06-07"."""
+        spans = self.days_read
+        if spans is None:
+            spans = [self.window] if self.window and not self.error else []
+        return ", ".join(first if first == last else f"{first} to {last}" for first, last in spans)
+
+    def having_read(self, days: Iterable[date]) -> "Digest":
+        """Return a copy that says which days were read."""
+        spans = [(str(first), str(last)) for first, last in day_spans(set(days))]
+        return self._replace(days_read=spans)
 
     def as_json(self) -> dict[str, object]:
         """Return the digest as the JSON format gives it, which leaves out the sources."""
@@ -119,8 +129,12 @@ class Digest(NamedTuple):
                 lasts = filter(None, (old["window_to"], query["window_to"]))
                 query["window_from"] = min(firsts, default=None)
                 query["window_to"] = max(lasts, default=None)
-        both = self._replace(warnings=warnings, queries=list(queries.values()))
-        return both._with_papers(earlier.papers)
+
+        days = []
+        for first, last in (*(self.days_read or ()), *(earlier.days_read or ())):
+            days += days_between(date.fromisoformat(first), date.fromisoformat(last))
+        both = self._replace(warnings=warnings, queries=list(queries.values()), since=earlier.since)
+        return both.having_read(days)._with_papers(earlier.papers)
 
     def _with_papers(self, more: Iterable[DigestPaper]) -> "Digest":
         """Return a copy that lists more papers. Of one that is in both, its own entry stays."""

@@ -36,6 +36,7 @@ class Paper(NamedTuple):
     kind: PaperKind | None = None  # None for the kind that its source declares
     links: Sequence[str] = ()  # DOIs and ids that the source declares to be the same paper
     is_notice: bool = False  # an erratum, retraction, comment or reply
+    is_retraction_notice: bool = False
     withdrawn: bool = False
     retracted: bool = False
     may_be_cut: bool = False  # its title or abstract looks cut short, and could not be completed

@@ -35,6 +35,9 @@ class Merge(TypedDict):
     doi: str | None
     pdf_url: str | None
     rule: Rule
+    standing: NotRequired[
+        Annotated[Literal["withdrawn", "retracted"], Field(description="Only if that copy is.")]
+    ]
 
 
 class Details(TypedDict):
@@ -59,6 +62,7 @@ class Details(TypedDict):
     # A record that an earlier release saved has neither of these.
     keywords: NotRequired[Annotated[list[str], Field(description="Its authors' own keywords.")]]
     headings: NotRequired[Annotated[list[str], Field(description="Its MeSH headings.")]]
+    is_retraction_notice: NotRequired[Annotated[bool, Field(description="Only if it is one.")]]
 
 
 class Record(TypedDict):

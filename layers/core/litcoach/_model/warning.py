@@ -7,7 +7,8 @@ from typing import NamedTuple
 class WarningKind(Enum):
     """What a warning is about, which decides where a digest shows it."""
 
-    SOURCE = auto()  # a source failed, is incomplete, or has a note
+    SOURCE = auto()  # a source failed or is incomplete
+    SOURCE_NOTE = auto()  # a source has something to say, though it was read in full
     GAVE_UP = auto()  # a watch will not read some days again, though they came short
     WATCH = auto()  # a watch did not start where its user may expect
     NO_SEARCH = auto()  # a query could not be searched at all

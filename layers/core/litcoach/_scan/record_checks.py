@@ -24,6 +24,7 @@ _DETAIL_TYPES = {
     "withdrawn": bool,
     "retracted": bool,
     "is_notice": bool,
+    "is_retraction_notice": bool,
     "authors_truncated": bool,
 }
 _DETAIL_LISTS = {
@@ -130,5 +131,7 @@ def with_whole_details(record: LooseRecord) -> LooseRecord:
         whole = {name: merge.get(name) for name in _MERGE_STRINGS}
         whole["id"] = merge.get("id") or ""
         whole["rule"] = merge.get("rule") or "unknown"
+        if merge.get("standing") in ("withdrawn", "retracted"):
+            whole["standing"] = merge["standing"]
         details["merged"].append(whole)
     return {**record, "details": details}

@@ -64,7 +64,7 @@ def _details(work: Work) -> Details:
     links: list[str] = []
     for copy in work.papers:
         links += copy.links
-    return {
+    details: Details = {
         "kind": paper.kind or "article",
         "journal": paper.journal,
         "volume": paper.volume,
@@ -84,6 +84,9 @@ def _details(work: Work) -> Details:
         "keywords": list(paper.keywords),
         "headings": list(paper.headings),
     }
+    if paper.is_retraction_notice:
+        details["is_retraction_notice"] = True
+    return details
 
 
 def _merges(work: Work) -> list[Merge]:
@@ -98,6 +101,8 @@ def _merges(work: Work) -> list[Merge]:
                 "pdf_url": paper.pdf_url,
                 "rule": rule,
             }
+            if paper.retracted or paper.withdrawn:
+                by_id[paper.id]["standing"] = "retracted" if paper.retracted else "withdrawn"
     return list(by_id.values())
 
 
@@ -130,6 +135,7 @@ def to_paper(record: LooseRecord) -> Paper:
         kind=kind,
         links=links,
         is_notice=bool(details.get("is_notice")),
+        is_retraction_notice=bool(details.get("is_retraction_notice")),
         withdrawn=bool(details.get("withdrawn")),
         retracted=bool(details.get("retracted")),
         journal=details.get("journal"),

@@ -23,6 +23,7 @@ _MAX_QUERIES_NAMED = 3
 # A digest lists warnings in this order. Kinds of one rank stay in the order that they came in.
 _RANKS = {
     WarningKind.SOURCE: 0,
+    WarningKind.SOURCE_NOTE: 0,
     WarningKind.GAVE_UP: 0,
     WarningKind.WATCH: 1,
     WarningKind.NO_SEARCH: 1,
@@ -34,7 +35,8 @@ _RANKS = {
 _KINDS_THAT_NAME_THEIR_SUBJECT = (WarningKind.ZERO_RESULTS, WarningKind.RECORD)
 # The wording below, for reading a response back. What fits none of these is about the query.
 _WORDINGS = {
-    WarningKind.SOURCE: re.compile(r"source (?P<subject>[^ :]+)"),
+    WarningKind.SOURCE: re.compile(r"source (?P<subject>[^ :]+) "),
+    WarningKind.SOURCE_NOTE: re.compile(r"source (?P<subject>[^ :]+):"),
     WarningKind.PROVISIONAL: re.compile(r"provisional: "),
     WarningKind.ZERO_RESULTS: re.compile(r"zero results for query="),
     WarningKind.RECORD: re.compile(r"(?:dropped )?record (?:from |(?P<subject>\S+?):? )"),
@@ -117,7 +119,7 @@ def source_notes(results: NamedResults) -> list[ScanWarning]:
     warnings = []
     for name, result in results:
         for note in result.notes:
-            warnings.append(_warning(WarningKind.SOURCE, f"source {name}: {note}", name))
+            warnings.append(_warning(WarningKind.SOURCE_NOTE, f"source {name}: {note}", name))
     return warnings
 
 

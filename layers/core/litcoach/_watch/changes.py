@@ -29,7 +29,7 @@ def without_repeats(found: Iterable[Paper], remembered: Iterable[Paper]) -> list
     """
 
     def essence(paper: Paper) -> tuple[object, ...]:
-        return paper.id, paper.title, paper.kind, _is_gone(paper), *paper.links
+        return paper.url, paper.title, paper.kind, _is_gone(paper), *paper.links
 
     known = {essence(paper) for paper in remembered}
     return [paper for paper in found if essence(paper) not in known]
@@ -99,9 +99,12 @@ def _is_same_record(paper: Paper, other: Paper) -> bool:
 
 
 def _not_yet_stored(fresh: Sequence[Paper], known: Sequence[Paper]) -> list[Paper]:
-    """Return the papers whose id is new to the state, or whose standing has changed."""
-    stored = {(paper.id, _is_gone(paper)) for paper in known}
-    return [paper for paper in fresh if (paper.id, _is_gone(paper)) not in stored]
+    """Return the papers that are new to the state, or whose standing has changed.
+
+    A revision has an address of its own. It is stored so that a later report can link to it.
+    """
+    stored = {(paper.url, _is_gone(paper)) for paper in known}
+    return [paper for paper in fresh if (paper.url, _is_gone(paper)) not in stored]
 
 
 def _is_gone(paper: Paper) -> bool:

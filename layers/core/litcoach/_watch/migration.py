@@ -75,4 +75,5 @@ def _as_run(papers: Sequence[DigestPaper]) -> tuple[RunSummary, Digest]:
         "queries": [{**query, "arxiv_categories": None, "sources": []} for query in queries],
         "sources": {},
     }
-    return summary, Digest("ok", papers, [ScanWarning(WarningKind.WATCH, _NO_WARNINGS)], queries)
+    warnings = [ScanWarning(WarningKind.WATCH, _NO_WARNINGS)]
+    return summary, Digest("ok", papers, warnings, queries, is_watch=True)

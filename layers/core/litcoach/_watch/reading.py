@@ -1,7 +1,7 @@
 """Reading the open days: the sources side by side, and on each the oldest days first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, timedelta
 from functools import partial
 from itertools import chain, groupby, repeat, zip_longest
@@ -176,6 +176,17 @@ def _search(
             own = categories.kept_to(key.categories.split(), SOURCES[source], result)
             spans.append(SpanResult(key, days, own))
     return spans
+
+
+def days_read(spans: Iterable[SpanResult]) -> set[date]:
+    """Return the days that at least one source answered for."""
+    days = set()
+    for span in spans:
+        for day in span.days:
+            shortfalls = [each for each in span.result.shortfalls if each.touches(day)]
+            if all(shortfall.was_answered for shortfall in shortfalls):
+                days.add(day)
+    return days
 
 
 def combined(spans: Sequence[SpanResult]) -> SourceResult:

@@ -23,7 +23,7 @@ from litcoach._watch.history import (
     advance,
 )
 from litcoach._watch.news import NEW_STATE, Telling, find_news
-from litcoach._watch.reading import SpanResult, read_open_days
+from litcoach._watch.reading import SpanResult, days_read, read_open_days
 from litcoach._watch.reports import WatchReport
 from litcoach._watch.runs import RunSummary, summarise
 from litcoach._watch.starts import WatchDates
@@ -131,7 +131,8 @@ class Watch:
                     own_warnings[key].append(_giving_up(span, given_up))
 
         digest, papers, works = find_news(topics, spans, own_warnings, state, telling)
-        digest = digest._replace(title=self.watchlist.title)
+        digest = digest._replace(title=self.watchlist.title, is_watch=True, since=_since(state))
+        digest = digest.having_read(() if digest.error else days_read(spans))
         summary = summarise(digest, [watched.topic for watched in topics], spans, papers, works)
         report = WatchReport(digest, now, state, state.runs())
         return PendingRun(report, summary, histories, works, telling.subjects)
@@ -158,6 +159,14 @@ class Watch:
                 )
             warnings[key] += [ScanWarning(WarningKind.WATCH, text) for text in texts]
         return warnings
+
+
+def _since(state: WatchState) -> str | None:
+    """Return the day of the last run that could search, if there was one."""
+    for run in reversed(state.runs()):
+        if state.summary_of(run)["status"] != "error":
+            return str(run.ran_at.date())
+    return None
 
 
 def _giving_up(span: SpanResult, days: Sequence[date]) -> ScanWarning:

@@ -22,13 +22,8 @@ from litcoach._text.headings import part_headings
 from litcoach._text.plain import identifier, plain
 from litcoach._text.standing import standing
 
-_NOTICE_TYPES = {
-    "Comment",
-    "Expression of Concern",
-    "Published Erratum",
-    "Retraction Notice",
-    "Retraction of Publication",
-}
+_RETRACTION_TYPES = {"Retraction Notice", "Retraction of Publication"}
+_NOTICE_TYPES = {"Comment", "Expression of Concern", "Published Erratum", *_RETRACTION_TYPES}
 _NOTICE_LINKS = {"CommentOn", "ErratumFor", "ExpressionOfConcernFor", "RetractionOf"}
 _TITLES = ("ArticleTitle", "VernacularTitle", "Book/BookTitle")
 _ARXIV_ID = re.compile(r"arxiv:\d{4}\.\d{4,5}", re.IGNORECASE)
@@ -156,6 +151,7 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
         kind=_kind(article, types),
         links=_links(article, relations),
         is_notice=is_notice,
+        is_retraction_notice=bool(types & _RETRACTION_TYPES) or "RetractionOf" in relation_types,
         withdrawn=withdrawn,
         retracted=retracted or "Retracted Publication" in types or "RetractionIn" in relation_types,
         keywords=[keyword for keyword in dict.fromkeys(keywords) if keyword],

@@ -1,0 +1,131 @@
+"""A paper as a reader meets it: its marks, where it appeared, and its links."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from litcoach._model.digest import DigestPaper, byline, standing_of
+from litcoach._output.readable import readable
+from litcoach._sources.registry import SOURCES, label_of
+
+_MAX_AUTHORS_SHOWN = 8
+_ANCHOR_CHARACTERS = 10
+_HASH_CHARACTERS = 32
+
+# These marks are no cause for alarm. The others are.
+PUBLISHED = "Now published"
+REVISION = "Revision"
+
+
+class Link(NamedTuple):
+    """An address, and what a page calls it."""
+
+    label: str
+    url: str
+
+
+class Entry(NamedTuple):
+    """A paper, made ready for any page. Its texts are plain, and still to be escaped."""
+
+    paper: DigestPaper
+    anchor: str
+    title: str
+    marks: Sequence[str]  # what a reader must be told before the title
+    byline: str
+    venue: str
+    facts: Sequence[str]  # such as its date and its version
+    links: Sequence[Link]
+
+    @property
+    def abstract(self) -> str:
+        """The abstract, which is worked out only for a page that shows it."""
+        return readable(self.paper["abstract"])
+
+    @property
+    def prefix(self) -> str:
+        """The marks as a text to go before the title, without one that the title starts with."""
+        marks = [mark.upper() for mark in self.marks]
+        return "".join(f"{mark}: " for mark in marks if not self.title.upper().startswith(mark))
+
+    @property
+    def is_alarming(self) -> bool:
+        """Whether it is, or tells of, a withdrawal or a retraction."""
+        return any(mark not in (PUBLISHED, REVISION) for mark in self.marks)
+
+
+def entry_of(paper: DigestPaper) -> Entry:
+    """Work out all that a page shows of a paper. A caller's own record may have no details."""
+    details: Mapping[str, Any] = paper.get("details") or {}
+    facts = [paper["date"]] if paper["date"] else []
+    if (details.get("version") or 1) > 1:
+        facts.append(f"version {details['version']}")
+    if details.get("is_notice") and not details.get("is_retraction_notice"):
+        facts.append("a comment or a correction")
+    return Entry(
+        paper,
+        anchor=f"p{hash_of([paper['id']])[:_ANCHOR_CHARACTERS]}",
+        title=readable(paper["title"]),
+        marks=_marks(paper, details),
+        byline=byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed",
+        venue=_venue(paper, details),
+        facts=facts,
+        links=_links(paper, details),
+    )
+
+
+def _marks(paper: DigestPaper, details: Mapping[str, Any]) -> list[str]:
+    standing = standing_of(paper)
+    marks = [standing] if standing else []
+    if details.get("is_retraction_notice"):
+        return ["Retraction notice"]  # Its title may say RETRACTED, but that is of another paper.
+    for merge in details.get("merged") or ():
+        if merge.get("standing"):
+            marks.append(f"{label_of(merge['source'] or '')} copy {merge['standing']}")
+    # A preprint server lists each version on its own day. arXiv lists only a paper's first.
+    version = details.get("version") or 1
+    if version > 1 and paper["url"].endswith(f"v{version}") and not standing:
+        marks.append(REVISION)
+    return list(dict.fromkeys(marks))
+
+
+def _venue(paper: DigestPaper, details: Mapping[str, Any]) -> str:
+    """Return an article's journal if it is known, and otherwise the source's name."""
+    if _is_preprint_server(paper["source"]):
+        return label_of(paper["source"])
+    return details.get("journal") or label_of(paper["source"])
+
+
+def _links(paper: DigestPaper, details: Mapping[str, Any]) -> list[Link]:
+    """Return the links to a PDF, to the DOI and to the other copies."""
+    links = []
+    pdf = _pdf(paper, details)
+    if pdf:
+        links.append(pdf)
+    if paper["doi"]:
+        links.append(Link("DOI", f"https://doi.org/{quote(paper['doi'], errors='replace')}"))
+    for version in paper["also_versions"]:
+        links.append(Link(label_of(version["server"]), version["url"]))
+    return links
+
+
+def _pdf(paper: DigestPaper, details: Mapping[str, Any]) -> Link | None:
+    """Return the paper's own PDF, or else that of a merged copy, in its newest known version."""
+    if paper["pdf_url"]:
+        return Link("PDF", paper["pdf_url"])
+    for merge in details.get("merged") or ():
+        if merge.get("pdf_url"):
+            source = merge["source"] or ""
+            kind = "preprint" if _is_preprint_server(source) else "copy"
+            return Link(f"PDF of the {label_of(source)} {kind}", merge["pdf_url"])
+    return None
+
+
+def _is_preprint_server(source: str) -> bool:
+    return source in SOURCES and SOURCES[source].kind == "preprint"
+
+
+def hash_of(parts: Sequence[str]) -> str:
+    """Return a short name for some texts, which is the same on every run."""
+    data = "\n".join(parts).encode(errors="replace")
+    return hashlib.sha256(data).hexdigest()[:_HASH_CHARACTERS]

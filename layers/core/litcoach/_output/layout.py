@@ -1,0 +1,157 @@
+"""What a report says, and in what order. Every page and message is written from this."""
+
+from collections import Counter
+from collections.abc import Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from litcoach._model.digest import Digest, topic_of, topics_of
+from litcoach._model.warning import WarningKind
+from litcoach._output.entries import PUBLISHED, Entry, entry_of
+from litcoach._sources.registry import label_of
+from litcoach._text.plain import count_noun, excerpt, plain
+
+_MAX_HEADING_CHARACTERS = 80
+_SHARED_START_CHARACTERS = 25
+_TROUBLES = (WarningKind.SOURCE, WarningKind.GAVE_UP, WarningKind.NO_SEARCH)
+
+
+class Section(NamedTuple):
+    """A topic's papers. One that an earlier topic has too is listed by its title alone."""
+
+    heading: str  # blank for records that have no queries
+    query: str
+    own: list[Entry]
+    repeats: list[Entry]
+
+    @property
+    def entries(self) -> list[Entry]:
+        """All of the topic's papers."""
+        return self.own + self.repeats
+
+
+class Layout(NamedTuple):
+    """A digest, arranged for a reader. Its texts are plain, and still to be escaped."""
+
+    title: str  # the watchlist's, if it has one
+    headline: str  # such as "12 papers" or "Nothing new since 2026-06-01"
+    dates: str  # the days that were read
+    missing: list[str]  # what may be missing, in plain sentences
+    causes: list[str]  # the warnings behind those
+    notes: list[str]
+    on_records: list[str]
+    alarms: list[Entry]  # withdrawals, retractions and their notices
+    published: list[Entry]
+    entries: list[Entry]  # each paper once
+    sections: list[Section]  # those that have papers
+    empty_topics: list[str]
+
+
+def lay_out(digest: Digest) -> Layout:
+    """Arrange a digest for a reader."""
+    entries = [entry_of(paper) for paper in digest.papers]
+    sections = _sections(digest, entries)
+    causes = []
+    notes = []
+    on_records = []
+    for warning in digest.warnings:
+        if warning.kind in _TROUBLES:
+            causes.append(warning.text)
+        elif warning.kind is WarningKind.RECORD:
+            on_records.append(warning.text)
+        elif warning.kind is not WarningKind.ZERO_RESULTS:  # The topic's count says that already.
+            notes.append(warning.text)
+
+    # A topic that could not be searched must not look like a quiet one.
+    empty = [] if digest.error else [s.heading for s in sections if s.heading and not s.entries]
+    return Layout(
+        title=digest.title,
+        headline=_headline(digest),
+        dates=digest.dates,
+        missing=_what_is_missing(digest),
+        causes=causes,
+        notes=notes,
+        on_records=on_records,
+        alarms=[entry for entry in entries if entry.is_alarming],
+        published=[entry for entry in entries if list(entry.marks) == [PUBLISHED]],
+        entries=entries,
+        sections=[section for section in sections if section.entries],
+        empty_topics=empty,
+    )
+
+
+def _headline(digest: Digest) -> str:
+    since = f" since {digest.since}" if digest.since else ""
+    if digest.papers:
+        return f"{count_noun(len(digest.papers), 'paper')}{since}"
+    if digest.error:
+        return "No search could be made"
+    if digest.status != "ok":
+        return f"No papers found{since}, but some may be missing"
+    return f"Nothing new{since}" if digest.is_watch else "No papers"
+
+
+def _what_is_missing(digest: Digest) -> list[str]:
+    """Say in a reader's words which sources fell short, and what happens about it."""
+    given_up = {w.subject for w in digest.warnings if w.kind is WarningKind.GAVE_UP}
+    sentences = []
+    for name, report in digest.sources.items():
+        label = label_of(name)
+        if name in given_up:
+            sentences.append(
+                f"{label} has left something out of some older days for a month, "
+                "so the watch will not ask for it again."
+            )
+        elif report["status"] == "failed":
+            sentences.append(f"{label} could not be searched, so its papers are missing.")
+        elif report["status"] == "partial":
+            sentences.append(f"{label} could not be read in full, so some papers may be missing.")
+    if digest.status == "ok":
+        return sentences
+
+    if digest.error and digest.is_watch:
+        sentences.append("With most sources down, this run lists nothing.")
+    elif not sentences:
+        sentences.append("Some queries could not be searched.")
+    troubled = {name for name, report in digest.sources.items() if report["status"] != "ok"}
+    if digest.is_watch and troubled - given_up:
+        sentences.append("The next run makes up for it, by reading those days again.")
+    elif digest.retryable and not digest.is_watch:
+        sentences.append("Searching again later may find them.")
+    return sentences
+
+
+def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:
+    """Return a section for each topic, or a single one for records that have no queries."""
+    if not digest.queries:
+        return [Section("", "", list(entries), [])]
+    topics = [topic_of(query) for query in digest.queries]
+    sections = {}
+    for topic, heading, query in zip(topics, _headings(topics), digest.queries, strict=True):
+        sections[topic] = Section(query.get("name") or heading, plain(query["query"]), [], [])
+    for entry in entries:
+        first, *later = sorted(topics_of(entry.paper), key=topics.index)
+        sections[first].own.append(entry)
+        for topic in later:
+            sections[topic].repeats.append(entry)
+    return list(sections.values())
+
+
+def _headings(texts: Sequence[str]) -> list[str]:
+    """Shorten some queries so that no two look the same. Those that start alike lose that part."""
+    starts = [excerpt(text, _MAX_HEADING_CHARACTERS) for text in texts]
+    headings = []
+    for text, start in zip(texts, starts, strict=True):
+        alike = [other for other, its in zip(texts, starts, strict=True) if its == start]
+        if len(alike) == 1 or len(text) <= _MAX_HEADING_CHARACTERS:
+            headings.append(start)
+            continue
+        first_own_word = commonprefix(alike).rfind(" ") + 1
+        rest = excerpt(text[first_own_word:], _MAX_HEADING_CHARACTERS - _SHARED_START_CHARACTERS)
+        headings.append(f"{excerpt(text, _SHARED_START_CHARACTERS)} {rest}")
+
+    counts = Counter(headings)
+    for index, heading in enumerate(headings):
+        if counts[heading] > 1:
+            headings[index] = f"{heading} (query {index + 1})"
+    return headings

@@ -1,0 +1,182 @@
+"""What the reader of a watch's pages meets: topics, marks, dates, and what is missing."""
+
+import html
+import re
+from urllib.parse import parse_qs
+
+import feedparser
+import pytest
+from markdown_it import MarkdownIt
+
+import litcoach
+from tests.e2e.watching import day
+from tests.fake import Invented
+
+TWO_SOURCES = ("--sources", "biorxiv,pubmed")
+NOTICE = "<PublicationTypeList><PublicationType>Retraction Notice</PublicationType></PublicationTypeList>"
+
+
+def as_seen(page):
+    """Return the text of an HTML page as it first shows, with its folds closed."""
+    page = re.sub(r"(?s)<details[^>]*>(<summary.*?</summary>).*?</details>", r"\1", page)
+    page = re.sub(r"(?s)<head>.*?</head>", "", page)
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", page)).split())
+
+
+@pytest.fixture(params=["html", "markdown"])
+def read(request, watch):
+    """Runs the watch, and gives what a reader sees of its page."""
+
+    def run(today, *flags, **how):
+        page = watch(today, *TWO_SOURCES, *flags, "--format", request.param, **how)
+        return as_seen(
+            page
+            if request.param == "html"
+            else MarkdownIt("gfm-like", {"linkify": False}).render(page)
+        )
+
+    return run
+
+
+def test_paper_is_listed_by_title_and_mark_under_each_of_its_topics(read, upstream):
+    upstream.add(Invented("biorxiv", "Gut organoid atlas", version=4))
+    text = read(8)
+    assert len(re.findall(r"(?i)revision:? Gut organoid atlas", text)) == 2
+    assert "version 4" in text
+
+
+def test_arxivs_later_version_is_no_revision_as_the_paper_is_new(watch, upstream):
+    upstream.add(Invented("arxiv", version=2))
+    assert "Revision" not in watch(8, "--sources", "arxiv", "--format", "html")
+
+
+def test_outage_is_told_in_plain_words_with_what_happens_next(read, upstream):
+    upstream.fail("pubmed", 403)
+    text = read(8)
+    assert "PubMed could not be searched, so its papers are missing. The next run makes up" in text
+    assert "Nothing new" not in text
+    assert "Searching again later" not in text
+
+
+def test_scan_does_not_promise_a_next_run(read, upstream):
+    upstream.fail("pubmed", 503)
+    text = read(8, "--last", "7d", command="batch")
+    assert "Searching again later may find them" in text
+    assert "next run" not in text
+
+
+def test_run_that_could_not_search_claims_no_days_and_no_quiet_topics(read, upstream):
+    for target in ("pubmed", "biorxiv", "europepmc"):
+        upstream.fail(target, 403)
+    text = read(8, status=1)
+    assert text.startswith("No search could be made")
+    assert "Days read" not in text
+    assert "No papers for" not in text
+
+
+def test_quiet_run_says_since_when_and_folds_its_topics(read):
+    read(8)
+    text = read(15)
+    assert text.startswith("Nothing new since 2026-06-08")
+    assert "No papers for: organoid · gut" in text
+    assert text.count("organoid") == 1
+
+
+def test_dates_are_the_days_that_were_read(read, upstream):
+    upstream.fail("biorxiv", 404, when=lambda call: "06-02" in call.target)
+    upstream.fail("europepmc", 403)
+    read(30, "--from", day(1))
+    upstream.reset()
+    assert "Days read: 2026-06-02, 2026-06-20 to 2026-06-30. Written on 2026-07-01." in read(31)
+    future = read(8, "--from", day(7), "--to", day(30), command="batch")
+    assert "Days read: 2026-06-07 to 2026-06-08." in future
+
+
+def test_changes_come_before_the_topics(read, upstream):
+    upstream.add(
+        Invented("biorxiv", "WITHDRAWN: Gut flora of the north", doi="10.5555/flora"),
+        Invented("pubmed", "Gut flora of the north", doi="10.5555/flora"),
+        Invented("pubmed", "Gut cures gout", "", wire={"article": NOTICE}),
+        Invented("pubmed", "An organoid in no trouble"),
+    )
+    changes, _, rest = read(8).partition("Changes")[2].partition("organoid")
+    assert re.search(r"(?i)biorxiv copy withdrawn:? Gut flora", changes)
+    assert re.search(r"(?i)retraction notice:? Gut cures gout", changes)
+    assert "no trouble" in rest
+
+
+def test_published_paper_links_its_preprints_newest_pdf(watch, upstream):
+    preprint = upstream.add(Invented("biorxiv"))
+    watch(8, *TWO_SOURCES)
+    upstream.add(Invented("biorxiv", preprint.title, day=day(9), key=preprint.key, version=2))
+    assert watch(15, *TWO_SOURCES)["papers"] == []
+    upstream.add(Invented("pubmed", preprint.title, day=day(40)))
+    page = watch(43, *TWO_SOURCES, "--format", "html", "--dry-run")
+    assert f'{preprint.key}v2.full.pdf">PDF of the bioRxiv preprint' in page
+    assert f"{preprint.key}v1" not in page
+    assert "Changes Now published" in as_seen(page)
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "atom"])
+def test_tex_is_readable_on_a_page_and_kept_in_json(watch, upstream, format):
+    title = r"Li$_7$ in \textit{gut} at 95\% \href{javascript:x}{here}"
+    upstream.add(Invented("arxiv", title, f"{title}, and 5% more words."))
+    page = watch(8, "--sources", "arxiv", "--format", format, "--dry-run")
+    assert page.count("Li₇ in") == 2
+    assert "5% more words" in page
+    assert not re.search(r'="javascript|\]\(javascript', page)
+    assert watch(8, "--sources", "arxiv")["papers"][0]["title"] == title
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "atom"])
+def test_tex_cannot_spell_out_markup(format):
+    title = r"$\text{<script>}$ \textless{}script\textgreater{}"
+    page = litcoach.export([{"id": "1", "source": "arxiv", "url": "-", "title": title}], format)
+    assert "script" in page
+    assert not re.search(r"(?<!\\)<script", page)
+
+
+def test_long_queries_can_be_told_apart_and_read_whole(watch, upstream, queries):
+    shared = " OR ".join(f"synonym{number}" for number in range(12))
+    ends = ("newt", f"frog OR {shared} OR toad", f"frog OR {shared} OR eft")
+    queries.write_text("\n".join(f"organoid OR {shared} OR {end}" for end in ends))
+    upstream.add(Invented("biorxiv"))
+    page = watch(8, *TWO_SOURCES, "--format", "html")
+    headings = re.findall("<h2>(.*?) <small>", page)
+    assert len(set(headings)) == 3
+    assert headings[0].endswith("newt")
+    assert f"<p>organoid OR {shared} OR {ends[2]}</p>" in page
+
+
+def test_page_has_the_doi_and_a_citation_for_zotero(watch, upstream):
+    authors = [("Ann B", "Heron"), ("", "Pond & Lake Group")]
+    upstream.add(Invented("pubmed", 'Gut & "organoid".', authors=authors, doi="10.5555/a&b<1>"))
+    page = watch(8, *TWO_SOURCES, "--format", "html")
+    assert 'href="https://doi.org/10.5555/a%26b%3C1%3E">DOI' in page
+    [context] = re.findall(r'class="Z3988" title="([^"]*)"', page)
+    fields = parse_qs(html.unescape(context))
+    assert "info:doi/10.5555/a&b<1>" in fields["rft_id"]
+    assert fields["rft.atitle"] == ['Gut & "organoid"']
+    assert fields["rft.au"] == ["Heron, A. B."]
+    assert fields["rft.aucorp"] == ["Pond & Lake Group"]
+    assert fields["rft.jtitle"] == ["Journal of Invented Results"]
+
+
+def test_markdown_keeps_addresses_whole_and_hides_templates_from_jekyll():
+    address = "https://example.org/_lake_tools_?a=1&b=~2"
+    text = f"See ({address}). Then {{{{ a }}}}, {{{{{{b, {{% c %}}, _d_ and www.example.org/e_f"
+    record = {"id": "1", "source": "mine", "url": "https://example.org/{{a}}", "title": text}
+    page = litcoach.export([record | {"abstract": text}], "markdown")
+    assert not re.search(r"\{[{%]", page)
+    assert "www.example.org/e_f" in page
+    rendered = MarkdownIt().render(page)
+    assert f'<a href="{html.escape(address)}">' in rendered
+    assert as_seen(rendered).count(text) == 2
+
+
+def test_feed_has_each_author_and_the_doi(watch, upstream):
+    paper = upstream.add(Invented("biorxiv"))
+    [entry] = feedparser.parse(watch(8, *TWO_SOURCES, "--format", "atom")).entries
+    assert [author.name for author in entry.authors] == ["Heron AB", "Plover C"]
+    assert entry.prism_doi == paper.key
+    assert f"https://doi.org/{paper.key}" in [link.href for link in entry.links]
