@@ -16,7 +16,7 @@ from litcoach._model.days import days_between
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, ScanRequest, validate
-from litcoach._model.topics import Topic, Watchlist, read_topics
+from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._query.parsing.synonyms import as_given
@@ -57,7 +57,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
         fields["query"] = as_given(" ".join(flags.query))
         request = validate(ScanRequest, fields, SOURCES)
         return _search_and_show(
-            Watchlist([Topic.of(request.query, request)]), request, flags, outputs, scanner
+            WatchlistFile([Topic.of(request.query, request)]), request, flags, outputs, scanner
         )
 
 
@@ -72,7 +72,7 @@ def batch(flags: Namespace, scanner: Scanner) -> int:
 
 
 def _search_and_show(
-    watchlist: Watchlist,
+    watchlist: WatchlistFile,
     options: Options,
     flags: Namespace,
     outputs: Sequence[Output],
@@ -148,7 +148,7 @@ def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
 
 
 @contextmanager
-def showing_progress(scanner: Scanner, watchlist: Watchlist) -> Iterator[Scanner]:
+def showing_progress(scanner: Scanner, watchlist: WatchlistFile) -> Iterator[Scanner]:
     """Give a scanner that draws a bar for each source, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield scanner
@@ -160,7 +160,7 @@ def showing_progress(scanner: Scanner, watchlist: Watchlist) -> Iterator[Scanner
         yield replace(scanner, progress=progress)
 
 
-def read_watchlist_file(flags: Namespace, scope: Options) -> Watchlist:
+def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:
     """Read and check the watchlist that the command names. `scope` is its topics' default."""
     for output in flags.output or ():
         if full_path(output) == full_path(flags.file):

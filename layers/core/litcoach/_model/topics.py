@@ -46,14 +46,16 @@ class Topic(NamedTuple):
         return self.name or self.query
 
 
-class Watchlist(NamedTuple):
+class WatchlistFile(NamedTuple):
     """The topics of a file, in its order."""
 
     topics: Sequence[Topic]
     title: str = ""
 
 
-def read_topics(file_name: str, data: bytes, scope: Options, sources: Collection[str]) -> Watchlist:
+def read_topics(
+    file_name: str, data: bytes, scope: Options, sources: Collection[str]
+) -> WatchlistFile:
     """Read a watchlist of either kind. Raises InvalidRequest, naming every mistake.
 
     A topic is searched in `scope` unless it has its own. `sources` are the names that exist.
@@ -63,10 +65,10 @@ def read_topics(file_name: str, data: bytes, scope: Options, sources: Collection
     looks_like_toml = _TOPIC_HEADER.search(text) and _NAME_LINE.search(text)
     if file_name.lower().endswith(".toml") or looks_like_toml:
         return _read_toml(text, scope, sources)
-    return Watchlist([Topic.of(query, scope) for query in read_watchlist(text)])
+    return WatchlistFile([Topic.of(query, scope) for query in read_watchlist(text)])
 
 
-def _read_toml(text: str, scope: Options, sources: Collection[str]) -> Watchlist:
+def _read_toml(text: str, scope: Options, sources: Collection[str]) -> WatchlistFile:
     document = _parse_toml(text)
     faults = _unknown_keys(document, _FILE_KEYS)
     title = document.get("title", "")
@@ -104,7 +106,7 @@ def _read_toml(text: str, scope: Options, sources: Collection[str]) -> Watchlist
     if faults:
         raise InvalidRequest("\n".join(faults), ["topic"])
     topics = [Topic.of(*parts) for parts in zip(texts, scopes, names, strict=True)]
-    return Watchlist(topics, plain(str(title)))
+    return WatchlistFile(topics, plain(str(title)))
 
 
 def _parse_toml(text: str) -> dict[str, object]:

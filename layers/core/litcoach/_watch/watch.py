@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from litcoach._model.days import format_days
 from litcoach._model.request import Options, validate
-from litcoach._model.topics import Watchlist
+from litcoach._model.topics import WatchlistFile
 from litcoach._model.warning import ScanWarning, WarningKind
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
@@ -80,7 +80,7 @@ class Beginning(NamedTuple):
 class Watch:
     """A watchlist to be read on from where its state says that it stopped."""
 
-    watchlist: Watchlist
+    watchlist: WatchlistFile
     dates: WatchDates
     scanner: Scanner
 
