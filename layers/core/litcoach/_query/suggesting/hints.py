@@ -70,7 +70,12 @@ class Hints:
 
     def __init__(self, text: str, tree: Node, *, is_list: bool) -> None:
         self.probes: list[Probe] = []
-        self._own = self._probe(tree)
+        # A whole number below is the index of a probe, and so of its count.
+        self._own = self._probe(tree)  # the query as it stands
+        self._plain = self._own  # without another tool's syntax
+        self._base = self._own  # also with its tags open to preprints
+        self._phrases = self._own  # any of its long phrases
+        self._words = self._own  # the words of any of those, in any place
         self._acronyms = [t for t in terms_of(tree, excluded_too=False) if _refuses_lower_case(t)]
         self._in_any_case = self._probe(_ignoring_case(tree, self._acronyms))
 
