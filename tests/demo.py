@@ -13,6 +13,17 @@ from tests.fake.papers import arxiv_filler
 
 QUERY = "protein language model OR protein LM"
 WATCHLIST = [QUERY, "organoid AND (gut OR liver) NOT mouse"]
+TOPICS = f"""
+title = "Lake lab"
+
+[[topic]]
+name = "Protein language models"
+query = "{WATCHLIST[0]}"
+
+[[topic]]
+name = "Organoids"
+query = "{WATCHLIST[1]}"
+"""
 WINDOW = ["--from", "2026-06-01", "--to", "2026-06-07"]
 
 
@@ -64,14 +75,14 @@ def main():
         sys.stdout.flush()
         subprocess.run([*command, "table"], env=env, check=True)
         response = json.loads(subprocess.check_output([*command, "json"], env=env))
-        watchlist = Path(cache, "watchlist.txt")
-        watchlist.write_text("\n".join(WATCHLIST))
-        watch = ["watch", watchlist, *WINDOW, "--format", "html", "--output", "demo.html"]
+        watchlist = Path(cache, "lab.toml")
+        watchlist.write_text(TOPICS)
+        watch = ["watch", watchlist, *WINDOW, "--output", "demo.html"]
         subprocess.run([sys.executable, "-m", "litcoach", *watch], env=env, check=True)
     merged = next(record for record in response["records"] if record["also_versions"])
     print("One paper was found in three places. Its merged record:")
     print(json.dumps(merged, indent=2, ensure_ascii=False))
-    print("\nA watch of two queries wrote its page to demo.html. Open it in a browser.")
+    print("\nA watch of two topics wrote its page to demo.html. Open it in a browser.")
     print(f'\nFor a live search:\n  .venv/bin/litcoach scan "{QUERY}" --last 7d')
 
 
