@@ -58,6 +58,7 @@ def test_it_reports_each_paper_once(stack, services, run, mail):
     [message] = mail()
     assert message["Subject"] == "litcoach: 1 paper"
     assert "\n* Organoids Warning: " in message["Message"]
+    assert f"The whole report: {first['report_s3']}" in message["Message"]
 
     assert run()["paper_count"] == 0
     assert paper.key.encode() in stack.get("watch/reports/latest.html")  # It is the same day.

@@ -8,15 +8,17 @@ from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
 from litcoach._lambda.invocation import bucket_of, count, observe, observe_error
-from litcoach._model.digest import Digest, byline, standing_of, topic_of
+from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
 from litcoach._model.shorthand import split_list
 from litcoach._model.topics import read_topics
 from litcoach._output.delivery import to_json
+from litcoach._output.message import digest_message, summary_of
+from litcoach._output.message_styles import TextStyle
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import count_noun, excerpt
+from litcoach._text.plain import excerpt
 from litcoach._watch.reports import WatchReport
 from litcoach._watch.starts import read_dates
 from litcoach._watch.state_file import open_state
@@ -32,16 +34,8 @@ _CONTENT_TYPES = {
 }
 _SECONDS_TO_REPORT = 120
 
-# An SNS message has a limit on its size, so the mail shows only so much of each thing.
-_MAX_PAPERS = 50
-_MAX_WARNINGS = 10
-_MAX_AUTHORS = 3
+_MAX_MESSAGE_BYTES = 30_000  # SNS takes 256 KiB, but the rest is better read on the page.
 _MAX_ERROR_CHARACTERS = 5000
-_MAX_WARNING_CHARACTERS = 400
-_MAX_QUERY_CHARACTERS = 70
-_MAX_TITLE_CHARACTERS = 300
-_MAX_BYLINE_CHARACTERS = 150
-_MAX_URL_CHARACTERS = 200
 
 
 class _StateNotSaved(LitcoachError):
@@ -88,7 +82,7 @@ def _run(scanner: Scanner, reread: str | None) -> tuple[Digest, str]:
             run = watch.read(state, beginning)
             digest = run.report.digest
             report_url = _write_report(bucket, run.report)
-            _publish(f"litcoach: {_headline(digest)}", _message(digest, report_url))
+            _publish_digest(digest.with_incomplete_listed(), report_url)
             run.save(pages=[_LATEST_KEY])
         _save_after_report(copy)
     return digest, report_url
@@ -133,36 +127,15 @@ def _write_report(bucket: str, report: WatchReport) -> str:
     return f"s3://{bucket}/{dated}.html"
 
 
-def _headline(digest: Digest) -> str:
-    if digest.error:
-        return "no search could be made"
-    papers = count_noun(len(digest.papers), "paper")
-    return papers if digest.status == "ok" else f"{papers}, and some may be missing"
-
-
-def _message(digest: Digest, report_url: str) -> str:
-    """Return the mail's plain text. Each field keeps to one line, so none can pose as another."""
-    heading = _headline(digest).capitalize()
-    if digest.window:
-        first, last = digest.window
-        heading += f", {first} to {last}"
-    lines = [heading, f"The whole report: {report_url}", ""]
-    for warning in digest.warnings[:_MAX_WARNINGS]:
-        lines.append(f"Warning: {excerpt(warning.text, _MAX_WARNING_CHARACTERS)}")
-    for query in digest.queries:
-        lines.append(f"{query['count']:5}  {excerpt(topic_of(query), _MAX_QUERY_CHARACTERS)}")
-    for paper in digest.papers[:_MAX_PAPERS]:
-        standing = standing_of(paper)
-        label = f"[{standing}] " if standing else ""
-        lines += [
-            "",
-            f"* {label}{excerpt(paper['title'], _MAX_TITLE_CHARACTERS)}",
-            f"  {excerpt(byline(paper, _MAX_AUTHORS), _MAX_BYLINE_CHARACTERS)}",
-            f"  {excerpt(paper['url'], _MAX_URL_CHARACTERS)}",
-        ]
-    if len(digest.papers) > _MAX_PAPERS or len(digest.warnings) > _MAX_WARNINGS:
-        lines += ["", "There is more in the report."]
-    return "\n".join(lines)
+def _publish_digest(digest: Digest, report_url: str) -> None:
+    """Mail a digest as plain text, with the address of its whole report."""
+    message = digest_message(
+        digest,
+        f"The whole report: {report_url}",
+        TextStyle(is_for_chat=False),
+        fits=lambda text: len(text.encode()) <= _MAX_MESSAGE_BYTES,
+    )
+    _publish(f"litcoach: {summary_of(digest)}", message)
 
 
 def _publish(subject: str, message: str) -> None:
