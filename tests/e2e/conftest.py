@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.e2e.watching import day
+from tests.fake.inboxes import Webhook, mail_server
 from tests.fake.papers import arxiv_filler
 
 
@@ -31,3 +32,15 @@ def watch(cli, queries, upstream, clock):
         return out if "--format" in flags or not out else json.loads(out)
 
     return run
+
+
+@pytest.fixture
+def mailbox():
+    with mail_server() as mailbox:
+        yield mailbox
+
+
+@pytest.fixture
+def hook():
+    with Webhook() as hook:
+        yield hook

@@ -1,9 +1,10 @@
 """The command line's grammar, and the request that its flags stand for."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from datetime import date
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from litcoach._model.days import parse_day_count
 from litcoach._model.errors import InvalidRequest
@@ -41,7 +42,8 @@ Run it on any schedule. It goes on from where it stopped, and lists each paper o
 examples:
   litcoach watch watchlist.txt
   litcoach watch watchlist.txt --output "$(date +%F).html" --output "$(date +%F).ris"
-  litcoach watch watchlist.txt --output feed.atom"""
+  litcoach watch watchlist.txt --output feed.atom
+  litcoach watch watchlist.txt --notify "mailtos://me:PASSWORD@example.org" --output latest.html"""
 _REPORT_EXAMPLES = """\
 examples:
   litcoach report watchlist.txt --output last.html
@@ -65,9 +67,17 @@ _FLAGS_NAMED_AS_FIELDS = (
 )
 
 
+class _DiscreetParser(ArgumentParser):
+    """A parser whose errors quote no URL, since one that was meant for --notify is a secret."""
+
+    def error(self, message: str) -> NoReturn:
+        """Print the usage and the message, up to its first URL, and exit."""
+        super().error(re.sub(r"[\w+.-]*://.*", "(a URL)", message, flags=re.DOTALL))
+
+
 def build_parser() -> ArgumentParser:
     """Return the parser of every command and its flags."""
-    parser = ArgumentParser(
+    parser = _DiscreetParser(
         "litcoach",
         description="Search bioRxiv, medRxiv, PubMed and arXiv at once.",
         epilog=_EXAMPLES,
@@ -152,7 +162,13 @@ def _add_watchlist_argument(parser: ArgumentParser) -> None:
 def _add_watch_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     _add_state_flag(parser)
-    add("--dry-run", action="store_true", help="report, but leave the state as it is")
+    add("--dry-run", action="store_true", help="report, but send nothing and save nothing")
+    add(
+        "--notify",
+        action="append",
+        metavar="URL",
+        help="send the digest to this Apprise URL; may be repeated (default: LITCOACH_NOTIFY)",
+    )
     add(
         "--from",
         dest="window_from",

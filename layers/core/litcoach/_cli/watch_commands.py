@@ -3,11 +3,13 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from litcoach._cli.arguments import scope_from
 from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of
 from litcoach._cli.search_commands import exit_status_of, read_watchlist_file, showing_progress
 from litcoach._cli.streams import complain, full_path
+from litcoach._io.settings import env_variable
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._scan.scanner import Scanner
@@ -19,24 +21,52 @@ from litcoach._watch.state import PastRun, WatchState
 from litcoach._watch.state_file import open_state
 from litcoach._watch.watch import Watch, watch_scope
 
+if TYPE_CHECKING:
+    from litcoach._cli.notify import Notifier
+
 _COLUMNS_OF_A_WATCH = ("queries", "change")
 
 
 def watch(flags: Namespace, scanner: Scanner) -> int:
-    """Write what is new for a watchlist, and only then record it in the state."""
+    """Write and send what is new for a watchlist, and only then record it in the state."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs):
-        dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
-        scope = watch_scope(dates, **scope_from(flags))
-        watchlist = read_watchlist_file(flags, scope)
-        path = _state_path(flags)
-        scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
-        with open_state(path, as_copy=flags.dry_run) as state:
-            with showing_progress(scanner, watchlist) as scanner:
-                watching = Watch(watchlist, dates, scanner)
-                run = watching.read(state, watching.begin(state))
-            _show(run.report, outputs, keeps_pages=True)
-            run.save([output.place for output in outputs if output.place])
+        notifier = _notifier(flags, scanner)
+        if notifier is None or flags.dry_run:
+            return _run_watch(flags, scanner, outputs, None)
+        with notifier.sending_errors():
+            return _run_watch(flags, scanner, outputs, notifier)
+
+
+def _notifier(flags: Namespace, scanner: Scanner) -> "Notifier | None":
+    """Return the checked addresses of --notify, or else of the variable, if there are any."""
+    variable = env_variable("LITCOACH_NOTIFY")
+    if not flags.notify and not variable:
+        return None
+    from litcoach._cli.notify import Notifier
+
+    return Notifier(flags.notify or [variable], scanner.clock, is_from_flags=bool(flags.notify))
+
+
+def _run_watch(
+    flags: Namespace, scanner: Scanner, outputs: Sequence[Output], notifier: "Notifier | None"
+) -> int:
+    """Run the watch once, and return its exit status."""
+    if "://" in flags.file:  # It may be a secret, which the error for a missing file would quote.
+        raise InvalidRequest("the watchlist must be a file; give each URL its own --notify")
+    dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
+    scope = watch_scope(dates, **scope_from(flags))
+    watchlist = read_watchlist_file(flags, scope)
+    path = _state_path(flags)
+    scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
+    with open_state(path, as_copy=flags.dry_run) as state:
+        with showing_progress(scanner, watchlist) as scanner:
+            watching = Watch(watchlist, dates, scanner)
+            run = watching.read(state, watching.begin(state))
+        _show(run.report, outputs, keeps_pages=True)
+        if notifier:
+            notifier.send_report(run.report)
+        run.save([output.place for output in outputs if output.place])
     return exit_status_of([run.report.digest], flags.strict)
 
 

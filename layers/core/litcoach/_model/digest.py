@@ -66,6 +66,13 @@ class Digest(NamedTuple):
         return any(report.get("retryable") for report in self.sources.values())
 
     @property
+    def is_quiet(self) -> bool:
+        """Whether all was searched, and there is no paper and no warning that comes only once."""
+        if self.papers or self.incomplete or self.status != "ok":
+            return False
+        return not any(warning.kind in _GIVEN_ONCE for warning in self.warnings)
+
+    @property
     def window(self) -> tuple[str, str] | None:
         """The first and the last day read for any query, or None if no day was read."""
         days = []

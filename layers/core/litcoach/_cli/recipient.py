@@ -1,0 +1,109 @@
+"""One address of --notify: what its service takes, and sending to it through Apprise."""
+
+import re
+from functools import partial
+
+from apprise import Apprise, AppriseAsset, AppriseAttachment, NotifyBase, NotifyFormat
+from apprise.attachment.memory import AttachMemory
+
+from litcoach._io.background import Background
+from litcoach._io.clock import Clock
+from litcoach._output.message_styles import (
+    HtmlStyle,
+    MarkdownStyle,
+    TextStyle,
+    without_chat_markup,
+)
+from litcoach._text.plain import excerpt
+
+_SECONDS_TO_SEND = 60
+_MAX_CHAT_BYTES = 7000  # Some services take more, but nobody reads that in a chat.
+
+# The services go by the names of Apprise's classes, less "Notify".
+_MAIL = (
+    "ACS Brevo Email Groundmail MailerSend Mailgun Office365 Postmark Resend SES SMTP2Go "
+    "SendGrid SendPulse SparkPost"
+).split()
+# Apprise's own `attachment_support` is also true of those that take only pictures.
+_TAKE_FILES = (*_MAIL, *"AppriseAPI Discord Form JSON Matrix SignalAPI Telegram XML".split())
+_TAKE_FILES_FROM_A_BOT = ("Mattermost", "Slack")  # Their webhooks drop a file, and report success.
+
+
+class Recipient:
+    """A service and an account there. Its URL is a secret, so no error of Apprise's leaves it."""
+
+    def __init__(self, service: NotifyBase) -> None:
+        self._service = service
+        self._name = type(service).__name__.removeprefix("Notify")
+        self._format = service.resolve_format()
+        # Apprise's 4 seconds are too few to upload a page.
+        if service.socket_connect_timeout == NotifyBase.socket_connect_timeout:
+            service.socket_connect_timeout = _SECONDS_TO_SEND
+        if service.socket_read_timeout == NotifyBase.socket_read_timeout:
+            service.socket_read_timeout = _SECONDS_TO_SEND
+
+    @classmethod
+    def at(cls, url: str) -> "Recipient | None":
+        """Return the recipient that a URL names, or None if Apprise cannot use the URL."""
+        asset = AppriseAsset(app_id="litcoach", app_desc="litcoach", interpret_emojis=False)
+        try:
+            service = Apprise.instantiate(url, asset=asset)
+        except Exception:  # Each service has its own parser, whose errors may quote the URL.
+            return None
+        return None if service is None else cls(service)
+
+    @property
+    def style(self) -> TextStyle:
+        """How a message must be written for this service."""
+        is_for_chat = self._name not in _MAIL
+        if self._format == NotifyFormat.MARKDOWN:
+            return MarkdownStyle()
+        if self._format == NotifyFormat.HTML:
+            return HtmlStyle(is_for_chat=is_for_chat)
+        return TextStyle(is_for_chat=is_for_chat)
+
+    @property
+    def takes_files(self) -> bool:
+        """Whether a page can go with the message."""
+        if self._name in _TAKE_FILES_FROM_A_BOT:
+            return getattr(self._service, "mode", None) == "bot"
+        return self._name in _TAKE_FILES
+
+    def fits(self, body: str) -> bool:
+        """Return whether the service takes a text whole, as one message."""
+        service = self._service
+        sent = service.dialect_convert(body, self._format)
+        line_count = len(re.split(r"\r*\n", sent))
+        if service.body_max_line_count and line_count > service.body_max_line_count:
+            return False
+        limit = service.body_maxlen - service.overflow_buffer
+        if self._name not in _MAIL:
+            limit = min(limit, _MAX_CHAT_BYTES)
+        # Services count characters, UTF-16 units or bytes. The last is never the smallest.
+        return max(len(body.encode()), len(sent.encode())) <= limit
+
+    def send(self, subject: str, body: str, clock: Clock, page: bytes | None = None) -> bool:
+        """Send one message, and return whether it was accepted in time."""
+        sending = Background(partial(self._send, subject, body, page))
+        return clock.wait(sending.done, _SECONDS_TO_SEND) and sending.result()
+
+    def _send(self, subject: str, body: str, page: bytes | None) -> bool:
+        files = None
+        if page:
+            files = AppriseAttachment()
+            files.add(AttachMemory(page, "report.html", "text/html"))  # type: ignore[no-untyped-call]
+        try:
+            return self._service.notify(
+                body=body, title=self._title(subject), body_format=self._format, attach=files
+            )
+        except Exception:  # Its text may quote the URL.
+            return False
+
+    def _title(self, subject: str) -> str:
+        """Return the subject line, or "" where it would take room from the message."""
+        if self._service.title_maxlen <= 0 or self._service.overflow_amalgamate_title:
+            return ""
+        title = excerpt(subject, self._service.title_maxlen)
+        if self._name in _MAIL:
+            return title.replace("=?", "= ?")  # In a header, that starts an encoded word.
+        return without_chat_markup(title)

@@ -1,0 +1,253 @@
+"""`litcoach watch --notify`, delivered through Apprise to servers on loopback."""
+
+import json
+import logging
+import re
+import sys
+
+import pytest
+from apprise.plugins import N_MGR
+
+from tests.e2e.watching import day
+from tests.fake import Invented
+from tests.fake.inboxes import SECRET
+from tests.support import SOURCES
+
+HOSTILE = "<!channel> <@U1> @everyone @here [x](//evil.example) <img src=x> :smile: {{app_id}} *b*"
+CHATS = {
+    "json": "json://{host}/hook",
+    "mattermost": "mmost://{host}/token",
+    "rocket": "rocket://tokena/tokenb@{host}?avatar=no",
+    "slack": "slack://T0000/B0000/token",
+    "slack-blocks": "slack://T0000/B0000/token?blocks=yes",
+    "discord": f"discord://{'1' * 24}/{'t' * 64}",
+    "telegram": "tgram://123456789:token/100",
+    "telegram-markdown": "tgram://123456789:token/100?format=markdown",
+}
+
+
+@pytest.fixture(autouse=True)
+def _real_time_to_send(clock):
+    clock.run_at(5)  # On a busy machine, the usual speed leaves too little time.
+
+
+@pytest.fixture
+def chat(hook, monkeypatch):
+    """Gives a chat's URL. Those whose host is fixed are pointed at the webhook."""
+    monkeypatch.setattr(N_MGR["slack"], "webhook_url", f"http://{hook.host}")
+    monkeypatch.setattr(N_MGR["discord"], "notify_url", f"http://{hook.host}")
+    monkeypatch.setattr(N_MGR["tgram"], "notify_url", f"http://{hook.host}/bot")
+    return lambda name: CHATS[name].format(host=hook.host)
+
+
+def text_of(post):
+    """Return a message's text, wherever its service keeps it."""
+    for key in ("message", "content", "text"):
+        if key in post:
+            return post[key]
+    [attachment] = post["attachments"]
+    return attachment.get("text") or attachment["blocks"][1]["text"]["text"]
+
+
+def test_mail_has_the_titles_and_the_page(watch, upstream, mailbox):
+    paper = upstream.add(Invented("biorxiv", "Organoids at p < 0.05 & [Ca]"))
+    watch(8, "--notify", mailbox.url)
+
+    [mail] = mailbox.mails
+    assert mail["Subject"] == "litcoach: 1 paper"
+    link = f'{paper.key}v1">Organoids at p &lt; 0.05 &amp; [Ca]</a>'
+    assert link in mail.get_body(["html"]).get_content()
+    [page] = mail.iter_attachments()
+    assert page.get_filename() == "report.html"
+    assert paper.key.encode() in page.get_payload(decode=True)
+
+
+def test_watchlist_cannot_add_a_header_or_a_tag(cli, upstream, clock, mailbox, tmp_path):
+    upstream.add(Invented("biorxiv"))
+    clock.set(f"{day(8)}T12:00")
+    path = tmp_path / "lab.toml"
+    path.write_text('title = "=?utf-8?q?=0A?= Bcc: a@example.org"\n[[topic]]\nname = "<img src=x>"\nquery = "organoid"')  # fmt: skip
+    assert cli("watch", path, "--sources", "biorxiv", "--notify", mailbox.url)[0] == 0
+
+    [mail] = mailbox.mails
+    assert mail["Bcc"] is None
+    assert mail["Subject"] == "= ?utf-8?q?=0A?= Bcc: a@example.org: 1 paper"
+    assert "&lt;img src=x&gt;" in mail.get_body(["html"]).get_content()
+
+
+def test_refused_page_does_not_stop_the_watch(watch, upstream, mailbox):
+    paper = upstream.add(Invented("biorxiv"))
+    mailbox.refuses_files = True
+    watch(8, "--notify", mailbox.url)
+
+    [mail] = mailbox.mails
+    assert "litcoach report WATCHLIST --number 1" in mail.get_body(["html"]).get_content()
+    assert watch(8, "--number", 1, command="report")["papers"][0]["id"] == paper.id
+
+
+def test_page_that_is_too_large_is_left_out(watch, upstream, hook, monkeypatch):
+    monkeypatch.setattr("litcoach._cli.notify._MAX_PAGE_BYTES", 1000)
+    upstream.add(Invented("biorxiv"))
+    watch(8, "--notify", hook.url)
+
+    [post] = hook.posts
+    assert not post["attachments"]
+    assert "too large to attach. For the whole report, run: litcoach report" in post["message"]
+
+
+@pytest.mark.parametrize("name", CHATS)
+def test_title_is_no_markup_and_its_link_works(watch, upstream, hook, chat, name):
+    paper = upstream.add(Invented("biorxiv", f"Organoids {HOSTILE}"))
+    if "telegram" in name:  # It would take a shorter message as the caption of its file.
+        upstream.add(*(Invented("medrxiv") for _ in range(15)))
+    watch(8, "--notify", chat(name))
+
+    [post] = hook.posts
+    text = text_of(post)
+    assert "everyone" in text
+    for markup in ("<!", "@", "[x]", "<img", ":smile:", "{{", "*b*"):
+        assert markup not in text
+    assert f"https://www.biorxiv.org/content/{paper.key}v1" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "has_page"),
+    [
+        ("discord", 2000, True),
+        ("mattermost", 4000, False),
+        ("rocket", 1000, False),
+        ("slack", 7000, False),
+        ("slack-blocks", 3000, False),
+        ("telegram", 4096, True),
+    ],
+)
+def test_busy_week_is_one_message(watch, upstream, hook, chat, name, limit, has_page):
+    upstream.add(*(Invented("biorxiv") for _ in range(120)))
+    upstream.fail("pubmed", 403)
+    watch(8, "--notify", chat(name))
+
+    [post] = hook.posts
+    text = text_of(post)
+    assert len(text) <= limit
+    assert "PubMed could not be searched" in text
+    assert text.count("https://www.biorxiv") + int(re.search(r"and (\d+) more", text)[1]) == 120
+    assert hook.uploads == has_page
+    assert ("is attached" in text) == has_page
+
+
+def test_quiet_run_is_not_sent_but_an_outage_is(watch, cli, upstream, hook):
+    watch(8, "--notify", hook.url)
+    assert "starts a new state" in hook.posts.pop()["message"]
+    watch(9, "--notify", hook.url)
+    assert hook.posts == []
+
+    upstream.fail("pubmed", 403)
+    watch(10, "--notify", hook.url)
+    assert hook.posts.pop()["title"] == "litcoach: 0 papers, and some may be missing"
+    for target in (*SOURCES, "europepmc"):
+        upstream.fail(target, 403)
+    cli("cache", "clear")
+    watch(11, "--notify", hook.url, status=1)
+    assert [post["title"] for post in hook.posts] == ["litcoach: no search could be made"]
+
+
+def test_advice_on_a_query_is_sent_once(watch, queries, upstream, hook):
+    upstream.add(Invented("biorxiv", "Newts aloft"))
+    watch(8)
+    queries.write_text("newts or toads\n")
+    watch(9, "--notify", hook.url)
+    watch(10, "--notify", hook.url)
+    [post] = hook.posts
+    assert "newts OR toads" in post["message"]
+
+
+@pytest.mark.parametrize("fault", ["refuses", "hangs"])
+def test_state_waits_for_every_address(
+    watch, cli, queries, state, upstream, clock, hook, mailbox, caplog, tmp_path, fault
+):
+    caplog.set_level(logging.WARNING, "mail.log")  # the test's own server
+    caplog.set_level(logging.DEBUG)
+    paper = upstream.add(Invented("biorxiv"))
+    flags = ("--notify", hook.url, "--notify", mailbox.url, "--output", tmp_path / "new.json")
+    hook.status = 500
+    hook.hangs = fault == "hangs"
+    clock.set(f"{day(8)}T12:00")
+    clock.run_at(25)
+
+    status, out, err = cli("watch", queries, *flags)
+
+    assert status == 1
+    assert json.loads(out)["error"]["code"] == "notify_failed"
+    assert "address 1 of --notify refused" in err
+    assert len(mailbox.mails) == 1
+
+    hook.status = 200
+    hook.hangs = False
+    watch(8, *flags)
+    assert paper.key in hook.posts[0]["message"]
+    assert watch(9)["papers"] == []
+    assert SECRET not in out + err + caplog.text
+    assert SECRET.encode() not in state.read_bytes()
+
+
+def test_variable_holds_several_urls_and_flags_replace_it(watch, upstream, hook, mailbox, monkeypatch):  # fmt: skip
+    monkeypatch.setenv("LITCOACH_NOTIFY", f" {hook.url},{hook.url}\n{mailbox.url} ")
+    watch(8)
+    upstream.add(Invented("biorxiv"))
+    watch(9, "--notify", mailbox.url)
+    monkeypatch.setenv("LITCOACH_NOTIFY", " ")
+    upstream.add(Invented("biorxiv"))
+    watch(10)
+    assert len(hook.posts) == 2
+    assert len(mailbox.mails) == 2
+
+
+def test_dry_run_sends_nothing(watch, upstream, hook):
+    upstream.add(Invented("biorxiv"))
+    assert watch(8, "--dry-run", "--notify", hook.url)["papers"]
+    assert hook.posts == []
+
+
+@pytest.mark.parametrize("url", ["", SECRET, f"nosuch://{SECRET}", f"json://HOST/{SECRET}?method=x"])  # fmt: skip
+def test_bad_url_stops_the_run_at_once(cli, queries, state, upstream, hook, caplog, url):
+    url = url.replace("HOST", hook.host)
+    status, out, err = cli("watch", queries, "--notify", hook.url, "--notify", url)
+    assert status == 2
+    assert "address 2 of --notify" in err
+    assert SECRET not in out + err + caplog.text
+    assert not state.exists()
+    assert not upstream.calls_to(*SOURCES)
+
+
+def test_missing_extra_is_named(cli, queries, state, hook, monkeypatch):
+    monkeypatch.setitem(sys.modules, "apprise", None)
+    monkeypatch.delitem(sys.modules, "litcoach._cli.recipient", raising=False)
+    status, _, err = cli("watch", queries, "--notify", hook.url)
+    assert status == 2
+    assert "the notify extra" in err
+    assert not state.exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "watch list --notfy URL",
+        "watch list --notify URL URL",
+        "watch --notify URL URL",
+        "--notify URL watch list",
+        "report list --notify=URL",
+    ],
+)
+def test_misplaced_url_is_not_quoted(cli, hook, line):
+    status, out, err = cli(*line.replace("URL", hook.url).split())
+    assert status == 2
+    assert SECRET not in out + err + str(hook.posts)
+
+
+def test_error_that_stops_the_run_is_sent(watch, queries, state, hook):
+    state.write_text("not a state")
+    watch(8, "--notify", hook.url, status=1)
+    assert "is damaged" in hook.posts.pop()["message"]
+    queries.write_text("(organoid\n")
+    watch(8, "--notify", hook.url, status=2)
+    assert "line 1" in hook.posts.pop()["message"]

@@ -1,0 +1,83 @@
+"""A mail server and a webhook on loopback, which keep what they are sent."""
+
+import email
+import email.policy
+import json
+import socket
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from aiosmtpd.controller import Controller
+
+SECRET = "s3cret"
+
+
+class Mailbox:
+    def __init__(self, port):
+        self.url = f"mailto://127.0.0.1:{port}?from=watch@example.org&to={SECRET}@example.org"
+        self.mails = []
+        self.refuses_files = False
+
+    async def handle_DATA(self, _server, _session, envelope):
+        mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        if self.refuses_files and mail.get_content_type() == "multipart/mixed":
+            return "552 Too large"
+        self.mails.append(mail)
+        return "250 OK"
+
+
+@contextmanager
+def mail_server():
+    with socket.socket() as probe:  # aiosmtpd cannot choose a port itself.
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    mailbox = Mailbox(port)
+    controller = Controller(mailbox, hostname="127.0.0.1", port=port, server_hostname="test")
+    controller.start()
+    try:
+        yield mailbox
+    finally:
+        controller.stop()
+
+
+class Webhook(ThreadingHTTPServer):
+    """Keeps each JSON document that it accepts, and counts the uploads of files."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.host = f"127.0.0.1:{self.server_port}"
+        self.url = f"json://{self.host}/{SECRET}"
+        self.posts = []
+        self.uploads = 0
+        self.status = 200
+        self.hangs = False
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.server.hangs:
+            self.server.closing.wait()
+            return
+        if "multipart" in self.headers["Content-Type"]:
+            self.server.uploads += 1
+        elif self.server.status == 200:
+            self.server.posts.append(json.loads(body))
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", "2")
+        self.end_headers()
+        self.wfile.write(b"ok")  # Slack's word
+
+    def log_message(self, *_):
+        pass
