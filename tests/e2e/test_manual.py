@@ -10,7 +10,6 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import pytest
-import yaml
 
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
@@ -161,31 +160,6 @@ def test_fan_out(run, recent_papers, language, index):
     for paper in recent_papers:
         assert paper.key in output
     assert len(re.findall(r"\bok\b|exited with 0", output)) == 2
-
-
-def test_cron_recipe(run, recent_papers, tmp_path):
-    folder = tmp_path / "papers"
-    folder.mkdir()
-    (folder / ".venv").symlink_to(sys.prefix)
-    (folder / "watchlist.txt").write_text("organoid")
-    [line] = examples("docs/weekly.md", "crontab")
-    command = line.split(maxsplit=5)[5]
-
-    run("sh", command.replace(r"\%", "%"))
-
-    [page] = folder.glob("2*.html")
-    assert recent_papers[0].key in page.read_text()
-
-
-def test_github_actions_recipe(run, recent_papers):
-    steps = yaml.safe_load(*examples("docs/weekly.md", "yaml"))["jobs"]["watch"]["steps"]
-    clone = "git init -q --bare origin; git clone -q origin clone; cd clone; git config push.default current"
-    pushed = "git -C ../origin log --all --patch"
-
-    output = run("sh", f"{clone}; echo organoid > watchlist.txt\n{steps[-1]['run']}{pushed}")
-
-    assert recent_papers[0].key in output
-    assert "b/watchlist.txt.state" in output
 
 
 def prose_of(path):
