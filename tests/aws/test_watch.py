@@ -7,6 +7,7 @@ import feedparser
 import pytest
 
 from litcoach._io.aws.s3 import WorkingCopy
+from litcoach._scan.scanner import Scanner
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.handlers import Context, handler
@@ -67,14 +68,28 @@ def test_it_reports_each_paper_once(stack, services, run, mail):
     assert len(versions["Versions"]) > 1
 
 
-def test_it_goes_on_from_a_released_state_and_can_reread(stack, services, run):
-    services.add(*released.served())
+@pytest.fixture
+def as_the_function(stack, monkeypatch):
+    """Gives this process the function's variables, so that a test can call the handler itself."""
+    for name, value in stack.configuration("WatchFunction")["Environment"]["Variables"].items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.mark.usefixtures("as_the_function")
+def test_it_goes_on_from_a_released_state_and_can_reread(stack, services, clock):
+    before_the_watch = Invented("pubmed", "Newts aloft", day=released.june(-1))
+    services.add(*released.served(), before_the_watch)
     s3 = stack.client("s3")
     s3.put_object(Bucket=stack.ids["Bucket"], Key=STATE, Body=released.STATE.read_bytes())
-    stack.put("watch/watchlist.txt", "aloft OR hid\n")
-    assert stack.invoke("WatchFunction", {"reread": "2026-06-01"})["paper_count"] == 1
-    [paper] = json.loads(stack.get("watch/reports/latest.json"))["papers"]
-    assert paper["id"] == released.IN_THE_GAP.id
+    topic = '[[topic]]\nname = "All"\nquery = "aloft OR hid OR newt"\nsources = ["pubmed"]'
+    stack.put("watch/watchlist.toml", topic)
+    clock.run_at(1)
+    clock.set(f"{released.june(29)}T12:00")
+
+    handler("watch")({"reread": str(released.june(-1))}, Context(), Scanner(clock=clock))
+
+    papers = json.loads(stack.get("watch/reports/latest.json"))["papers"]
+    assert {paper["id"] for paper in papers} == ids_of([before_the_watch, released.IN_THE_GAP])
 
 
 def test_toml_watchlist_comes_before_the_text_one(stack, services, run, mail):
@@ -93,14 +108,13 @@ def test_state_that_another_run_changed_is_not_overwritten(stack, services, run)
     assert {paper["id"] for paper in reported} == ids_of(papers)
 
 
+@pytest.mark.usefixtures("as_the_function")
 def test_failed_last_save_is_mailed_and_is_no_crash(stack, services, run, mail, monkeypatch):
     """Lambda runs a scheduled function again only if it crashes."""
     run()  # After this the queries are known, so the last save is the only one.
     mail()
     services.add(Invented("pubmed", day=days_ago(2)))
     stack.client("s3").delete_objects(Bucket=stack.ids["Bucket"], Delete=cached_keys(stack))
-    for name, value in stack.configuration("WatchFunction")["Environment"]["Variables"].items():
-        monkeypatch.setenv(name, value)
 
     def time_out(_copy):
         raise TimeoutError("an invented time-out")
@@ -110,7 +124,7 @@ def test_failed_last_save_is_mailed_and_is_no_crash(stack, services, run, mail, 
         result = handler("watch")({}, Context())
 
     assert result["error"]["code"] == "state_unusable"
-    subjects = [message["Subject"] for message in mail() + mail()]
+    subjects = sorted(message["Subject"] for message in mail() + mail())
     assert subjects == ["litcoach: 1 paper", "litcoach: the watch could not save its state"]
     assert run()["paper_count"] == 1
 
