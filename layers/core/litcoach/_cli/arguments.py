@@ -22,7 +22,7 @@ examples:
   litcoach scan "CRISPR OR base editing" --last 7d
   litcoach doctor --deep
 
-exit status: 0 searched, perhaps with warnings; 1 could not search or write;
+exit status: 0 searched, perhaps with warnings; 1 could not search, write or send;
 2 bad input; 3 papers may be missing, with --strict"""
 _SCAN_EXAMPLES = """\
 examples:
@@ -105,7 +105,7 @@ def build_parser() -> ArgumentParser:
     report = add_command(
         "report", "give a watch's report again, without fetching", _REPORT_EXAMPLES
     )
-    _add_watchlist_argument(report)
+    report.add_argument("file", metavar="WATCHLIST", help="the watchlist whose state to read")
     _add_report_flags(report)
     _add_output_flags(report, has_strict=False)
 
@@ -140,7 +140,7 @@ def build_parser() -> ArgumentParser:
     )
     doctor.add_argument("--stack", metavar="NAME", help="check a deployed stack instead")
 
-    schema = add_command("schema", "print the JSON Schemas of the request and the response")
+    schema = add_command("schema", "print the JSON Schemas, or the OpenAPI document")
     schema.add_argument("part", nargs="?", choices=("request", "response", "openapi"))
 
     cache = add_command("cache", "show or clear the local cache")
