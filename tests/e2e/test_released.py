@@ -111,3 +111,11 @@ def test_released_state_is_not_new_and_takes_a_late_paper_of_its_last_days(watch
 def test_query_that_is_edited_on_upgrading_takes_over_the_released_gap(watch, tmp_path):
     (tmp_path / "watchlist.txt").write_text("organoid OR newt\n")
     assert changes(watch()) == {history.IN_THE_GAP.id: "new"}
+
+
+def test_state_of_format_2_goes_on_and_gives_its_reports_again(watch, cli, tmp_path):
+    shutil.copy(history.STATE_2, tmp_path / "watchlist.txt.state")
+    assert changes(watch()) == {history.IN_THE_GAP.id: "new"}
+    _, page, _ = cli("report", tmp_path / "watchlist.txt", "--number", 1, "--format", "html")
+    assert history.EPRINT.key in page
+    assert "new state" in page
