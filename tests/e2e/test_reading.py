@@ -180,3 +180,11 @@ def test_feed_has_each_author_and_the_doi(watch, upstream):
     assert [author.name for author in entry.authors] == ["Heron AB", "Plover C"]
     assert entry.prism_doi == paper.key
     assert f"https://doi.org/{paper.key}" in [link.href for link in entry.links]
+
+
+@pytest.mark.parametrize("format", ["markdown", "atom"])
+def test_title_that_starts_with_a_marks_word_is_still_marked(watch, upstream, format):
+    upstream.add(Invented("biorxiv", "Revision of the organoid atlas", version=2))
+    assert "REVISION: " in watch(8, *TWO_SOURCES, "--format", format)
+    record = {"id": "1", "source": "mine", "url": "-", "details": {"retracted": True}}
+    assert "RETRACTED: " in litcoach.export([record | {"title": "Retracted eyelids"}], format)

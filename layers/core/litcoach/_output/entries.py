@@ -44,9 +44,10 @@ class Entry(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """The marks as a text to go before the title, without one that the title starts with."""
-        marks = [mark.upper() for mark in self.marks]
-        return "".join(f"{mark}: " for mark in marks if not self.title.upper().startswith(mark))
+        """The marks as a text to go before the title, without one that stands there already."""
+        # The colon tells a mark from a title's own word, as in "Revision of a fern genus".
+        labels = [f"{mark.upper()}: " for mark in self.marks]
+        return "".join(label for label in labels if not self.title.upper().startswith(label))
 
     @property
     def is_alarming(self) -> bool:
