@@ -146,3 +146,19 @@ def test_mistake_is_named_with_its_topic_before_any_fetch(watch, upstream, queri
     assert [part for part in told if part not in message] == []
     assert upstream.calls == []
     assert not queries.with_suffix(".toml.state").exists()
+
+
+@pytest.mark.usefixtures("wanted")
+@pytest.mark.parametrize("before", [LAB.replace("Quillworts\"", "Ferns\""), "quillwort OR isoetes"])
+def test_topic_renamed_on_the_same_day_keeps_its_papers_on_the_page(cli, clock, tmp_path, before):
+    clock.set(f"{day(8)}T12:00")
+    path, page = tmp_path / "watchlist", tmp_path / "week.md"
+    path.write_text(before)
+    cli("watch", path, "--output", page, "--categories", "q-bio")
+    path.write_text(LAB.partition('[[topic]]\nname = "Waterfowl"')[0])
+    cli("watch", path, "--output", page, "--categories", "q-bio")
+
+    text = page.read_text("utf-8")
+    assert "| Quillworts | 2 |" in text
+    assert "No papers for" not in text
+    assert "Ferns" not in text

@@ -123,6 +123,7 @@ class Digest(NamedTuple):
 
     def keeping(self, earlier: "Digest") -> "Digest":
         """Return a copy that also has all that an earlier run of a watch will not say again."""
+        earlier = earlier._with_topics_named_as(self.queries)
         warnings = list(self.warnings)
         for warning in earlier.warnings:
             if warning.kind in _GIVEN_ONCE and warning not in warnings:
@@ -142,6 +143,26 @@ class Digest(NamedTuple):
             days += days_between(date.fromisoformat(first), date.fromisoformat(last))
         both = self._replace(warnings=warnings, queries=list(queries.values()), since=earlier.since)
         return both.having_read(days)._with_papers(earlier.papers)
+
+    def _with_topics_named_as(self, current: Sequence[QueryCount]) -> "Digest":
+        """Return a copy in which each topic that has been renamed goes by its current name."""
+        old_topics = {topic_of(query) for query in self.queries}
+        current_topics = {topic_of(query) for query in current}
+        added = {query["query"]: query for query in current if topic_of(query) not in old_topics}
+
+        new_names = {}
+        queries = []
+        for old in self.queries:
+            query = old.copy()
+            if topic_of(old) not in current_topics and old["query"] in added:
+                query["name"] = topic_of(added.pop(old["query"]))
+            new_names[topic_of(old)] = topic_of(query)
+            queries.append(query)
+
+        papers = [paper.copy() for paper in self.papers]
+        for paper in papers:
+            paper["topics"] = [new_names[topic] for topic in topics_of(paper)]
+        return self._replace(papers=papers, queries=queries)
 
     def _with_papers(self, more: Iterable[DigestPaper]) -> "Digest":
         """Return a copy that lists more papers. Of one that is in both, its own entry stays."""
