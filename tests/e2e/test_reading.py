@@ -188,3 +188,31 @@ def test_title_that_starts_with_a_marks_word_is_still_marked(watch, upstream, fo
     assert "REVISION: " in watch(8, *TWO_SOURCES, "--format", format)
     record = {"id": "1", "source": "mine", "url": "-", "details": {"retracted": True}}
     assert "RETRACTED: " in litcoach.export([record | {"title": "Retracted eyelids"}], format)
+
+
+def test_topic_is_not_called_quiet_while_a_source_is_down(read, upstream):
+    upstream.add(Invented("biorxiv", "Organoid atlas", "An organoid."))
+    upstream.fail("pubmed", 403)
+    text = read(8)
+    assert "None found, though some may be missing, for: gut" in text
+    assert "No papers for" not in text
+
+
+def test_source_that_failed_one_query_is_not_called_absent(read, upstream):
+    upstream.add(Invented("pubmed", "Organoid atlas", "An organoid."))
+    upstream.fail("esearch", 400, when=lambda call: "gut" in str(call))
+    text = read(8)
+    assert "Organoid atlas" in text
+    assert "PubMed could not be read in full" in text
+
+
+def test_page_that_keeps_todays_papers_through_an_outage_says_so(cli, clock, upstream, queries):
+    clock.set(f"{day(8)}T12:00")
+    upstream.add(Invented("pubmed", "Organoid atlas"))
+    page = queries.with_suffix(".md")
+    cli("watch", queries, "--sources", "pubmed", "--output", page)
+    upstream.fail("pubmed", 403)
+    cli("watch", queries, "--sources", "pubmed", "--output", page, "--no-cache")
+    text = page.read_text("utf-8")
+    assert "Organoid atlas" in text
+    assert "only the papers of today's earlier runs are here" in text

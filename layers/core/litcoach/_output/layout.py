@@ -45,6 +45,7 @@ class Layout(NamedTuple):
     entries: list[Entry]  # each paper once
     sections: list[Section]  # those that have papers
     empty_topics: list[str]
+    is_whole: bool  # If not, an empty topic may only lack its source.
 
 
 def lay_out(digest: Digest) -> Layout:
@@ -77,6 +78,7 @@ def lay_out(digest: Digest) -> Layout:
         entries=entries,
         sections=[section for section in sections if section.entries],
         empty_topics=empty,
+        is_whole=digest.status == "ok",
     )
 
 
@@ -95,6 +97,7 @@ def _what_is_missing(digest: Digest) -> list[str]:
     """Say in a reader's words which sources fell short, and what happens about it."""
     given_up = {w.subject for w in digest.warnings if w.kind is WarningKind.GAVE_UP}
     sentences = []
+    is_any_source_short = False
     for name, report in digest.sources.items():
         label = label_of(name)
         if name in given_up:
@@ -102,19 +105,24 @@ def _what_is_missing(digest: Digest) -> list[str]:
                 f"{label} has left something out of some older days for a month, "
                 "so the watch will not ask for it again."
             )
-        elif report["status"] == "failed":
+        if report["status"] == "ok" or (name in given_up and report["status"] == "partial"):
+            continue
+        is_any_source_short = True
+        # The report is that of the source's worst query, so others may have had papers from it.
+        if report["status"] == "failed" and not report["matched"]:
             sentences.append(f"{label} could not be searched, so its papers are missing.")
-        elif report["status"] == "partial":
+        else:
             sentences.append(f"{label} could not be read in full, so some papers may be missing.")
     if digest.status == "ok":
         return sentences
 
-    if digest.error and digest.is_watch:
+    if digest.error and digest.is_watch and digest.papers:
+        sentences.append("With most sources down, only the papers of today's earlier runs are here.")
+    elif digest.error and digest.is_watch:
         sentences.append("With most sources down, this run lists nothing.")
     elif not sentences:
         sentences.append("Some queries could not be searched.")
-    troubled = {name for name, report in digest.sources.items() if report["status"] != "ok"}
-    if digest.is_watch and troubled - given_up:
+    if digest.is_watch and is_any_source_short:
         sentences.append("The next run makes up for it, by reading those days again.")
     elif digest.retryable and not digest.is_watch:
         sentences.append("Searching again later may find them.")
