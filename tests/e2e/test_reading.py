@@ -216,3 +216,12 @@ def test_page_that_keeps_todays_papers_through_an_outage_says_so(cli, clock, ups
     text = page.read_text("utf-8")
     assert "Organoid atlas" in text
     assert "only the papers of today's earlier runs are here" in text
+
+
+def test_address_keeps_its_parameters():
+    address = "https://example.org/paper?id=1&copy=2"
+    records = [{"id": "1", "source": "mine", "url": address, "title": "Ferns"}]
+    link = f'href="{html.escape(address)}"'
+    assert link in litcoach.export(records, "html")
+    assert link in MarkdownIt().render(litcoach.export(records, "markdown"))
+    assert link in litcoach.export(records, "atom")

@@ -22,7 +22,8 @@ def safe_address(url: str) -> Markup:
     """Quote a web address so that it cannot end its link or be markup. Any other becomes "#"."""
     if not url.startswith(("https://", "http://")):
         return Markup("#")
-    return Markup(quote(url, safe="/:%?=#+,;@", errors="replace"))
+    quoted = quote(url, safe="/:%?=&#+,;@", errors="replace")
+    return Markup(quoted.replace("&", "&amp;"))  # Markdown reads this in an address too.
 
 
 def escape_markdown(value: object) -> str:

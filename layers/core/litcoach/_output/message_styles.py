@@ -99,4 +99,5 @@ def without_chat_markup(text: str) -> str:
 
 def _address(url: str) -> str:
     """Return a web address that leads to the same place, and has no character of any markup."""
-    return str(safe_address(url)).translate(_MARKUP_IN_AN_ADDRESS)
+    address = str(safe_address(url)).replace("&amp;", "%26")  # Plain text has no entities.
+    return address.translate(_MARKUP_IN_AN_ADDRESS)
