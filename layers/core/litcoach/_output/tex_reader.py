@@ -19,6 +19,7 @@ _SYMBOLS = {
     "qquad": " ", "textasciitilde": "~",
     "colon": ":", "percent": "%", "micro": "µ", "degree": "°", "deg": "°", "ne": "≠", "neq": "≠",
     "LaTeX": "LaTeX", "TeX": "TeX", "item": "•", "lt": "<", "gt": ">",
+    "textless": "<", "textgreater": ">", "textbar": "|",
 }  # fmt: skip
 # These only set the look of what follows.
 _SWITCHES = frozenset(
@@ -50,6 +51,8 @@ _SCRIPTS = {
                   "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
 }  # fmt: skip
 _PUNCTUATION = {"``": "“", "''": "”", "--": "–", "---": "—"}
+# After these a tilde means "about", as in >~5. Elsewhere it is TeX's unbreakable space.
+_BEFORE_ABOUT = ("", " ", "(", "[", "{", "=", "<", ">", "/")
 
 
 class UnbalancedError(Exception):
@@ -98,6 +101,13 @@ class TexReader:
             return ""
         return self._read_one(in_formula, is_argument=True)
 
+    def _read_option(self, in_formula: bool) -> str:
+        """Read an argument in square brackets, if one is next."""
+        if self._peek() != "[":
+            return ""
+        self._take()
+        return self._read_until("]", in_formula)
+
     def _read_one(self, in_formula: bool, is_argument: bool = False) -> str:
         """Read the next token, with all that belongs to it."""
         token = self._take()
@@ -129,7 +139,7 @@ class TexReader:
         """Write the token just taken, which is no command."""
         before, after = self._peek(-2), self._peek()
         if token == "~":
-            means_about = before in ("", " ", "(", "=") or (before.isdigit() and after.isdigit())
+            means_about = before in _BEFORE_ABOUT or (before.isdigit() and after.isdigit())
             return "~" if means_about and not in_formula else " "
         if token == "--" and before in ("", " ", "{") and after.isalpha():  # an option, as --help
             return token
@@ -151,6 +161,8 @@ class TexReader:
     def _read_command(self, name: str, in_formula: bool) -> str:
         """Read a command's arguments, and write it out."""
         if name in _SWITCHES:
+            if name in ("left", "right") and self._peek() == ".":  # a bracket that is not drawn
+                self._take()
             self._skip_spaces()
             return ""
         if name in _TEXT_STYLES or name in _STYLES:
@@ -160,8 +172,11 @@ class TexReader:
             return ""
         if name in _FORMS:
             form = _FORMS[name]
+            options = ""
+            while option := self._read_option(in_formula):  # such as the page of a citation
+                options += f" ({option})"
             arguments = [self._read_argument(in_formula) for _ in range(form.count("{"))]
-            return form.format(*arguments)
+            return form.format(*arguments) + options
         return self._read_notation(name, in_formula)
 
     def _read_notation(self, name: str, in_formula: bool) -> str:
@@ -180,6 +195,8 @@ class TexReader:
             letters = self._read_argument(in_formula)
             if len(name) == 1 and len(letters) > 1 and name + letters in _symbols():
                 return _symbols()[name + letters]  # arXiv writes a pasted κ as \k{appa}
+            if name == "overline":  # Over only the first letter, "not AB" would be "not A, and B".
+                return "".join(_with_accent(letter, _accents()[name]) for letter in letters)
             return _with_accent(letters, _accents()[name])
         return self._read_symbol(name, in_formula)
 
@@ -209,10 +226,10 @@ class TexReader:
         return f"{above}/{below}"
 
     def _read_root(self, in_formula: bool) -> str:
-        degree = ""
-        if self._peek() == "[" and self._peek(2) == "]":
-            degree = _as_script("^", self._peek(1))
-            self._position += 3
+        follows_factor = self._peek(-2).isalnum() or self._peek(-2) in (")", "}")
+        degree = _as_script("^", self._read_option(in_formula))
+        if degree and follows_factor:  # Twice a cube root must not read as two cubed.
+            degree = f"·{degree}"
         inside = self._read_argument(in_formula)
         if self._is_factor_next():
             return f"{degree}√({inside})"
