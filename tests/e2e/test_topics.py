@@ -120,7 +120,8 @@ def test_file_as_an_editor_saves_it(cli, tmp_path, encoding, name):
     [
         ({"sources": "sorces"}, ['topic "Waterfowl": sorces: unknown key; use sources']),
         ({'"pubmed"': '"medline"'}, ['topic "Waterfowl": sources: unknown source']),
-        ({'["q-bio"]': '"q-bio"'}, ['topic "Quillworts": arxiv_categories: must be']),
+        ({'["q-bio"]': '"q-bio"'}, ['topic "Quillworts": arxiv_categories: must be a list such as ["q-bio"]']),
+        ({'["pubmed"]': "[]"}, ['topic "Waterfowl": sources: must be a list such as ["pubmed"], or left out']),
         ({"OR isoetes": "OR (isoetes", '"cs"': '"cz"'}, ['topic "Quillworts" (', '"Quillworts in computing": arxiv']),
         ({'name = "Waterfowl"': ""}, ["topic 2: name: is required"]),
         ({'"Waterfowl"': '"Quillworts"'}, ['topic "Quillworts": 2 topics have this name']),
@@ -149,7 +150,7 @@ def test_mistake_is_named_with_its_topic_before_any_fetch(watch, upstream, queri
 
 
 @pytest.mark.usefixtures("wanted")
-@pytest.mark.parametrize("before", [LAB.replace("Quillworts\"", "Ferns\""), "quillwort OR isoetes"])
+@pytest.mark.parametrize("before", [LAB.replace('Quillworts"', 'Ferns"'), "quillwort OR isoetes"])
 def test_topic_renamed_on_the_same_day_keeps_its_papers_on_the_page(cli, clock, tmp_path, before):
     clock.set(f"{day(8)}T12:00")
     path, page = tmp_path / "watchlist", tmp_path / "week.md"

@@ -15,6 +15,7 @@ from litcoach._text.plain import excerpt, plain
 
 _FILE_KEYS = ("title", "topic")
 _SCOPE_KEYS = ("arxiv_categories", "sources")
+_SCOPE_EXAMPLES = {"arxiv_categories": '["q-bio"] or ["all"]', "sources": '["pubmed"]'}
 _TOPIC_KEYS = ("name", "query", *_SCOPE_KEYS)
 _MAX_NAME_CHARACTERS = 200
 _TOPIC_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*topic[ \t]*\]\]", re.MULTILINE)
@@ -156,7 +157,14 @@ def _own_scope(table: Mapping[str, object], scope: Options, sources: Collection[
     """Return the scope with a topic's own sources and categories, checked as a request's are."""
     fields = scope.model_dump(include={"window_from", "window_to", *_SCOPE_KEYS})
     for key in _SCOPE_KEYS:
-        fields[key] = table.get(key, fields[key])
+        if key not in table:
+            continue
+        # A request's own message would advise null, which TOML does not have.
+        if not isinstance(table[key], list) or not table[key]:
+            raise InvalidRequest(
+                f"{key}: must be a list such as {_SCOPE_EXAMPLES[key]}, or left out"
+            )
+        fields[key] = table[key]
     return validate(Options, fields, sources)
 
 
