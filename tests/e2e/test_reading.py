@@ -212,10 +212,10 @@ def test_page_that_keeps_todays_papers_through_an_outage_says_so(cli, clock, ups
     page = queries.with_suffix(".md")
     cli("watch", queries, "--sources", "pubmed", "--output", page)
     upstream.fail("pubmed", 403)
-    cli("watch", queries, "--sources", "pubmed", "--output", page, "--no-cache")
+    cli("watch", queries, "--sources", "pubmed", "--output", page, "--reread", day(-9))
     text = page.read_text("utf-8")
     assert "Organoid atlas" in text
-    assert "only the papers of today's earlier runs are here" in text
+    assert "lists only the papers of earlier runs today" in text
 
 
 def test_address_keeps_its_parameters():

@@ -51,7 +51,7 @@ def busy_week():
     papers = [paper(number, topics[number % 100]) for number in range(3000)]
     papers[-1]["change"] = "withdrawn"
     warning = ScanWarning(WarningKind.SOURCE, "source arxiv failed: HTTP 503", "arxiv")
-    sources = {"arxiv": {"status": "failed"}}
+    sources = {"arxiv": {"status": "failed", "matched": 0}}
     return digest_of(papers, topics, status="partial", warnings=[warning], sources=sources)
 
 

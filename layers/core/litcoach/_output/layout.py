@@ -96,33 +96,30 @@ def _headline(digest: Digest) -> str:
 def _what_is_missing(digest: Digest) -> list[str]:
     """Say in a reader's words which sources fell short, and what happens about it."""
     given_up = {w.subject for w in digest.warnings if w.kind is WarningKind.GAVE_UP}
-    sentences = []
-    is_any_source_short = False
+    for_good = []
+    for_now = []
     for name, report in digest.sources.items():
         label = label_of(name)
         if name in given_up:
-            sentences.append(
+            for_good.append(
                 f"{label} has left something out of some older days for a month, "
                 "so the watch will not ask for it again."
             )
-        if report["status"] == "ok" or (name in given_up and report["status"] == "partial"):
-            continue
-        is_any_source_short = True
-        # The report is that of the source's worst query, so others may have had papers from it.
+        # The status is that of the source's worst query, so others may have had papers from it.
         if report["status"] == "failed" and not report["matched"]:
-            sentences.append(f"{label} could not be searched, so its papers are missing.")
-        else:
-            sentences.append(f"{label} could not be read in full, so some papers may be missing.")
+            for_now.append(f"{label} could not be searched, so its papers are missing.")
+        elif report["status"] != "ok" and name not in given_up:
+            for_now.append(f"{label} could not be read in full, so some papers may be missing.")
     if digest.status == "ok":
-        return sentences
+        return for_good
 
-    if digest.error and digest.is_watch and digest.papers:
-        sentences.append("With most sources down, only the papers of today's earlier runs are here.")
-    elif digest.error and digest.is_watch:
-        sentences.append("With most sources down, this run lists nothing.")
+    sentences = for_good + for_now
+    if digest.error and digest.is_watch:
+        listed = "only the papers of earlier runs today" if digest.papers else "nothing"
+        sentences.append(f"With most sources down, this run lists {listed}.")
     elif not sentences:
         sentences.append("Some queries could not be searched.")
-    if digest.is_watch and is_any_source_short:
+    if digest.is_watch and for_now:
         sentences.append("The next run makes up for it, by reading those days again.")
     elif digest.retryable and not digest.is_watch:
         sentences.append("Searching again later may find them.")
