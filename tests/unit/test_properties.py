@@ -99,7 +99,7 @@ def test_a_query_that_0_1_accepted_splits_into_the_same_terms(query):
     assert all(isinstance(part, Term) for part in parts)
 
 
-WORDS = r"(?:[^\W_]|[ .,'_])+"
+WORDS = r"(?:[^\W_]|[ .,'’_])+"
 LEAVES = {
     PUBMED: r""""(?:\w|[ ,./'&()*-])+"\[(?:tiab|ti|ta|pt|mh|majr|au)(?::~0)?\]|[^\W_]+\*\[(?:tiab|ti)\]|\b(?!AND|OR)[^\W_]+(?: [^\W_]+)*\[au\]""",
     ARXIV: rf'(?:ti|abs|au):(?:"{WORDS}"|[^\W_]+\*)',
