@@ -5,15 +5,17 @@ import threading
 from collections import Counter
 from contextlib import suppress
 from hashlib import md5
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote, urlsplit
+
+from tests.fake.loopback import LoopbackServer
 
 BUCKET = "invented-bucket"
 TABLE = "invented-table"
 KINDS = ("s3_get", "s3_put", "dynamodb_read", "dynamodb_write")
 
 
-class FakeAws(ThreadingHTTPServer):
+class FakeAws(LoopbackServer):
     """One bucket and one table, as a context manager. A process with `env` set uses them.
 
     `requests` counts calls by kind, and `latency` holds the seconds that each kind takes.
@@ -24,13 +26,12 @@ class FakeAws(ThreadingHTTPServer):
     request_queue_size = 2048  # Twenty workers open hundreds of connections at once.
 
     def __init__(self, latency=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.latency = dict.fromkeys(KINDS, 0.0) | dict(latency or {})
         self.requests = Counter()
         self.objects = {}
         self.items = {}
         self.lock = threading.Lock()
-        self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.env = {
             "LITCOACH_BUCKET": BUCKET,
@@ -41,15 +42,6 @@ class FakeAws(ThreadingHTTPServer):
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, *_):
         with suppress(ConnectionError):  # A client may give up on a slow call.

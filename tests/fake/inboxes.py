@@ -4,11 +4,12 @@ import email
 import email.policy
 import json
 import socket
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from aiosmtpd.controller import Controller
+
+from tests.fake.loopback import LoopbackServer
 
 SECRET = "s3cret"
 
@@ -41,27 +42,17 @@ def mail_server():
         controller.stop()
 
 
-class Webhook(ThreadingHTTPServer):
+class Webhook(LoopbackServer):
     """Keeps each JSON document that it accepts, and counts the uploads of files."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"json://{self.host}/{SECRET}"
         self.posts = []
         self.uploads = 0
         self.status = 200
         self.hangs = False
-        self.closing = threading.Event()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

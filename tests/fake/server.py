@@ -9,12 +9,13 @@ import zlib
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from ssl import SSLError
 from urllib.parse import parse_qsl, urlsplit
 
 from tests.fake import services, wire
 from tests.fake.faults import Reply, refusal, spoiled
+from tests.fake.loopback import LoopbackServer
 
 # Seconds a request, as users of the real services report them.
 LATENCY = {
@@ -57,14 +58,14 @@ class Call:
     port: int
 
 
-class Upstream(ThreadingHTTPServer):
+class Upstream(LoopbackServer):
     daemon_threads = True
     request_queue_size = 256
 
     def __init__(
         self, papers=(), *, latency=0.0, enforces_limits=False, now=time.monotonic, tls=None
     ):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.papers, self.latency, self.enforces_limits, self.now = (
             list(papers),
             latency,
@@ -75,20 +76,11 @@ class Upstream(ThreadingHTTPServer):
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
         self.env = {f"LITCOACH_{name}_URL": f"{self.url}/{path}" for name, path in _PATHS.items()}
-        self.lock, self.closing = threading.Lock(), threading.Event()
+        self.lock = threading.Lock()
         self.in_flight = Counter()
         self.page_sizes = {"medrxiv-host": 100, "biorxiv-host": 30}
         self._deflated = {}  # by the text, for the records that `prepare` has seen
         self.reset()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, *_):
         with suppress(ConnectionError, SSLError):

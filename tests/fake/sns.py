@@ -1,30 +1,23 @@
 """As much of SNS as the watch uses, on loopback."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
+
+from tests.fake.loopback import LoopbackServer
 
 _PUBLISHED = b"<PublishResponse><PublishResult></PublishResult></PublishResponse>"
 
 
-class FakeSns(ThreadingHTTPServer):
+class FakeSns(LoopbackServer):
     """One topic, as a context manager. `messages` holds the fields of each one published."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.messages = []
         self.env = {
             "AWS_ENDPOINT_URL_SNS": f"http://127.0.0.1:{self.server_port}",
             "LITCOACH_WATCH_TOPIC": "arn:aws:sns:us-east-1:123456789012:invented-topic",
         }
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):
