@@ -119,7 +119,9 @@ def _write_report(bucket: str, report: WatchReport) -> str:
         "atom": report.as_page("atom"),
         "json": to_json(report.digest.as_json()),
     }
-    latest_texts = texts | {"html": report.as_page("html", replaces=_LATEST_KEY)}
+    latest_texts = dict(texts)
+    if report.runs_today_at(_LATEST_KEY):
+        latest_texts["html"] = report.as_page("html", replaces=_LATEST_KEY)
     dated = f"watch/reports/{report.written_at:%Y-%m-%dT%H%M%SZ}"
     for suffix, content_type in _CONTENT_TYPES.items():
         put_object(bucket, f"{dated}.{suffix}", texts[suffix].encode(), content_type)

@@ -32,10 +32,15 @@ class WatchReport(NamedTuple):
         digest = self.digest.with_incomplete_listed()
         if format == "atom":
             return export_page(digest, format, self.written_at, self._still_in_the_feed())
-        for run in reversed(self.earlier_runs):
-            if replaces in run.pages and _local_day(run.ran_at) == _local_day(self.written_at):
-                digest = digest.keeping(self.state.report_of(run).with_incomplete_listed())
+        for run in reversed(self.runs_today_at(replaces)):
+            digest = digest.keeping(self.state.report_of(run).with_incomplete_listed())
         return export_page(digest, format, self.written_at)
+
+    def runs_today_at(self, place: str | None) -> list[PastRun]:
+        """Return the earlier runs that wrote a page to this place on the same local day."""
+        today = _local_day(self.written_at)
+        runs_there = [run for run in self.earlier_runs if place in run.pages]
+        return [run for run in runs_there if _local_day(run.ran_at) == today]
 
     def _still_in_the_feed(self) -> list[tuple[str, DigestPaper]]:
         """Return the last few reports' papers, newest first, each with when it was listed.

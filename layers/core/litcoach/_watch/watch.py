@@ -27,7 +27,7 @@ from litcoach._watch.reading import SpanResult, days_read, read_open_days
 from litcoach._watch.reports import WatchReport
 from litcoach._watch.runs import RunSummary, summarise
 from litcoach._watch.starts import WatchDates
-from litcoach._watch.state import WatchState
+from litcoach._watch.state import PastRun, WatchState
 from litcoach._watch.watched import watched_topics
 
 _NEW_STATE = (
@@ -131,10 +131,12 @@ class Watch:
                     own_warnings[key].append(_giving_up(span, given_up))
 
         digest, papers, works = find_news(topics, spans, own_warnings, state, telling)
-        digest = digest._replace(title=self.watchlist.title, is_watch=True, since=_since(state))
+        runs = state.runs()
+        since = _since(runs, state)
+        digest = digest._replace(title=self.watchlist.title, is_watch=True, since=since)
         digest = digest.having_read(() if digest.error else days_read(spans))
         summary = summarise(digest, [watched.topic for watched in topics], spans, papers, works)
-        report = WatchReport(digest, now, state, state.runs())
+        report = WatchReport(digest, now, state, runs)
         return PendingRun(report, summary, histories, works, telling.subjects)
 
     def _warnings_on_starts(
@@ -161,9 +163,9 @@ class Watch:
         return warnings
 
 
-def _since(state: WatchState) -> str | None:
+def _since(runs: Sequence[PastRun], state: WatchState) -> str | None:
     """Return the day of the last run that could search, if there was one."""
-    for run in reversed(state.runs()):
+    for run in reversed(runs):
         if state.summary_of(run)["status"] != "error":
             return str(run.ran_at.date())
     return None
