@@ -10,9 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import cast
 
-from litcoach._cli.streams import complain, is_standard_output, write
+from litcoach._cli.streams import complain, full_path, is_standard_output, write
 from litcoach._model.digest import Digest
-from litcoach._model.errors import LitcoachError
+from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import Spilled, error_response
 from litcoach._output.delivery import as_text, json_pieces
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
@@ -54,6 +54,13 @@ def _usual_format(path: Path | None) -> str:
     return "table" if sys.stdout.isatty() else "json"
 
 
+def refuse_to_overwrite(flags: Namespace, path: Path | str, name: str) -> None:
+    """Raise InvalidRequest if any --output is this file, which the error calls by `name`."""
+    for output in flags.output or ():
+        if full_path(output) == full_path(path):
+            raise InvalidRequest(f"--output would overwrite {name}")
+
+
 @contextmanager
 def errors_as_json(outputs: Sequence["Output"] = ()) -> Iterator[None]:
     """Print an error as JSON too, for a program that reads JSON, and raise it on.
@@ -86,7 +93,7 @@ class Output:
     def place(self) -> str | None:
         """The full path of the file that is there now, if the output is a page for reading."""
         if self.format in PAGE_FORMATS and self._path and os.path.isfile(self._path):  # noqa: PTH113 (it never raises)
-            return str(self._path.resolve())
+            return str(full_path(self._path))
         return None
 
     @property

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from litcoach._cli.arguments import options_from
-from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of
-from litcoach._cli.streams import complain, full_path, write
+from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of, refuse_to_overwrite
+from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
@@ -162,9 +162,7 @@ def showing_progress(scanner: Scanner, watchlist: WatchlistFile) -> Iterator[Sca
 
 def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:
     """Read and check the watchlist that the command names. `scope` is its topics' default."""
-    for output in flags.output or ():
-        if full_path(output) == full_path(flags.file):
-            raise InvalidRequest("--output would overwrite the watchlist")
+    refuse_to_overwrite(flags, flags.file, "the watchlist")
     return read_topics(flags.file, _read_file(flags.file), scope, SOURCES)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litcoach._cli.arguments import scope_from
-from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of
+from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of, refuse_to_overwrite
 from litcoach._cli.search_commands import exit_status_of, read_watchlist_file, showing_progress
-from litcoach._cli.streams import complain, full_path
+from litcoach._cli.streams import complain
 from litcoach._io.settings import env_variable
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
@@ -90,11 +90,8 @@ def _state_path(flags: Namespace) -> Path:
     if flags.file == "-" and not flags.state:
         raise InvalidRequest("a watchlist on standard input needs --state")
     path: Path = flags.state or Path(f"{flags.file}.state")
-    for output in flags.output or ():
-        if full_path(output) == full_path(path):
-            raise InvalidRequest("--output would overwrite the state")
-        if full_path(output) == full_path(flags.file):
-            raise InvalidRequest("--output would overwrite the watchlist")
+    refuse_to_overwrite(flags, path, "the state")
+    refuse_to_overwrite(flags, flags.file, "the watchlist")
     return path
 
 

@@ -79,9 +79,13 @@ class SourceResult(NamedTuple):
         """Say whether asking again may give more."""
         return any(shortfall.retryable for shortfall in self.shortfalls)
 
+    def shortfalls_on(self, day: date) -> list[Shortfall]:
+        """Return the reasons why papers of this day may be missing."""
+        return [shortfall for shortfall in self.shortfalls if shortfall.touches(day)]
+
     def is_final_for(self, day: date) -> bool:
         """Say whether the day was read whole, and will get no more papers."""
-        if any(shortfall.touches(day) for shortfall in self.shortfalls):
+        if self.shortfalls_on(day):
             return False
         return self.provisional_from is None or str(day) < self.provisional_from
 

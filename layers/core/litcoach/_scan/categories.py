@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
-from litcoach._query.matching.matcher import is_filed_under
+from litcoach._query.matching.matcher import may_be_filed_under
 from litcoach._sources.source import Source
 
 Categories = Sequence[str] | None  # None for all of arXiv
@@ -25,8 +25,5 @@ def kept_to(categories: Categories, source: Source, result: SourceResult) -> Sou
     if not categories or not source.has_categories:
         return result
     patterns = category_patterns(categories)
-    papers = []
-    for paper in result.papers:
-        if not paper.categories or is_filed_under(paper, patterns):
-            papers.append(paper)
+    papers = [paper for paper in result.papers if may_be_filed_under(paper, patterns)]
     return result._replace(papers=papers)

@@ -105,8 +105,7 @@ def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
 
 def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
     """Return what the query may have been meant to say, its own notes, and the sources' notes."""
-    advice = [*advice_on(query, results), *map(Advice, query.notes)]
-    return of_advice(advice) + source_notes(results)
+    return of_advice(advice_on(query, results)) + source_notes(results)
 
 
 def of_advice(advice: Iterable[Advice]) -> list[ScanWarning]:
@@ -130,12 +129,12 @@ def suggestions_for(query: Query, results: NamedResults) -> list[SuggestedQuery]
 
 
 def advice_on(query: Query, results: NamedResults) -> list[Advice]:
-    """Return the advice that a query earns by what its probes found in all the sources."""
+    """Return the advice that a query earns by what its probes found, and then its own notes."""
     counts = [0] * len(query.hints.probes)
     for _, result in results:
         for index, count in enumerate(result.probe_counts):  # a source that failed has none
             counts[index] += count
-    return query.hints.advise(counts)
+    return [*query.hints.advise(counts), *map(Advice, query.notes)]
 
 
 def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> list[ScanWarning]:

@@ -70,7 +70,7 @@ def advance(
     short_days = dict(history.short_days)
     given_up = []
     for day in days:
-        shortfalls = [shortfall for shortfall in result.shortfalls if shortfall.touches(day)]
+        shortfalls = result.shortfalls_on(day)
         if not shortfalls:
             short_days.pop(day, None)
             if result.is_final_for(day) and read_at >= end_of_late_arrivals(day).timestamp():

@@ -10,7 +10,6 @@ from litcoach._model.paper import Paper
 from litcoach._model.response import Error, suggested_queries
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
-from litcoach._query.suggesting.hints import Advice
 from litcoach._scan import warnings
 from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
 from litcoach._scan.incomplete import is_dropped
@@ -138,7 +137,7 @@ def _outcome_of(
             days += span.days
 
     advice = []
-    for piece in [*warnings.advice_on(query, named_results), *map(Advice, query.notes)]:
+    for piece in warnings.advice_on(query, named_results):
         if telling.is_first(f"advice on {topic.query}: {piece.gist}"):
             advice.append(piece)
     troubles = warnings.source_troubles(named_results)

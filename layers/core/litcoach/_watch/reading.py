@@ -183,8 +183,7 @@ def days_read(spans: Iterable[SpanResult]) -> set[date]:
     days = set()
     for span in spans:
         for day in span.days:
-            shortfalls = [each for each in span.result.shortfalls if each.touches(day)]
-            if all(shortfall.was_answered for shortfall in shortfalls):
+            if all(shortfall.was_answered for shortfall in span.result.shortfalls_on(day)):
                 days.add(day)
     return days
 

@@ -128,6 +128,11 @@ class Matcher:
         return found
 
 
+def may_be_filed_under(paper: PaperMetadata, patterns: Sequence[str]) -> bool:
+    """Return whether a paper fits any pattern, or has no categories to tell by."""
+    return not paper.categories or is_filed_under(paper, patterns)
+
+
 def is_filed_under(paper: PaperMetadata, patterns: Sequence[str]) -> bool:
     """Return whether any of the paper's categories fits any pattern, such as "cs.*"."""
     for code in paper.categories:

@@ -8,7 +8,7 @@ from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
-from litcoach._query.matching.matcher import is_filed_under
+from litcoach._query.matching.matcher import may_be_filed_under
 from litcoach._query.query import Query
 from litcoach._sources.arxiv import announcements, api, datacite, deep_api, deep_datacite, schedule
 from litcoach._sources.arxiv.dialect import DIALECT
@@ -108,7 +108,7 @@ class _Routes:
         """
         if day and not self._options.covers(day):
             return None
-        if self._categories and paper.categories and not is_filed_under(paper, self._categories):
+        if self._categories and not may_be_filed_under(paper, self._categories):
             return None
         return paper._replace(date=day)
 
