@@ -214,3 +214,31 @@ def test_abstract_that_says_nothing_counts_as_empty(abstract):
     assert not merges(record("pubmed", abstract=abstract), record("pubmed", abstract=abstract))
     retitled = record("pubmed", "Foraging range of wild honey bees across northern meadows")
     assert merges(retitled, record("biorxiv", abstract=abstract), mode="thorough")
+
+
+MALES = (
+    "We dosed forty males for a whole year. Their recall fell by half in the water maze, and "
+    "synapses thinned throughout the dentate gyrus."
+)
+FEMALES = (
+    "Ovariectomy changed nothing, while oestrogen rescued place cells among twelve dams, whose "
+    "litters grew normally until weaning."
+)
+
+
+@pytest.mark.parametrize("mode", ["standard", "thorough"])
+@pytest.mark.parametrize(
+    ("sex", "abstract", "same"),
+    [
+        ("female", FEMALES, False),
+        ("male", FEMALES, True),
+        ("female", "Oestrogen rescues place cells.", True),
+        ("female", "", True),
+        ("female", f"{MALES} {LONG} {Author(1).text(300)}", True),
+    ],
+    ids=["another study", "the same title", "a summary", "no abstract", "one abstract is cut"],
+)
+def test_nearly_the_same_title_needs_something_of_the_abstract(sex, abstract, same, mode):
+    first = record("pubmed", f"{TITLE} in male bees", abstract=MALES)
+    second = record("biorxiv", f"{TITLE} in {sex} bees", abstract=abstract)
+    assert merges(first, second, mode=mode) == same

@@ -24,6 +24,10 @@ _MIN_TITLE_OVERLAP = 0.65
 _MIN_ABSTRACT_OVERLAP = 0.55
 _MIN_SAME_ABSTRACT_OVERLAP = 0.9
 
+# Two studies of one subject share about this much of the shorter abstract, and two versions more.
+_MIN_SHARE_OF_ONE_STUDY = 0.25
+_MIN_WHOLE_ABSTRACT_CHARACTERS = 120  # a shorter one may be a journal's one-line summary
+
 _MIN_SAME_ABSTRACT_STEMS = 30  # a shorter abstract proves too little without the authors
 _RARE_STEM_BONUS = 3  # a rare stem counts this many more times than a common one
 
@@ -40,7 +44,7 @@ def rule_for(a: Profile, b: Profile, *, thorough: bool) -> Rule | None:
         rule = "title_and_author"
     elif thorough and _is_retitled(a, b):
         rule = "authors_and_content"
-    if rule is None or _titles_conflict(a, b):
+    if rule is None or _titles_conflict(a, b) or _are_two_studies(a, b):
         return None
     return rule
 
@@ -135,6 +139,19 @@ def _weight(stems: Set[str], rare_stems: Set[str]) -> int:
 def _overlap(a: Set[str], b: Set[str]) -> float:
     """Return the Dice coefficient: 0 for sets with nothing in common, and 1 for equal ones."""
     return 2 * len(a & b) / max(len(a) + len(b), 1)
+
+
+def _are_two_studies(a: Profile, b: Profile) -> bool:
+    """Tell whether the titles differ, however little, and the abstracts share next to nothing.
+
+    One word can make another study, as "in male mice" and "in female mice" do.
+    """
+    if a.title == b.title:
+        return False
+    if min(len(a.abstract), len(b.abstract)) < _MIN_WHOLE_ABSTRACT_CHARACTERS:
+        return False
+    shorter = min(len(a.abstract_stems), len(b.abstract_stems))
+    return len(a.abstract_stems & b.abstract_stems) < _MIN_SHARE_OF_ONE_STUDY * shorter
 
 
 def _titles_conflict(a: Profile, b: Profile) -> bool:
