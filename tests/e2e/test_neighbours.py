@@ -134,3 +134,25 @@ def test_record_that_pubmed_fails_on_costs_only_itself(batch, upstream, hornwort
     assert ids(broad) == ids_of(papers) - {papers[7].id}
     assert narrow["status"] == "ok"
     assert ids(narrow) == ids_of(hornworts)
+
+
+@pytest.mark.parametrize("fault", [400, 403, "error"])
+@pytest.mark.parametrize("neighbour", ["kappa OR organoid", "(kappa OR organoid) NOT review[pt]"])
+def test_tags_are_judged_as_if_alone_beside_a_refused_term(batch, upstream, fault, neighbour):
+    review = upstream.add(Invented("pubmed", judged=("review[pt]",)))
+    letter = upstream.add(Invented("pubmed", judged=("letter[pt]",)))
+    upstream.fail("esearch", fault, when=lambda call: "kappa" in call.params["term"])
+    queries = ("organoid NOT review[pt]", "organoid AND review[pt]", neighbour)
+    without, only, refused = batch(*queries, **PUBMED)
+    assert (without["status"], ids(without)) == ("ok", {letter.id})
+    assert (only["status"], ids(only)) == ("ok", {review.id})
+    assert refused["status"] != "ok"
+
+
+def test_missing_record_is_traced_to_its_query_beside_a_refused_term(batch, upstream):
+    papers = [upstream.add(Invented("pubmed", abstract=f"On {word}.")) for word in WORDS[:4]]
+    gone = rf'<PubmedArticle><MedlineCitation><PMID Version="1">{papers[1].key}<.*?</PubmedArticle>'
+    upstream.fail("efetch", lambda body: re.sub(gone, "", body))
+    upstream.fail("esearch", 400, when=lambda call: "kappa" in call.params["term"])
+    responses = batch(*WORDS[:4], "kappa", **PUBMED)
+    assert [r["status"] for r in responses[:4]] == ["ok", "partial", "ok", "ok"]

@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar
 from litcoach._io.clock import Deadline
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.source_result import Shortfall, SourceResult
-from litcoach._query.asking.clauses import Clause, alternatives, packed
+from litcoach._query.asking.clauses import Clause, alternatives, any_of, packed
 from litcoach._query.asking.dialect import Dialect
 from litcoach._query.query import Query
 from litcoach._sources.backoff import FailureStreak
@@ -89,6 +89,8 @@ class SharedSearch(Generic[Item, Asker]):
     ) -> None:
         self.coverage = {asker: Coverage() for asker in clauses}
         self._search = search
+        self._clauses = clauses
+        self._clauses_read: set[str] = set()
         self._deadline = deadline
         self._seconds_kept_for_reading = deadline.remaining / 2
         self._answered: set[Asker] = set()
@@ -123,6 +125,16 @@ class SharedSearch(Generic[Item, Asker]):
 
         for asker, coverage in self.coverage.items():
             coverage.has_failed = bool(coverage.shortfalls) and asker not in self._answered
+
+    def working_clause(self, asker: Asker) -> Clause:
+        """Return an asker's clause without its parts that the service gave nothing for.
+
+        A term that was refused would fail any later search that held it, and all who shared that.
+        """
+        if not self.coverage[asker].shortfalls:
+            return self._clauses[asker]
+        read = sorted(self._clauses_read)
+        return any_of(clause for clause in read if asker in self._askers_by_clause[clause])
 
     def _askers_of(self, part: SearchPart) -> frozenset[Asker]:
         askers: set[Asker] = set()
@@ -192,6 +204,7 @@ class SharedSearch(Generic[Item, Asker]):
         try:
             for page in listing.pages:
                 count += len(page)
+                self._clauses_read.update(part.clauses)
                 yield page
         except UpstreamError as error:
             if count:

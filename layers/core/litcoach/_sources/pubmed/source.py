@@ -49,11 +49,11 @@ def _search(
 ) -> list[SourceResult]:
     """List the queries' PMIDs, fetch each record once, and match it against its queries."""
     search = PubmedSearch(options, client, is_shared=len(queries) > 1)
-    clauses = clauses_for(queries, DIALECT, client.deadline)
-    shared = SharedSearch(search, clauses, days, client.deadline)
+    all_clauses = clauses_for(queries, DIALECT, client.deadline)
+    shared = SharedSearch(search, all_clauses, days, client.deadline)
     pmids_by_query = _list_pmids(shared)
-    with_candidates = {query: clauses[query] for query in queries if pmids_by_query[query]}
-    verdicts = ask_for_verdicts(search, with_candidates, days, client.deadline)
+    clauses = {query: shared.working_clause(query) for query in queries if pmids_by_query[query]}
+    verdicts = ask_for_verdicts(search, clauses, days, client.deadline)
 
     collector = HitCollector(queries, client)
     short_batches = []
