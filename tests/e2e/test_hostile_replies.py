@@ -59,6 +59,16 @@ def test_redirect_to_another_host_is_not_followed(scan, upstream):
         assert other.calls == []
 
 
+@pytest.mark.parametrize("endpoint", ["esearch", "efetch"])
+def test_address_that_ncbi_has_blocked_is_told_whom_to_write_to(scan, upstream, endpoint):
+    upstream.add(Invented("pubmed"))
+    page = {"Location": "https://misuse.ncbi.nlm.nih.gov/error/abuse.shtml"}
+    upstream.fail(endpoint, lambda _: Reply(302, "", page))
+    response = scan()
+    assert warned(response, "source pubmed failed", "blocked", "info@ncbi.nlm.nih.gov")
+    assert not response["retryable"]
+
+
 def test_endless_paging_stops(scan, upstream):
     numbers = count()
 

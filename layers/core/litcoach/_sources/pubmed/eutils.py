@@ -21,6 +21,12 @@ TIMEOUT_SECONDS = 60
 _REQUESTS_A_SECOND = 3
 _REQUESTS_A_SECOND_WITH_KEY = 10
 _PACE = 0.85  # of the published rate, as requests bunch up in transit
+# https://github.com/monarch-initiative/dipper/issues/397
+_PAGE_FOR_BLOCKED = "//misuse.ncbi.nlm.nih.gov"
+_BLOCKED = (
+    "NCBI has blocked this IP address, and an API key does not lift that; "
+    "write to info@ncbi.nlm.nih.gov"
+)
 
 
 def post(
@@ -58,11 +64,13 @@ def post(
 
 
 def _explain(reply: HttpReply) -> UpstreamError | None:
-    """Return the error that the body of an HTTP 400 stands for, if it is one that we know.
+    """Return the error that a redirect or an HTTP 400 stands for, if it is one that we know.
 
     efetch reports its backend's passing troubles as 400, just as it does our own mistakes:
     https://github.com/cyanheads/pubmed-mcp-server/issues/155
     """
+    if _PAGE_FOR_BLOCKED in reply.headers.get("Location", "").lower():
+        return UpstreamError(_BLOCKED, retryable=False)
     if reply.status != 400:
         return None
     body = reply.body[:2000].lower()
