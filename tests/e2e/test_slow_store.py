@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 
 import pytest
+from botocore.errorfactory import ClientExceptionsFactory
 
 from litcoach._io.aws import clients
 from litcoach._io.aws.store import AwsStore
@@ -171,3 +172,20 @@ def test_api_returns_what_it_read_while_the_cache_is_still_being_written(
     reply = handler("api")(call, Context(28), scanner)
     assert reply["statusCode"] == 200
     assert ids(json.loads(reply["body"])) == ids_of(papers)
+
+
+def test_threads_that_first_use_a_client_at_once_know_a_miss(aws, monkeypatch):
+    make_classes = ClientExceptionsFactory._create_client_exceptions
+    all_are_making_them = threading.Barrier(4)
+
+    def make_classes_together(*arguments):
+        with suppress(threading.BrokenBarrierError):
+            all_are_making_them.wait(0.5)
+        return make_classes(*arguments)
+
+    monkeypatch.setattr(ClientExceptionsFactory, "_create_client_exceptions", make_classes_together)
+    monkeypatch.setattr(clients, "_clients", {})
+    monkeypatch.setattr(clients, "_boto_session", clients.new_session)
+    assert AwsStore(BUCKET, TABLE).get(["a", "b", "c", "d"]) == {}
+    assert not all_are_making_them.n_waiting
+    assert all_are_making_them.broken  # Only one thread ever came.

@@ -94,4 +94,7 @@ def _new_client(service: str) -> Any:
     new_client = _boto_session().client(service, config=config)
     # https://boto3.amazonaws.com/v1/documentation/api/latest/guide/events.html#before-send
     new_client.meta.events.register("before-send", _keep_to_time_limit)
+    # boto3 makes the classes of a service's errors on first use. Two threads that did so at once
+    # would get a set each, and one could raise what its own `except` does not catch.
+    _ = new_client.exceptions
     return new_client
