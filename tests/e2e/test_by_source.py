@@ -63,6 +63,11 @@ def papers(upstream):
     )
 
 
+def with_first_record(response, **changes):
+    first, *others = response["records"]
+    return response | {"records": [first | changes, *others]}
+
+
 def without_costs(response):
     for report in response.get("sources", {}).values():
         del report["requests"], report["cache_hits"], report["seconds"]
@@ -91,6 +96,23 @@ def test_outage_is_told_as_the_scan_would(call, by_source, merge, upstream, even
     merged = merge(event(), by_source(event()))
     assert merged["status"] != "ok"
     assert without_costs(merged) == without_costs(call("scan", event()))
+
+
+@pytest.mark.usefixtures("papers")
+@pytest.mark.parametrize(("target", "fault"), [("pubmed", 403), ("efetch", "short")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_best_of_a_sources_responses_is_kept(
+    by_source, merge, upstream, event, target, fault, order
+):
+    request = event(sources=["pubmed"])
+    upstream.fail(target, fault)
+    [worse] = by_source(request, ["pubmed"])
+    upstream.reset()
+    [good] = by_source(request, ["pubmed"])
+    merged = merge(request, [good, worse][::order])
+    assert worse["status"] != "ok"
+    assert merged["status"] == "ok"
+    assert merged["records"] == good["records"]
 
 
 @pytest.mark.usefixtures("papers", "aws")
@@ -132,6 +154,11 @@ def test_source_without_a_response_has_failed(by_source, merge, event, stand_ins
         (lambda response: response | {"for_merge": None}, "not the whole response"),
         (lambda response: response | {"for_merge": response["for_merge"][9:]}, "is damaged"),
         (lambda response: response | {"records": [7]}, "is damaged"),
+        (lambda response: response | {"records": 7}, "is damaged"),
+        (lambda response: with_first_record(response, abstract=7), "is damaged"),
+        (lambda response: with_first_record(response, title=None), "is damaged"),
+        (lambda response: with_first_record(response, authors="Heron AB"), "is damaged"),
+        (lambda response: with_first_record(response, authors=[7]), "is damaged"),
         (lambda response: response | {"records": []}, "records added or taken away"),
         (lambda _: "[]", "is text"),
         (lambda _: {"result_s3": f"s3://{BUCKET}/watch/state.sqlite3"}, "does not point"),

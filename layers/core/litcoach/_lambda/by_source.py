@@ -63,8 +63,8 @@ def _responses_in(event: object) -> list[object]:
 def _results_in(
     responses: list[object], request: ScanRequest, bucket: str | None
 ) -> dict[str, SourceResult]:
-    """Return a result for each source of the request. One that has no response has failed."""
-    results = {}
+    """Return the best result of each source of the request. One without any has failed."""
+    results: dict[str, SourceResult] = {}
     troubles = []  # A function that crashed cannot say which source it was.
     for index, response in enumerate(responses):
         try:
@@ -74,7 +74,9 @@ def _results_in(
         except ValueError as error:
             raise InvalidRequest(f"responses: number {index + 1} {error}", ["responses"]) from None
         else:
-            results[handover.source] = handover.result
+            other = results.get(handover.source)
+            if other is None or handover.result.quality > other.quality:
+                results[handover.source] = handover.result
 
     reason = excerpt(", ".join(dict.fromkeys(troubles)) or "it is not among the responses")
     missing = SourceResult.failure(UpstreamError(f"its function gave no result ({reason})"))

@@ -40,7 +40,6 @@ _MIN_RESPONSE_BYTES = 300  # enough for a pointer to S3
 _MAX_ATTEMPTS = 4
 _DEFAULT_FAN_OUT = 4
 _DEFAULT_RETRY_SECONDS = 120
-_STATUS_RANKS = {"failed": 0, "partial": 1, "ok": 2}
 
 
 class _RunFolder:
@@ -148,7 +147,7 @@ def search(step: Step, scanner: Scanner) -> Step:
     for index, query in queries.items():
         result = results[query]
         earlier = folder.load_result(index, source) if attempt > 1 else None
-        if earlier is None or _quality(result) >= _quality(earlier):  # A retry may fare worse.
+        if earlier is None or result.quality >= earlier.quality:  # A retry may fare worse.
             folder.save_result(index, source, result)
         if _is_worth_retrying(result, earlier):
             worth_retrying.append(index)
@@ -175,11 +174,6 @@ def search(step: Step, scanner: Scanner) -> Step:
 
 def _query_at(index: int, watchlist: BatchRequest) -> Query:
     return read_query(query_text(watchlist.queries[index]))
-
-
-def _quality(result: SourceResult) -> tuple[int, int]:
-    """Rank a result by its status, and then by how many papers it has."""
-    return _STATUS_RANKS[result.status], len(result.papers)
 
 
 def _is_worth_retrying(result: SourceResult, earlier: SourceResult | None) -> bool:

@@ -8,6 +8,8 @@ from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.response import SourceReport, SourceStatus
 
+_STATUS_RANKS = {"failed": 0, "partial": 1, "ok": 2}
+
 
 class Shortfall(NamedTuple):
     """One reason why papers may be missing."""
@@ -68,6 +70,11 @@ class SourceResult(NamedTuple):
         if self.has_failed:
             return "failed"
         return "partial" if self.shortfalls else "ok"
+
+    @property
+    def quality(self) -> tuple[int, int]:
+        """Return what ranks two attempts at one search: the status, and then the papers found."""
+        return _STATUS_RANKS[self.status], len(self.papers)
 
     @property
     def cause(self) -> str:

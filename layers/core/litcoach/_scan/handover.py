@@ -11,6 +11,8 @@ import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from litcoach._io.store.shapes import fingerprint, from_json
 from litcoach._model.request import Options
 from litcoach._model.response import Record
@@ -27,6 +29,15 @@ class Handover(NamedTuple):
     source: str
     search: str  # as `describe_search` gives it
     result: SourceResult
+
+
+class _RecordText(BaseModel, defer_build=True):
+    """What a paper takes back from its record."""
+
+    url: str
+    title: str
+    authors: list[str]
+    abstract: str
 
 
 def describe_search(query: Query, options: Options) -> str:
@@ -52,7 +63,8 @@ def unpack(for_merge: str, records: Sequence[Mapping[str, Any]]) -> Handover:
         shape, record_urls, fields = json.loads(zlib.decompress(base64.b64decode(for_merge)))
         texts: dict[str, dict[str, Any]] = {}
         for record in records:
-            texts[record["url"]] = {name: record[name] for name in ("title", "authors", "abstract")}
+            text = _RecordText.model_validate(record)
+            texts[text.url] = text.model_dump()
     except (LookupError, TypeError, ValueError, zlib.error):
         raise ValueError("is damaged") from None
     if shape != fingerprint(Handover):
@@ -60,7 +72,10 @@ def unpack(for_merge: str, records: Sequence[Mapping[str, Any]]) -> Handover:
     if sorted(texts) != record_urls:
         raise ValueError("has had records added or taken away")
 
-    slim = from_json(Handover, fields)
+    try:
+        slim = from_json(Handover, fields)
+    except (LookupError, TypeError, ValueError):
+        raise ValueError("is damaged") from None
     papers = []
     for paper in slim.result.papers:
         papers.append(paper._replace(**texts.get(paper.url, {})))
