@@ -184,3 +184,12 @@ def test_long_window_gives_up_on_dead_hosts(scan, upstream):
     response = scan(window_to="2026-08-01")
     assert warned(response, "source biorxiv failed", "2026-06-01/2026-08-01 not read")
     assert len(upstream.calls_to("biorxiv")) < 80
+
+
+def test_paper_that_comes_five_days_late_is_found_within_a_day(scan, upstream, clock):
+    clock.set("2026-06-06T09:00")
+    first = upstream.add(Invented("biorxiv"))
+    assert ids(scan(sources=["biorxiv"])) == {first.id}
+    late = upstream.add(Invented("biorxiv"))
+    clock.set("2026-06-07T09:01")
+    assert ids(scan(sources=["biorxiv"])) == {first.id, late.id}

@@ -41,7 +41,9 @@ def read(client):
     ("download", "age", "life"),
     [
         (Download(1, rows("a")), 2, HOUR),
-        (Download(1, rows("a")), 3, 7 * DAY),
+        (Download(1, rows("a")), 3, DAY),
+        (Download(1, rows("a")), 9, DAY),
+        (Download(1, rows("a")), 10, 7 * DAY),
         (Download(0, []), 30, 7 * DAY),
         (Download(0, [], may_fill=True), 30, HOUR),
         (Download(2, rows("a"), CUT), 30, 0),

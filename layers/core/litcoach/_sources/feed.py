@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
-from litcoach._model.days import end_of_late_arrivals, format_days
+from litcoach._model.days import LATE_ARRIVALS, end_of_late_arrivals, format_days
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.backoff import FailureStreak
@@ -25,6 +25,7 @@ _DAYS_AT_ONCE = 4
 _DAYS_AT_ONCE_FOR_WATCH = 8
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
 _FILLING_LIFE = HOUR
+_LATE_ARRIVALS_LIFE = DAY
 _SETTLED_LIFE = 7 * DAY
 _KEPT_STALE = 60 * DAY
 
@@ -123,6 +124,8 @@ def life_in_cache(download: Download, age: timedelta) -> float:
         return 0
     if download.may_fill or age < FILLING:
         return _FILLING_LIFE
+    if age < LATE_ARRIVALS:
+        return _LATE_ARRIVALS_LIFE
     return _SETTLED_LIFE
 
 
