@@ -24,7 +24,6 @@ _SHARE_ON_TOPIC = {"biorxiv": 0.4, "medrxiv": 0.4, "arxiv": 0.075}
 _SHARE_HELD = 0.08  # by arXiv's moderators
 _MAX_DAYS_HELD = 10
 _ARXIV_CUT_OFF = time(18)  # in UTC, in summer
-_ONE_WITHOUT_A_FULL_STOP_IN = 50
 _ONE_WITH_A_LESS_THAN_IN = 700
 
 
@@ -74,8 +73,6 @@ class Literature:
             self._date_submission(paper, announced)
             if has_less_than:
                 paper.abstract = paper.abstract.replace(". ", ". Below $T<T_c$ it holds. ", 1)
-            if self._arxiv_count % _ONE_WITHOUT_A_FULL_STOP_IN == 0:
-                paper.abstract = paper.abstract.removesuffix(".")
 
     def _add(self, source, day, query):
         paper = self._author.paper(source, day, _first_term(query) if query else "")

@@ -35,7 +35,7 @@ def sound_week():
     judged = ("pond letters[ta]", "review[pt]", "newts[mh]")
     papers = papers_of("pubmed", FRIDAY, 1, wire=FILED, judged=judged)
     papers += papers_of("pubmed", FRIDAY, 29)
-    papers += papers_of("arxiv", THURSDAY, 1, abstract="For $T<T_c$ the gap closes.")
+    papers += papers_of("arxiv", THURSDAY, 1)
     for day in (date(2026, 5, 29), THURSDAY, FRIDAY):
         papers += papers_of("arxiv", day)
     for server in ("biorxiv", "medrxiv"):
@@ -87,11 +87,19 @@ def asking(pattern):
 
 
 def is_second_page(call):
+    return is_second_by_cursor(call) or is_second_by_number(call)
+
+
+def is_second_by_cursor(call):
     return call.params.get("page[cursor]", "").startswith("at")
 
 
+def is_second_by_number(call):
+    return call.params.get("page[number]") == "2"
+
+
 def is_full_page(call):
-    return call.params.get("page[size]") == "1000"
+    return call.params.get("page[size]") == "500"
 
 
 def is_full_batch(call):
@@ -132,15 +140,13 @@ def test_sound_services_pass_every_check(deep, upstream):
         ("europepmc", "none", asking('"barrel folding"'), ["europepmc, biorxiv: phrase"], "both hosts fail"),
         ("europepmc", "none", asking(r"\*"), ["europepmc, biorxiv: wildcard"], "wildcards"),
         ("europepmc", 414, lambda call: len(call.target) > 3000, ["europepmc, biorxiv: long query"], "HTTP 414"),
-        ("datacite", edit_json(lambda page: page.update(data=[])), is_second_page, ["datacite: cursor"], "empty page"),
-        ("datacite", "short", is_second_page, ["datacite: cursor"], "skipped or repeated"),
-        ("datacite", edit_json(lambda page: page.update(links={})), is_second_page, ["datacite: cursor"], "no cursor"),
+        ("datacite", edit_json(lambda page: page.update(data=[])), is_second_page, ["datacite: pages"], "is empty"),
+        ("datacite", "short", is_second_page, ["datacite: pages"], "skipped or repeated"),
         ("datacite", "none", asking("^created"), ["datacite: totals"], "0 created"),
         ("datacite", "none", asking("^registered[^c]*$"), ["datacite: totals"], "0 registered"),
         ("datacite", with_total(99), asking("^created"), ["datacite: totals"], "loses papers"),
-        ("datacite", 504, is_full_page, ["datacite: full page"], "HTTP 504"),
-        ("datacite", with_total(900), is_full_page, ["datacite: full page"], "only 13 of 900"),
-        ("datacite", lambda b: b.replace('"xml"', '"other"'), None, ["datacite: cut record"], "0 could be read"),
+        ("datacite", 403, is_full_page, ["datacite: full page"], "HTTP 403"),
+        ("datacite", lambda b: b.replace('"xml"', '"other"'), None, ["datacite: deposited text"], "13 of 13 papers came without it"),
         ("biorxiv-host", lambda b: b.replace('"total": "40"', '"total": "30"'), None, ["biorxiv: hosts' totals"], "40 rows on the first host and 30"),
         ("medrxiv-host", "none", lambda call: str(FRIDAY) in call.target, ["biorxiv: hosts' totals"], "0 rows on the first"),
     ],
@@ -152,6 +158,26 @@ def test_broken_assumption_is_noticed(deep, upstream, target, fault, when, faile
     assert report.having("FAIL") == failed, report.out
     assert told in report.details[failed[0]]
     assert ". This spoils " in report.details[failed[0]]
+
+
+@pytest.mark.parametrize(
+    ("target", "fault", "when", "warned", "told"),
+    [
+        ("datacite", "short", is_second_by_number, ["datacite: pages"], "by number, the second page skipped"),
+        ("datacite", edit_json(lambda page: page.update(links={})), is_second_by_cursor, ["datacite: pages"], "no cursor"),
+        ("datacite", 504, is_full_page, ["datacite: full page"], "smaller pages"),
+        ("datacite", with_total(900), is_full_page, ["datacite: full page"], "only 13 of 900"),
+        ("datacite", lambda b: b.replace('"xml"', '"other"', 1), None, ["datacite: deposited text"], "1 of 13"),
+    ],
+)  # fmt: skip
+def test_fault_that_leaves_a_scan_whole_is_a_warning(
+    deep, upstream, target, fault, when, warned, told
+):
+    upstream.fail(target, fault, when=when or (lambda call: True))
+    report = deep(SOURCE_OF.get(target, "biorxiv"))
+    assert report.status == 0, report.out
+    assert report.having("warn") == warned
+    assert told in report.details[warned[0]]
 
 
 def test_tag_that_pubmed_ignores_is_noticed(deep, upstream):
@@ -172,13 +198,13 @@ def test_batch_that_pubmed_cuts_short_is_noticed(deep, upstream):
 
 
 @pytest.mark.parametrize(
-    ("target", "when", "seconds", "failed"),
+    ("target", "when", "seconds", "slow"),
     [
         ("efetch", is_full_batch, 21, "pubmed: full batch"),
-        ("datacite", is_full_page, 31, "datacite: full page"),
+        ("datacite", is_full_page, 35, "datacite: full page"),
     ],
 )
-def test_slow_reply_is_noticed(deep, upstream, clock, target, when, seconds, failed):
+def test_slow_reply_is_noticed(deep, upstream, clock, target, when, seconds, slow):
     upstream.add(*papers_of("pubmed", FRIDAY, 270))
 
     def slowly(body):
@@ -187,8 +213,9 @@ def test_slow_reply_is_noticed(deep, upstream, clock, target, when, seconds, fai
 
     upstream.fail(target, slowly, when=when)
     report = deep(SOURCE_OF[target])
-    assert report.having("FAIL") == [failed]
-    assert "which is over" in report.details[failed]
+    assert report.status == 0
+    assert report.having("warn") == [slow]
+    assert "which is over" in report.details[slow]
 
 
 def test_hang_fails_its_own_check_and_leaves_the_rest_untried(deep, upstream):
@@ -243,11 +270,6 @@ def test_what_no_paper_allows_is_not_called_sound(deep, upstream):
     assert report.out.endswith("No check failed. 7 checks could not be tried.\n")
 
 
-def test_day_without_a_cut_text_proves_nothing_of_them(deep, upstream):
-    upstream.papers[:] = [paper for paper in upstream.papers if "<" not in paper.abstract]
-    assert deep("arxiv").having("skip") == ["datacite: cut record"]
-
-
 def test_checks_pass_the_cache_and_long_queries_vary(deep, upstream):
     deep("pubmed")
     first = [call.params.get("term") for call in upstream.calls]
@@ -290,7 +312,7 @@ def test_function_goes_deep_only_when_asked(deep, scanner):
         return json.loads(json.dumps(handler("doctor")(event, Context(60), scanner)))
 
     assert {len(fields) for fields in invoke({})} == {4}
-    assert ["datacite: cursor", True] in [row[:2] for row in invoke({"deep": True})["checks"]]
+    assert ["datacite: pages", True] in [row[:2] for row in invoke({"deep": True})["checks"]]
 
 
 def test_search_that_finds_only_one_of_two_papers_is_warned_of(deep, upstream):

@@ -26,7 +26,7 @@ def test_scan_is_complete_or_says_that_it_is_not(
     assert {response["status"] for response in responses.values()} == {"ok"}
     assert case.silent_losses(responses) == []  # Nothing incomplete was cached as whole.
 
-    clock.skip(3600)  # A day with text that may be cut is kept for an hour, with its warning.
+    clock.skip(3600)  # A day that lacks a deposited text is kept for an hour, with its warning.
     for query, response in case.run(scanner).items():
         assert ids(response) == ids_of(case.expected(query))
 

@@ -18,7 +18,7 @@ _NOTHING = {
 _TOTAL = re.compile(r'("(?:total|hitCount)": "?|"count": "|totalResults>)[1-9]\d*')
 _DAY = re.compile(r'("(?:date|registered|firstPublicationDate)": "|<published>)2026')
 _ABSTRACT = re.compile(
-    r'("(?:abstract|abstractText|description)": ")[^"]*|(<summary>|<AbstractText>)[^<]*'
+    r'("(?:abstract|abstractText|description|xml)": ")[^"]*|(<summary>|<AbstractText>)[^<]*'
 )
 
 

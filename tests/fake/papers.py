@@ -34,6 +34,7 @@ class Invented:
     published: date | None = None
     indexed: date | None = None  # when PubMed gave it its headings, if that was later
     held: int = 0  # days in arXiv's moderation
+    is_lost: bool = False  # whether DataCite's index lacks it
     judged: tuple[str, ...] = ()  # what PubMed files it under, such as "review[pt]"
     wire: dict = field(default_factory=dict)  # row fields to override, or XML to add, by place
 

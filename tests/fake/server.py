@@ -32,6 +32,7 @@ LATENCY_A_RECORD = {
     "arxiv": ("<entry>", 0.012),
     "datacite": ('"type": "dois"', 0.005),
 }
+LATENCY_A_DEPOSIT = 0.003  # for a DataCite record's XML, which is a guess from its size
 # The published limits, with some slack for clients on a busy machine.
 _ARXIV_GAP_SECONDS = 2.6
 _PUBMED_SECOND = 0.85
@@ -130,7 +131,9 @@ class Upstream(LoopbackServer):
             else:
                 reply = Reply(*getattr(services, call.endpoint)(self.papers, call.params))
             mark, each = LATENCY_A_RECORD.get(call.source, ("\0", 0))
-            seconds = (LATENCY.get(call.source, 0) + each * reply.body.count(mark)) * self.latency
+            seconds = LATENCY.get(call.source, 0) + each * reply.body.count(mark)
+            seconds += LATENCY_A_DEPOSIT * reply.body.count('"xml": ')
+            seconds *= self.latency
             if fault is None:
                 reply = self.encoded(reply, call.headers)  # This too is part of the latency.
             self.closing.wait(max(0, arrived + seconds - time.monotonic()))

@@ -12,6 +12,7 @@ from operator import is_
 
 from tests.fake import wire
 
+DATACITE_CEILING = 10_000
 _UNKNOWN_NAMES = ('"cancer"[mh]',)
 _TOKEN = re.compile(r'[()]|(?:"[^"]*"|\[[^\]]*\]|[^\s()"\[])+')
 
@@ -211,21 +212,37 @@ def europepmc(papers, params):
 
 
 def datacite(papers, params):
+    listed = _datacite_hits([p for p in papers if p.source == "arxiv" and not p.is_lost], params)
+    size = min(int(params.get("page[size]", 25)), 1000)
+    links = {}
+    if "page[cursor]" in params:
+        start = int(params["page[cursor]"].removeprefix("at")) - 1
+        if start + size < len(listed):
+            links["next"] = f"https://elsewhere.invalid/dois?page%5Bcursor%5D=at{start + size + 1}"
+    else:
+        number = int(params.get("page[number]", 1))
+        start = min((number - 1) * size, DATACITE_CEILING - size)  # The last page repeats.
+        if params.get("sort") == "name":
+            listed.sort(key=lambda p: p.key)
+        else:  # By the last update, which shifts from one page to the next.
+            listed.sort(key=lambda p: zlib.crc32(f"{number}{p.key}".encode()))
+    fields = set(params["fields[dois]"].split(","))
+    if params.get("detail") != "true":
+        fields.discard("xml")
+    page = [wire.datacite_record(paper, fields) for paper in listed[start : start + size]]
+    return 200, json.dumps({"data": page, "meta": {"total": len(listed)}, "links": links})
+
+
+def _datacite_hits(papers, params):
     if "ids" in params:
         numbers = {doi.removeprefix("10.48550/arxiv.") for doi in params["ids"].split(",")}
-        chosen = [p for p in papers if p.key in numbers and params.get("detail") == "true"]
-        page = list(map(wire.datacite_deposit, chosen[: int(params.get("page[size]", 25))]))
-        return 200, json.dumps({"data": page, "meta": {"total": len(chosen)}})
-    days = dict(re.findall(r"(\w+):\[([\d-]{10})T00:00:00Z TO \2T23:59:59Z\]", params["query"]))
-    day = date.fromisoformat(days.get("registered") or days["created"])
-    listed = [p for p in papers if p.source == "arxiv" and p.day <= day and p.announced == day]
-    if "created" not in days:
+        return [p for p in papers if p.key in numbers]
+    spans = re.findall(r"(\w+):\[(\S+)T00:00:00Z TO (\S+)T23:59:59Z\]", params["query"])
+    first, last = map(date.fromisoformat, spans[0][1:])
+    listed = [p for p in papers if p.day <= last and first <= p.announced <= last]
+    if all(field != "created" for field, _, _ in spans):
         listed = [p for p in listed if p.wire.get("attributes", {}).get("registered", True)]
-    start, size = int(params["page[cursor]"].removeprefix("at")) - 1, int(params["page[size]"])
-    following = f"https://elsewhere.invalid/dois?page%5Bcursor%5D=at{start + size + 1}"
-    links = {"next": following} if start + size < len(listed) else {}
-    page = list(map(wire.datacite_record, listed[start : start + size]))
-    return 200, json.dumps({"data": page, "meta": {"total": len(listed)}, "links": links})
+    return listed
 
 
 def pondrxiv(papers, path):

@@ -115,26 +115,28 @@ def arxiv_entry(paper):
 
 
 def _sanitised(text):
-    """DataCite drops a "<" before a letter as a tag, up to the next ">" or the end."""
-    return escape(re.sub(r"<[A-Za-z][^>]*>?", "", text))
+    """DataCite drops a "<" before a letter or a slash as a tag, up to the next ">" or the end."""
+    return escape(re.sub(r"<[A-Za-z/][^>]*>?", "", text))
 
 
-def datacite_deposit(paper):
+def _deposit(paper):
+    creators = "".join(
+        f'<creator><creatorName nameType="Personal">{escape(s)}, {g}</creatorName>'
+        f"<givenName>{g}</givenName><familyName>{escape(s)}</familyName></creator>"
+        for g, s in paper.authors
+    )
     xml = (
         '<?xml version="1.0" encoding="UTF-8"?><resource xmlns="http://datacite.org/schema/kernel-4">'
-        f"<titles><title>{escape(paper.title)}</title></titles><descriptions>"
-        '<description descriptionType="Other">3 pages</description>'
+        f'<identifier identifierType="DOI">10.48550/ARXIV.{paper.key}</identifier>'
+        f"<creators>{creators}</creators><titles><title>{escape(paper.title)}</title></titles>"
+        '<descriptions><description descriptionType="Other">3 pages</description>'
         f'<description descriptionType="Abstract">{escape(paper.abstract)}</description>'
         "</descriptions></resource>"
     )
-    attributes = {
-        "doi": f"10.48550/arxiv.{paper.key}",
-        "xml": base64.b64encode(xml.encode()).decode(),
-    }
-    return {"type": "dois", "attributes": attributes | paper.wire.get("deposit", {})}
+    return base64.b64encode(xml.encode(errors="replace")).decode()
 
 
-def datacite_record(paper):
+def datacite_record(paper, fields):
     """`paper.wire` may hold "attributes" to override."""
     creators = [
         {"nameType": "Personal", "givenName": g, "familyName": s, "name": f"{s}, {g}"}
@@ -162,8 +164,9 @@ def datacite_record(paper):
         "version": str(paper.version),
         "registered": f"{paper.announced}T02:06:17Z",
         "created": f"{paper.announced}T02:06:16Z",
-    }
-    return {"type": "dois", "attributes": attributes | paper.wire.get("attributes", {})}
+        "xml": _deposit(paper) if "xml" in fields else None,
+    } | paper.wire.get("attributes", {})
+    return {"type": "dois", "attributes": {k: v for k, v in attributes.items() if k in fields}}
 
 
 def arxiv_feed(total, entries):

@@ -210,7 +210,7 @@ def test_damaged_replies_parse_or_fail_as_upstream_errors(data):
     paper = Invented("pubmed", key="1", title="t", abstract="a")
     read, sound = data.draw(st.sampled_from([
         (entries.read_entries, wire.arxiv_feed(1, [wire.arxiv_entry(paper)])),
-        (lambda body: dois.read_page(body, paper.announced), json.dumps({"data": [wire.datacite_record(paper)], "meta": {"total": 1}})),
+        (lambda body: dois.read_page(body, paper.announced), json.dumps({"data": [wire.datacite_record(paper, dois.FIELDS.split(","))], "meta": {"total": 1}})),
         (articles.read_articles, wire.pubmed_set([wire.pubmed_article(paper)])),
         (lambda body: rows.read_page(body, "biorxiv", DAY, 0), wire.details_page({"status": "ok", "total": 1}, [wire.preprint_row(paper)])),
     ]))  # fmt: skip

@@ -67,10 +67,11 @@ class Digest(NamedTuple):
 
     @property
     def is_quiet(self) -> bool:
-        """Whether all was searched, and there is no paper and no warning that comes only once."""
+        """Whether there is no paper, none may be missing, and no warning comes only once."""
         if self.papers or self.incomplete or self.status != "ok":
             return False
-        return not any(warning.kind in _GIVEN_ONCE for warning in self.warnings)
+        worth_sending = (WarningKind.SOURCE_NOTE, *_GIVEN_ONCE)
+        return not any(warning.kind in worth_sending for warning in self.warnings)
 
     @property
     def window(self) -> tuple[str, str] | None:

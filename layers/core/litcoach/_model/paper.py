@@ -39,7 +39,7 @@ class Paper(NamedTuple):
     is_retraction_notice: bool = False
     withdrawn: bool = False
     retracted: bool = False
-    may_be_cut: bool = False  # its title or abstract looks cut short, and could not be completed
+    may_be_cut: bool = False  # its text is from an index that cuts some, as there was no other
 
     journal: str | None = None
     volume: str | None = None

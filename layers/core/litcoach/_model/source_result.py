@@ -34,6 +34,11 @@ class Shortfall(NamedTuple):
         """Build a shortfall that concerns only some days."""
         return cls(cause, retryable, [str(day) for day in days], needs_stand_in, was_answered)
 
+    @classmethod
+    def lasting(cls, cause: str, days: Iterable[date] = ()) -> "Shortfall":
+        """Build a shortfall that neither a retry nor another service can mend."""
+        return cls.on(days, cause, retryable=False, needs_stand_in=False)
+
     def touches(self, day: date) -> bool:
         """Say whether papers of this day may be among the missing."""
         return not self.days or str(day) in self.days
@@ -48,7 +53,7 @@ class SourceResult(NamedTuple):
     fetched: int = 0
     shortfalls: Sequence[Shortfall] = ()
     has_failed: bool = False  # it gave no usable reply at all
-    notes: Sequence[str] = ()  # warnings that leave the status as it is
+    notes: Sequence[Shortfall] = ()  # smaller ones, which leave the status as it is
     probe_counts: Sequence[int] = ()  # how many papers each probe of the query's hints finds
     as_of: float | None = None  # when the newest days were fetched, if that was before this scan
     provisional_from: str | None = None  # the first day that may still get papers
@@ -87,8 +92,9 @@ class SourceResult(NamedTuple):
         return any(shortfall.retryable for shortfall in self.shortfalls)
 
     def shortfalls_on(self, day: date) -> list[Shortfall]:
-        """Return the reasons why papers of this day may be missing."""
-        return [shortfall for shortfall in self.shortfalls if shortfall.touches(day)]
+        """Return the reasons to read this day again: its shortfalls, and notes that may pass."""
+        passing_notes = [note for note in self.notes if note.retryable]
+        return [each for each in (*self.shortfalls, *passing_notes) if each.touches(day)]
 
     def is_final_for(self, day: date) -> bool:
         """Say whether the day was read whole, and will get no more papers."""

@@ -95,25 +95,19 @@ def _headline(digest: Digest) -> str:
 
 def _what_is_missing(digest: Digest) -> list[str]:
     """Say in a reader's words which sources fell short, and what happens about it."""
-    given_up = {w.subject for w in digest.warnings if w.kind is WarningKind.GAVE_UP}
-    for_good = []
+    given_up = _sources_with(WarningKind.GAVE_UP, digest)
     for_now = []
     for name, report in digest.sources.items():
         label = label_of(name)
-        if name in given_up:
-            for_good.append(
-                f"{label} has left something out of some older days for a month, "
-                "so the watch will not ask for it again."
-            )
         # The status is that of the source's worst query, so others may have had papers from it.
         if report["status"] == "failed" and not report["matched"]:
             for_now.append(f"{label} could not be searched, so its papers are missing.")
         elif report["status"] != "ok" and name not in given_up:
             for_now.append(f"{label} could not be read in full, so some papers may be missing.")
     if digest.status == "ok":
-        return for_good
+        return _lesser_gaps(digest)
 
-    sentences = for_good + for_now
+    sentences = _lesser_gaps(digest) + for_now
     if digest.error and digest.is_watch:
         listed = "only the papers of earlier runs today" if digest.papers else "nothing"
         sentences.append(f"With most sources down, this run lists {listed}.")
@@ -124,6 +118,26 @@ def _what_is_missing(digest: Digest) -> list[str]:
     elif digest.retryable and not digest.is_watch:
         sentences.append("Searching again later may find them.")
     return sentences
+
+
+def _lesser_gaps(digest: Digest) -> list[str]:
+    """Say which sources may lack papers in a way that the status does not show."""
+    given_up = _sources_with(WarningKind.GAVE_UP, digest)
+    noted = _sources_with(WarningKind.SOURCE_NOTE, digest)
+    sentences = []
+    for name, report in digest.sources.items():
+        if name in given_up:
+            sentences.append(
+                f"{label_of(name)} has left something out of some older days for a month, "
+                "so the watch will not ask for it again."
+            )
+        elif name in noted and report["status"] == "ok":
+            sentences.append(f"The search of {label_of(name)} may lack some papers: see the notes.")
+    return sentences
+
+
+def _sources_with(kind: WarningKind, digest: Digest) -> set[str]:
+    return {warning.subject for warning in digest.warnings if warning.kind is kind}
 
 
 def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:

@@ -117,8 +117,8 @@ def source_notes(results: NamedResults) -> list[ScanWarning]:
     """Return a warning for each thing that a source has to say, beside its shortfalls."""
     warnings = []
     for name, result in results:
-        for note in result.notes:
-            warnings.append(_warning(WarningKind.SOURCE_NOTE, f"source {name}: {note}", name))
+        for cause in dict.fromkeys(note.cause for note in result.notes):
+            warnings.append(_warning(WarningKind.SOURCE_NOTE, f"source {name}: {cause}", name))
     return warnings
 
 

@@ -16,7 +16,7 @@ class Coverage:
     fetched: int = 0
     shortfalls: list[Shortfall] = field(default_factory=list)
     has_failed: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Shortfall] = field(default_factory=list)
     as_of: float | None = None
     provisional_from: str | None = None
 
@@ -45,7 +45,7 @@ class Coverage:
             fetched=self.fetched,
             shortfalls=shortfalls,
             has_failed=self.has_failed,
-            notes=list(dict.fromkeys(self.notes)),
+            notes=list(self.notes),
             probe_counts=hits.probe_counts,
             as_of=self.as_of,
             provisional_from=self.provisional_from,

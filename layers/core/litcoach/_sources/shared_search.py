@@ -225,7 +225,7 @@ class SharedSearch(Generic[Item, Asker]):
             coverage.sent.append(text)
             coverage.expect(listing.total)
             coverage.fetched += count
-            coverage.notes += listing.notes
+            coverage.notes += map(Shortfall.lasting, listing.notes)
             coverage.note_fetch_time(listing.fetched_at)
             if shortfall:
                 coverage.shortfalls.append(shortfall)
@@ -285,4 +285,4 @@ class SharedSearch(Generic[Item, Asker]):
 
 def _too_many(part: SearchPart, cause: str) -> Shortfall:
     advice = "narrow the window or the query"
-    return Shortfall.on(part.days, f"{cause}; {advice}", retryable=False, needs_stand_in=False)
+    return Shortfall.lasting(f"{cause}; {advice}", part.days)

@@ -146,12 +146,13 @@ def _reservations(
 def _made_whole(result: SourceResult, second: SourceResult, told: str) -> SourceResult:
     """Turn the shortfalls that a stand-in has made up for in full into a note."""
     fetch_times = [moment for moment in (result.as_of, second.as_of) if moment]
+    note = Shortfall.lasting(f"{told}, as the first choice failed: {result.cause}")
     return result._replace(
         sent=second.sent,
         expected=second.expected,
         fetched=second.fetched,
         shortfalls=[shortfall for shortfall in result.shortfalls if not shortfall.needs_stand_in],
-        notes=[*result.notes, f"{told}, as the first choice failed: {result.cause}"],
+        notes=[*result.notes, note],
         as_of=min(fetch_times, default=None),
     )
 

@@ -199,7 +199,7 @@ def combined(spans: Sequence[SpanResult]) -> SourceResult:
             fetched=total.fetched + part.fetched,
             shortfalls=[*total.shortfalls, *part.shortfalls],
             has_failed=total.has_failed and (part.has_failed or not span.was_asked),
-            notes=list(dict.fromkeys([*total.notes, *part.notes])),
+            notes=[*total.notes, *part.notes],
             probe_counts=[ours + theirs for ours, theirs in counts],
             provisional_from=total.provisional_from or part.provisional_from,
             requests=total.requests + part.requests,

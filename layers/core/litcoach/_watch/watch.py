@@ -174,12 +174,11 @@ def _since(runs: Sequence[PastRun], state: WatchState) -> str | None:
 def _giving_up(span: SpanResult, days: Sequence[date]) -> ScanWarning:
     """Return the last warning about days that a source has kept leaving short."""
     causes = []
-    for shortfall in span.result.shortfalls:
-        if any(shortfall.touches(day) for day in days):
-            causes.append(shortfall.cause)
+    for day in days:
+        causes += [shortfall.cause for shortfall in span.result.shortfalls_on(day)]
     text = (
         f"source {span.key.source}: gave up on {format_days(days)}, which came short in "
         f"{SHORT_RUNS_TO_GIVE_UP} or more runs over {TIME_TO_GIVE_UP.days} days: "
-        f"{'; '.join(causes)}; to try again, give --reread {days[0]}"
+        f"{'; '.join(dict.fromkeys(causes))}; to try again, give --reread {days[0]}"
     )
     return ScanWarning(WarningKind.GAVE_UP, plain(text), span.key.source)

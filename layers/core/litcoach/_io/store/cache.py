@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 # Raise this when cached values change their meaning, as with a new way to clean, fold or match
 # text. A change to a cached type needs nothing, since each key ends in its type's fingerprint.
-FORMAT = 3
+FORMAT = 4
 HOUR, DAY = 3600, 86_400
 
 _MAX_ENTRY_BYTES = 128 * 2**20

@@ -7,8 +7,10 @@ from itertools import groupby
 
 from litcoach._model.days import at_hour, days_between
 from litcoach._model.errors import UpstreamError
+from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.arxiv import datacite
+from litcoach._sources.arxiv.papers import some_ids
 from litcoach._sources.arxiv.schedule import (
     announced_on,
     is_weekday,
@@ -29,7 +31,6 @@ _EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
 _MAX_WEEKDAYS_OF_HOLIDAY = 10
 _MIN_SHARE_PUT_OFF = 0.25  # of a day's papers. Even with no holiday, moderation holds some 8%
 _FALSE_HOLIDAY = "DataCite lists no paper on a weekday, and its papers did not come later"
-_MAX_CUT_PAPERS_NAMED = 20
 _OUTAGE = "DataCite lists no paper on three weekdays in a row"
 
 
@@ -50,11 +51,13 @@ def read_announcements(
 
     outcomes = _days_before_the_feed(days)
     days_in_feed = [day for day in days if day >= _FIRST_DAY]
-    cut_ids = []
+    maybe_cut: list[Paper] = []
     submission_times = []
     for page, outcome in read_days(datacite.feed(client), days_in_feed, client):
         collector.add(page)
-        cut_ids += [p.id for p in page.papers if p.may_be_cut and p.id and collector.select(p)]
+        maybe_cut += filter(
+            None, [collector.select(p) for p in page.papers if p.may_be_cut and p.id]
+        )
         if doubt_holidays:
             submission_times += [paper.submitted_at for paper in page.papers]
         outcomes[outcome.day] = outcome
@@ -75,8 +78,8 @@ def read_announcements(
     coverage = coverage_of(outcomes.values(), sent)
     # An empty weekend is no sign that the service works.
     coverage.has_failed = bool(coverage.shortfalls) and not coverage.fetched
-    if cut_ids:
-        coverage.notes.append(_note_on_cut_papers(cut_ids))
+    if maybe_cut:
+        coverage.notes.append(_note_on_cut_papers(maybe_cut))
     if unconfirmed and unconfirmed[0] in outcomes:
         coverage.provisional_from = str(unconfirmed[0])
     return coverage
@@ -175,14 +178,13 @@ def _is_due(day: date, client: Client) -> bool:
     return is_weekday(day) and settled_at(day).timestamp() <= client.clock.now()
 
 
-def _note_on_cut_papers(ids: Sequence[str]) -> str:
-    names = ", ".join(sorted(ids)[:_MAX_CUT_PAPERS_NAMED])
-    if len(ids) > _MAX_CUT_PAPERS_NAMED:
-        names += " and more"
-    return (
-        f"the text of {count_noun(len(ids), 'paper')} looks cut short at DataCite and could not be "
-        f"completed, so a match may be missing: {names}"
+def _note_on_cut_papers(papers: Sequence[Paper]) -> Shortfall:
+    cause = (
+        f"DataCite lacks the deposited text of {count_noun(len(papers), 'paper')}, and its own "
+        f"copy may be cut, so a match may be missing: {some_ids(papers)}"
     )
+    days = sorted({paper.date for paper in papers})
+    return Shortfall(cause, retryable=True, days=days, was_answered=True)
 
 
 def _is_empty(outcome: DayOutcome) -> bool:

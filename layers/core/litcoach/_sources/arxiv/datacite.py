@@ -1,33 +1,37 @@
-"""Downloading a day of arXiv's announcements from DataCite, which registers each paper's DOI."""
+"""Asking DataCite, which registers each arXiv paper's DOI on the day that it is announced."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
-from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
+from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv.cut_text import Deposit, doi_of, looks_cut, read_deposits
-from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_page
+from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_list, read_page
 from litcoach._sources.arxiv.schedule import is_weekday
 from litcoach._sources.backoff import PageSize, may_be_too_large
 from litcoach._sources.checks import PROBE_DAY, PROBE_PAGE_SIZE, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
 from litcoach._sources.hits import Candidate
+from litcoach._sources.threads import side_by_side
+
+T = TypeVar("T")
 
 ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 
-PAGE_SIZES = (1000, 250, 50)
-_MAX_PAGES = 60
+PAGE_SIZES = (500, 100, 20)
 FIRST_CURSOR = "1"
+_MAX_BY_NUMBER = 10_000  # Past this many records, the last numbered page silently repeats.
+_MAX_PAGES = 200
+_IN_FLIGHT = 4
 # The index may lack a DOI's `registered`: https://github.com/datacite/datacite/issues/2512
 _DATE_FIELDS = ("registered", "created")
-_PASSES = 2
-_DOIS_A_REQUEST = 100  # which keeps the URL under 4,000 characters
 
 
 def feed(client: Client) -> Feed:
@@ -37,70 +41,77 @@ def feed(client: Client) -> Feed:
 
 def probe(client: Client) -> str:
     """Check that DataCite still answers as expected, and say what it gave."""
-    page = fetch_page(client, PROBE_DAY, FIRST_CURSOR, PROBE_PAGE_SIZE)
+    page = page_by_number(client, PROBE_DAY, 1, PROBE_PAGE_SIZE)
     check_probe(page.papers)
-    if page.total > len(page.papers) and not page.cursor:
-        raise UpstreamError("there is no cursor for the next page")
     return f"{len(page.papers)} of {page.total} papers read"
 
 
+class _DayList:
+    """The papers that a day's pages have brought so far, each once."""
+
+    def __init__(self) -> None:
+        self.total = 0
+        self.papers: dict[tuple[str, str], Paper] = {}  # by identity
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it has fewer papers than DataCite counted."""
+        return len(self.papers) < self.total
+
+    def read(self, pages: Iterable[DoiPage]) -> UpstreamError | None:
+        """Take in some pages, and return the error that ended them early, if any."""
+        try:
+            for page in pages:
+                self.total = max(self.total, page.total)
+                self.papers.update({paper.identity: paper for paper in page.papers})
+        except UpstreamError as error:
+            return error
+        return None
+
+
 def _download(client: Client, day: date) -> Download:
-    """Download one day's papers, and complete those whose text looks cut."""
-    total, listed, fault = _list_day(client, day)
-    papers = []
-    cut = []
-    for paper in listed:
-        if looks_cut(paper):
-            cut.append(paper)
-        else:
-            papers.append(paper)
+    """Download one day's papers.
 
-    deposits, deposits_fault = fetch_deposits(client, cut)
-    papers += [_completed(paper, deposits.get(doi_of(paper))) for paper in cut]
-    # Our own lack of time must not leave the cut texts in the cache for other workers.
-    if isinstance(deposits_fault, OutOfTime):
-        fault = fault or deposits_fault
-
-    is_empty_weekday = not papers and is_weekday(day)
-    may_fill = is_empty_weekday or any(paper.may_be_cut for paper in papers)
-    return Download(total, [Candidate.of(paper) for paper in papers], fault, may_fill)
-
-
-def _list_day(client: Client, day: date) -> tuple[int, list[Paper], UpstreamError | None]:
-    """Return a day's total, its papers, and why they may not be all.
-
-    A day that comes short, or an empty weekday, is read once more.
+    Numbered pages are quick, as they can be asked for at once. If they fall short, the day is read
+    again by cursor, which cannot skip a paper and has no ceiling:
+    https://support.datacite.org/docs/pagination
     """
-    papers: dict[tuple[str, str], Paper] = {}  # by identity
-    total = 0
-    fault: UpstreamError | None = None
-    try:
-        for _ in range(_PASSES):
-            for page in _pages(client, day):
-                total = max(total, page.total)
-                papers.update({paper.identity: paper for paper in page.papers})
-            is_empty_weekday = not papers and is_weekday(day)
-            if len(papers) >= total and not is_empty_weekday:
-                break
-        if len(papers) < total:
-            fault = DoubtfulReply("it listed fewer papers than it counted")
-    except UpstreamError as error:
-        if not papers:
-            raise
-        fault = error
-    return total, list(papers.values()), fault
+    listed = _DayList()
+    fault = listed.read(_pages_by_number(client, day))
+    is_empty_weekday = not listed.papers and is_weekday(day)
+    if fault and may_be_too_large(fault):
+        fault = listed.read(_pages_by_cursor(client, day, PAGE_SIZES[1:]))
+    elif not fault and (listed.is_short or is_empty_weekday):
+        fault = listed.read(_pages_by_cursor(client, day, PAGE_SIZES))
+
+    papers = listed.papers.values()
+    if fault and not papers:
+        raise fault
+    if not fault and listed.is_short:
+        fault = DoubtfulReply("it listed fewer papers than it counted")
+    may_fill = any(paper.may_be_cut for paper in papers) if papers else is_weekday(day)
+    return Download(listed.total, [Candidate.of(paper) for paper in papers], fault, may_fill)
 
 
-def _pages(client: Client, day: date) -> Iterator[DoiPage]:
-    """Yield a day's pages, by cursor.
+def _pages_by_number(client: Client, day: date) -> Iterator[DoiPage]:
+    """Yield a day's first page, and then all the others as they come."""
+    size = PAGE_SIZES[0]
+    first = page_by_number(client, day, 1, size)
+    yield first
+    if first.total <= _MAX_BY_NUMBER:
+        numbers = range(2, math.ceil(first.total / size) + 1)
+        yield from side_by_side(
+            partial(page_by_number, client, day, size=size), numbers, _IN_FLIGHT
+        )
 
-    Numbered pages can shift: https://support.datacite.org/docs/pagination
-    """
-    page_size = PageSize(PAGE_SIZES, may_be_too_large)
+
+def _pages_by_cursor(client: Client, day: date, sizes: Sequence[int]) -> Iterator[DoiPage]:
+    """Yield a day's pages one after another, in the largest of the sizes that works."""
+    page_size = PageSize(sizes, may_be_too_large)
     cursor = FIRST_CURSOR
     count = 0
     for _ in range(_MAX_PAGES):
-        page = page_size.fetch(partial(fetch_page, client, day, cursor))
+        page = page_size.fetch(partial(page_by_cursor, client, day, cursor))
         yield page
         count += len(page.papers)
         has_next_page = page.cursor not in ("", cursor)
@@ -110,54 +121,38 @@ def _pages(client: Client, day: date) -> Iterator[DoiPage]:
     raise UpstreamError(f"over {_MAX_PAGES} pages in a day", retryable=False)
 
 
-def fetch_page(
-    client: Client, day: date, cursor: str, size: int, dated_by: Sequence[str] = _DATE_FIELDS
-) -> DoiPage:
-    """Fetch a page of the DOIs that have the day in any of the fields `dated_by`."""
-    span = f"[{day}T00:00:00Z TO {day}T23:59:59Z]"
-    parameters = {
-        "client-id": "arxiv.content",
-        "query": " OR ".join(f"{field}:{span}" for field in dated_by),
-        "fields[dois]": FIELDS,
-        "disable-facets": "true",
-        "page[size]": size,
-        "page[cursor]": cursor,
-    }
-    return client.fetch(_service(client), f"?{urlencode(parameters)}", partial(read_page, day=day))
+def page_by_number(client: Client, day: date, number: int, size: int) -> DoiPage:
+    """Fetch a page of a day's papers, in the order of their DOIs. The usual order can shift."""
+    return _page(client, day, {"sort": "name", "page[number]": number, "page[size]": size})
 
 
-def fetch_deposits(
-    client: Client, papers: Sequence[Paper]
-) -> tuple[dict[str, Deposit], UpstreamError | None]:
-    """Return the papers' texts as they were deposited, by DOI, and the error that cut it short."""
-    dois = [doi_of(paper) for paper in papers if paper.id]
-    deposits: dict[str, Deposit] = {}
-    for start in range(0, len(dois), _DOIS_A_REQUEST):
-        parameters = {
-            "ids": ",".join(dois[start : start + _DOIS_A_REQUEST]),
-            "detail": "true",
-            "fields[dois]": "doi,xml",
-            "disable-facets": "true",
-            "page[size]": _DOIS_A_REQUEST,
-        }
-        path = f"?{urlencode(parameters, safe='/,')}"
-        try:
-            deposits |= client.fetch(_service(client), path, read_deposits)
-        except UpstreamError as error:
-            return deposits, error
-    return deposits, None
+def page_by_cursor(client: Client, day: date, cursor: str, size: int) -> DoiPage:
+    """Fetch the page of a day's papers that starts at a cursor."""
+    return _page(client, day, {"page[cursor]": cursor, "page[size]": size})
 
 
-def _completed(paper: Paper, deposit: Deposit | None) -> Paper:
-    """Return a paper with its text as deposited, or else marked as perhaps cut."""
-    if deposit is None:
-        return paper._replace(may_be_cut=True)
-    return paper._replace(title=deposit.title, abstract=deposit.abstract or paper.abstract)
+def _page(client: Client, day: date, paging: Mapping[str, object]) -> DoiPage:
+    # Only with `detail` does a list have each record's XML.
+    parameters = {**_registered(day, day), "fields[dois]": FIELDS, "detail": "true", **paging}
+    return _fetch(client, parameters, partial(read_page, day=day))
 
 
-def _service(client: Client) -> Service:
+def count(client: Client, first: date, last: date, dated_by: Sequence[str] = _DATE_FIELDS) -> int:
+    """Fetch how many papers have one of some days in any of the fields `dated_by`."""
+    parameters = {**_registered(first, last, dated_by), "fields[dois]": "doi", "page[size]": 1}
+    return _fetch(client, parameters, read_list).total
+
+
+def _registered(first: date, last: date, dated_by: Sequence[str] = _DATE_FIELDS) -> dict[str, str]:
+    """Return the parameters that select arXiv's DOIs of some days."""
+    span = f"[{first}T00:00:00Z TO {last}T23:59:59Z]"
+    query = " OR ".join(f"{field}:{span}" for field in dated_by)
+    return {"client-id": "arxiv.content", "query": query}
+
+
+def _fetch(client: Client, parameters: Mapping[str, object], read: Callable[[bytes], T]) -> T:
     url = client.url(ADDRESS)
-    return Service(
+    service = Service(
         url,
         limit_key=cache_key("datacite", url),
         accept="application/vnd.api+json, application/json",
@@ -166,6 +161,8 @@ def _service(client: Client) -> Service:
         # Under 500 in any 5 minutes: https://support.datacite.org/docs/rate-limit
         burst=100,
         interval=300 / 390,
-        in_flight=4,
+        in_flight=_IN_FLIGHT,
         retry_stalls=False,  # a smaller page is tried instead
     )
+    query_string = urlencode({**parameters, "disable-facets": "true"}, safe="/,")
+    return client.fetch(service, f"?{query_string}", read)

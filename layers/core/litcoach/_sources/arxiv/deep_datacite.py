@@ -1,48 +1,44 @@
 """DataCite's checks for `litcoach doctor --deep`."""
 
+from collections.abc import Callable
 from datetime import date
 
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv.cut_text import doi_of, looks_cut
-from litcoach._sources.arxiv.datacite import FIRST_CURSOR, PAGE_SIZES, fetch_deposits, fetch_page
+from litcoach._sources.arxiv import datacite
+from litcoach._sources.arxiv.datacite import FIRST_CURSOR, PAGE_SIZES
 from litcoach._sources.arxiv.dois import DoiPage
+from litcoach._sources.arxiv.papers import some_ids
+from litcoach._sources.backoff import may_be_too_large
 from litcoach._sources.checks import check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.deep import (
     DeepCheck,
+    Misgiving,
     NotTried,
     is_far_below,
     no_papers_on,
     settled_weekdays,
 )
-from litcoach._text.plain import count_noun, excerpt
+from litcoach._text.plain import count_noun
 
 _SMALL_PAGE = 5
 _MAX_PAGE_SECONDS = 30
-_MAX_CUT_PAPERS = 50
-_RESULTS = "arXiv's results for recent windows and the watch"
+_RESULTS = "arXiv's results"
 
 
 def deep_checks(client: Client) -> list[DeepCheck]:
-    """Return DataCite's checks."""
+    """Return DataCite's checks. The one that may be slow, and those that need it, come last."""
     checks = _DataciteChecks(client)
+    unnoticed = f"{_RESULTS}, which may lack papers without a warning"
     return [
+        DeepCheck("datacite: sample", checks.take_sample, f"all {_RESULTS}"),
+        DeepCheck("datacite: pages", checks.turn_pages, f"{_RESULTS}, past a day's first page"),
+        DeepCheck("datacite: totals", checks.compare_totals, unnoticed),
+        DeepCheck("datacite: full page", checks.time_full_page, f"{_RESULTS} when time is short"),
         DeepCheck(
-            "datacite: sample", checks.take_sample, f"{_RESULTS}, unless arXiv's search stands in"
-        ),
-        DeepCheck("datacite: cursor", checks.follow_cursor, f"{_RESULTS}, past a day's first page"),
-        DeepCheck(
-            "datacite: totals",
-            checks.compare_totals,
-            f"{_RESULTS}, which may lack papers without a warning",
-        ),
-        DeepCheck(
-            "datacite: full page", checks.time_full_page, f"{_RESULTS}, which may be partial"
-        ),
-        DeepCheck(
-            "datacite: cut record",
-            checks.complete_cut_record,
+            "datacite: deposited text",
+            checks.look_for_deposits,
             'matches in the arXiv texts that DataCite cuts at a "<"',
         ),
     ]
@@ -53,42 +49,64 @@ class _DataciteChecks:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._sample: tuple[date, DoiPage] | None = None
-        self._full_page: list[Paper] = []
+        self._sample: tuple[date, DoiPage] | None = None  # the day, and its largest page so far
 
     def take_sample(self) -> str:
         """Fetch a small page of the newest settled weekday that was not a holiday of arXiv's."""
         days = settled_weekdays(self._client)
         for day in days:
-            page = fetch_page(self._client, day, FIRST_CURSOR, _SMALL_PAGE)
+            page = datacite.page_by_number(self._client, day, 1, 2 * _SMALL_PAGE)
             if page.total:
                 check_probe(page.papers, day)
                 self._sample = day, page
                 return f"{len(page.papers)} of {page.total:,} papers of {day} read"
         raise no_papers_on(days)
 
-    def follow_cursor(self) -> str:
-        """Check that two small pages hold the same papers as one of twice the size."""
-        day, first = self._require_sample()
-        if first.total <= _SMALL_PAGE:
+    def turn_pages(self) -> str:
+        """Check both ways of paging. A scan is whole if either works."""
+        _, sample = self._require_sample()
+        if sample.total <= _SMALL_PAGE:
             raise NotTried("the day has only one small page")
+        faults = []
+        ways: dict[str, Callable[[], None]] = {
+            "by number": self._turn_by_number,
+            "by cursor": self._turn_by_cursor,
+        }
+        for way, turn in ways.items():
+            try:
+                turn()
+            except OutOfTime:
+                raise
+            except UpstreamError as error:
+                faults.append(f"{way}, {error}")
+        if len(faults) == len(ways):
+            raise UpstreamError("; ".join(faults))
+        if faults:
+            raise Misgiving(f"{faults[0]}, though the other way of paging works")
+        return "by number and by cursor, the second page goes on where the first ends"
+
+    def _turn_by_number(self) -> None:
+        day, both = self._require_sample()
+        first = datacite.page_by_number(self._client, day, 1, _SMALL_PAGE)
+        second = datacite.page_by_number(self._client, day, 2, _SMALL_PAGE)
+        _check_halves(first, second, both)
+
+    def _turn_by_cursor(self) -> None:
+        day, _ = self._require_sample()
+        first = datacite.page_by_cursor(self._client, day, FIRST_CURSOR, _SMALL_PAGE)
         if not first.cursor:
             raise UpstreamError("there is no cursor for the next page")
-        second = fetch_page(self._client, day, first.cursor, _SMALL_PAGE)
-        if not second.papers:
-            raise UpstreamError("the cursor led to an empty page")
+        second = datacite.page_by_cursor(self._client, day, first.cursor, _SMALL_PAGE)
+        both = datacite.page_by_cursor(self._client, day, FIRST_CURSOR, 2 * _SMALL_PAGE)
+        _check_halves(first, second, both)
         if first.total > 2 * _SMALL_PAGE and second.cursor in ("", first.cursor):
             raise UpstreamError("the second page has no cursor for the third")
-        both = fetch_page(self._client, day, FIRST_CURSOR, 2 * _SMALL_PAGE)
-        if _ids(first.papers + second.papers) != _ids(both.papers):
-            raise UpstreamError("the cursor skipped or repeated papers")
-        return "the second page goes on where the first ends"
 
     def compare_totals(self) -> str:
         """Count the day's DOIs by each date alone. Scans ask for those with either."""
         day, either = self._require_sample()
-        created = fetch_page(self._client, day, FIRST_CURSOR, _SMALL_PAGE, ["created"]).total
-        registered = fetch_page(self._client, day, FIRST_CURSOR, _SMALL_PAGE, ["registered"]).total
+        created = datacite.count(self._client, day, day, ["created"])
+        registered = datacite.count(self._client, day, day, ["registered"])
         seen = f"{created:,} created, {registered:,} registered, {either.total:,} either"
         if is_far_below(either.total, max(created, registered)):
             raise UpstreamError(f"{seen}: asking for either date loses papers")
@@ -98,49 +116,50 @@ class _DataciteChecks:
         return seen
 
     def time_full_page(self) -> str:
-        """Fetch a page of the size that a scan asks for."""
+        """Fetch a page of the size that a scan asks for. A scan gets past one that is too much."""
         day, _ = self._require_sample()
         size = PAGE_SIZES[0]
         started = self._client.clock.monotonic()
-        page = fetch_page(self._client, day, FIRST_CURSOR, size)
+        try:
+            page = datacite.page_by_number(self._client, day, 1, size)
+        except UpstreamError as error:
+            if may_be_too_large(error):
+                raise Misgiving(f"{error}, so scans ask for smaller pages") from None
+            raise
         seconds = self._client.clock.monotonic() - started
-        self._full_page = page.papers
+        check_probe(page.papers, day)
+        self._sample = day, page
         seen = f"{len(page.papers):,} of {page.total:,} papers came in {seconds:.1f} s"
         if is_far_below(len(page.papers), min(size, page.total)):
-            raise UpstreamError(f"only {seen}, in a page of {size:,}")
-        check_probe(page.papers, day)
+            raise Misgiving(f"only {seen}, in a page of {size:,}, so scans read days twice")
         if seconds > _MAX_PAGE_SECONDS:
-            raise UpstreamError(f"{seen}, which is over {_MAX_PAGE_SECONDS} s")
+            raise Misgiving(f"{seen}, which is over {_MAX_PAGE_SECONDS} s")
         return seen
 
-    def complete_cut_record(self) -> str:
-        """Fetch the texts that look cut as they were deposited, and see whether any is longer."""
-        if not self._full_page:
-            raise NotTried("there is no full page")
-        cut = [paper for paper in self._full_page if paper.id and looks_cut(paper)]
-        cut = cut[:_MAX_CUT_PAPERS]
-        if not cut:
-            raise NotTried("no text of the page looks cut")
-        deposits, fault = fetch_deposits(self._client, cut)
-        if fault:
-            raise fault
-
-        whole = [paper for paper in cut if doi_of(paper) in deposits]
-        whole = [paper for paper in whole if deposits[doi_of(paper)].abstract]
-        looked_cut = f"{count_noun(len(cut), 'text')} that looked cut"
-        if len(whole) < len(cut) / 2:
-            raise UpstreamError(f"of {looked_cut}, {len(whole)} could be read as deposited")
-        for paper in whole:
-            deposit = deposits[doi_of(paper)]
-            gained = len(deposit.title + deposit.abstract) - len(paper.title + paper.abstract)
-            if gained > 0:
-                return f"{excerpt(paper.id)} gained {count_noun(gained, 'character')}"
-        raise NotTried(f"of {looked_cut}, none was longer as deposited")
+    def look_for_deposits(self) -> str:
+        """Check that the papers came with their text as it was deposited."""
+        _, page = self._require_sample()
+        without = [paper for paper in page.papers if paper.may_be_cut]
+        papers = count_noun(len(page.papers), "paper")
+        if not without:
+            return f"each of {papers} has it"
+        seen = f"{len(without)} of {papers} came without it: {some_ids(without)}"
+        if len(without) > len(page.papers) / 2:
+            raise UpstreamError(seen)
+        raise Misgiving(seen)
 
     def _require_sample(self) -> tuple[date, DoiPage]:
         if self._sample is None:
             raise NotTried("there is no sample")
         return self._sample
+
+
+def _check_halves(first: DoiPage, second: DoiPage, both: DoiPage) -> None:
+    """Raise unless two small pages hold the same papers as one of twice the size."""
+    if not second.papers:
+        raise UpstreamError("the second page is empty")
+    if _ids(first.papers + second.papers) != _ids(both.papers):
+        raise UpstreamError("the second page skipped or repeated papers")
 
 
 def _ids(papers: list[Paper]) -> list[str]:

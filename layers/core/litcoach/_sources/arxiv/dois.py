@@ -1,11 +1,22 @@
 """Reading a page of DataCite's DOIs: https://support.datacite.org/docs/api-get-lists"""
 
+import base64
 import re
 from datetime import date
 from typing import NamedTuple
 from urllib.parse import parse_qs
+from xml.etree.ElementTree import Element
 
-from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
+from litcoach._io.parsing import (
+    bounded,
+    check_count,
+    list_at,
+    parse_json,
+    text_at,
+    value_at,
+    whole_number,
+)
+from litcoach._io.xml import parse_xml
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper, find_dois
 from litcoach._sources.arxiv.papers import arxiv_paper, in_utc
@@ -14,8 +25,10 @@ from litcoach._text.plain import identifier, plain, without_entities
 
 FIELDS = (
     "doi,identifiers,titles,creators,descriptions,subjects,dates,version,"
-    "relatedIdentifiers,registered,created"
+    "relatedIdentifiers,registered,created,xml"
 )
+
+_RESOURCE = "{http://datacite.org/schema/kernel-4}resource"
 
 
 class DoiPage(NamedTuple):
@@ -26,17 +39,39 @@ class DoiPage(NamedTuple):
     cursor: str  # of the next page, or "" at the end
 
 
-def read_page(body: bytes, day: date) -> DoiPage:
-    """Parse a page of the DOIs registered on a day. Raise UpstreamError if it is not one."""
+class DoiList(NamedTuple):
+    """A reply of DataCite, whose records have not been read yet."""
+
+    total: int
+    records: list[object]  # each DOI's attributes
+    cursor: str
+
+
+def read_list(body: bytes) -> DoiList:
+    """Parse any list of DOIs. Raise UpstreamError if it is not one."""
     document = parse_json(body)
     total = whole_number(value_at(document, "meta", "total"))
-    records = document.get("data")
-    if total is None or not isinstance(records, list):
+    items = document.get("data")
+    if total is None or not isinstance(items, list):
         raise UpstreamError("an error or an unknown reply in place of the list (HTTP 200)")
-    check_count(records)
-    papers = [_paper(value_at(record, "attributes"), day) for record in records]
+    check_count(items)
+    records = [value_at(item, "attributes") for item in items]
+    return DoiList(total, records, _next_cursor(document))
+
+
+def read_page(body: bytes, day: date) -> DoiPage:
+    """Parse a page of the DOIs registered on a day. Raise UpstreamError if it is not one."""
+    total, records, cursor = read_list(body)
+    papers = [_paper(record, day) for record in records]
     check_page(papers, total, 0, day, day)
-    return DoiPage(total, papers, _next_cursor(document))
+    return DoiPage(total, papers, cursor)
+
+
+def registered_on(record: object) -> str:
+    """Return the UTC day on which a DOI was registered, or "" if it cannot be read."""
+    moment = in_utc(text_at(record, "registered")) or in_utc(text_at(record, "created"))
+    day, _, _ = moment.partition("T")
+    return day
 
 
 def _next_cursor(document: object) -> str:
@@ -56,23 +91,50 @@ def _paper(record: object, day: date) -> Paper:
     comments = _items_with(record, "descriptions", "descriptionType", "Other")
     submissions = _items_with(record, "dates", "dateType", "Submitted")
     submission_times = [text_at(item, "date") for item in submissions]
+    whole_title, whole_abstract = _deposited_text(record)
+    title = whole_title or _first_text(list_at(record, "titles"), "title")
+    abstract = whole_abstract or _first_text(abstracts, "description")
     paper = arxiv_paper(
         _arxiv_number(record),
         version=version,
-        title=_first_text(list_at(record, "titles"), "title"),
-        abstract=_first_text(abstracts, "description"),
+        title=title,
+        abstract=abstract,
         comment=_first_text(comments, "description"),
         names=[_name(creator) for creator in list_at(record, "creators")],
         submitted=min(submission_times, default=""),
         dois=_published_dois(record),
         categories=_categories(record),
     )
-    registered_at = in_utc(text_at(record, "registered")) or in_utc(text_at(record, "created"))
-    registered_on, _, _ = registered_at.partition("T")
     return paper._replace(
-        date=registered_on or str(day),
+        date=registered_on(record) or str(day),
         withdrawn=paper.withdrawn or _is_withdrawn(record, version),
+        may_be_cut=(title, abstract) != (whole_title, whole_abstract),
     )
+
+
+def _deposited_text(record: object) -> tuple[str, str]:
+    """Return the title and the abstract as arXiv sent them, or "" for one that cannot be read.
+
+    DataCite's own copies have been through an HTML sanitiser, which takes a "<" before a letter
+    for a tag. So "$T<T_c$ and $T>T_c$" becomes "$TT_c$", often with no sign of the cut.
+    """
+    encoded = value_at(record, "xml")
+    if not isinstance(encoded, str):
+        return "", ""
+    try:
+        xml = base64.b64decode(encoded)
+        resource = parse_xml(xml, _RESOURCE, record_tag=b"title", id_tag=b"identifier")
+    except (UpstreamError, ValueError):
+        return "", ""
+    title = resource.find("{*}titles/{*}title")
+    abstract = resource.find("{*}descriptions/{*}description[@descriptionType='Abstract']")
+    return _text_of(title), _text_of(abstract)
+
+
+def _text_of(node: Element | None) -> str:
+    if node is None:
+        return ""
+    return plain(bounded(" ".join(node.itertext())))  # Its only inner element is a line break.
 
 
 def _items_with(record: object, list_name: str, key: str, value: str) -> list[object]:

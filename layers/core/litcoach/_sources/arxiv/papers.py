@@ -10,6 +10,7 @@ from litcoach._text.plain import plain
 from litcoach._text.standing import standing
 
 _CATEGORY = re.compile(r"[a-z-]+(?:\.[A-Za-z-]+)?")  # Old feeds mix in codes such as 53C30.
+_MAX_PAPERS_NAMED = 20
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
@@ -73,6 +74,13 @@ def _read_authors(names: Iterable[tuple[str, bool]]) -> tuple[list[Person], list
         if author.name:
             authors.append(author)
     return authors, groups
+
+
+def some_ids(papers: Sequence[Paper]) -> str:
+    """Name the first few of some papers, for a warning."""
+    ids = sorted(paper.id for paper in papers)
+    names = ", ".join(ids[:_MAX_PAPERS_NAMED])
+    return f"{names} and more" if len(ids) > _MAX_PAPERS_NAMED else names
 
 
 def in_utc(text: str) -> str:

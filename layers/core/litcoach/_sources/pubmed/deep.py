@@ -12,7 +12,7 @@ from litcoach._model.request import Options
 from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, NotTried
+from litcoach._sources.deep import DeepCheck, Misgiving, NotTried
 from litcoach._sources.deep_search import SearchChecks, SearchListing, Target
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.dialect import DIALECT
@@ -126,7 +126,7 @@ class _PubmedChecks(SearchChecks):
             raise UpstreamError(f"only {seen}")
         # A batch that lacks a record was asked for again, so its time is not that of one reply.
         if seconds > _MAX_BATCH_SECONDS and not batch.missing:
-            raise UpstreamError(f"{seen}, which is over {_MAX_BATCH_SECONDS} s")
+            raise Misgiving(f"{seen}, which is over {_MAX_BATCH_SECONDS} s")
         return seen
 
     def _read_sample(self, body: bytes) -> list[Article]:

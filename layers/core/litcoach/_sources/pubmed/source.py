@@ -82,8 +82,8 @@ def _search(
             hits = verdicts[query].without_stand_ins(hits, query)
             coverage.shortfalls += verdicts[query].shortfalls
             coverage.notes += verdicts[query].notes
-        coverage.notes += _notes_on_names(query, search.not_found)
-        coverage.notes += _notes_on_scripts(query)
+        for note in (*_notes_on_names(query, search.not_found), *_notes_on_scripts(query)):
+            coverage.notes.append(Shortfall.lasting(note))
         _account_for_records(coverage, pmids_by_query[query], short_batches)
         results.append(coverage.result(hits))
     return results

@@ -29,7 +29,7 @@ class Verdicts:
     def __init__(self) -> None:
         self.pmids_by_list: dict[TermList, set[str]] = {}
         self.shortfalls: list[Shortfall] = []
-        self.notes: list[str] = []
+        self.notes: list[Shortfall] = []
         self._stand_ins: defaultdict[str, list[Term]] = defaultdict(list)  # by a paper's id
 
     def among(self, articles: Mapping[str, Article]) -> dict[Term, set[int]]:
