@@ -111,21 +111,19 @@ def test_stand_in_starts_in_time_when_the_first_hangs(
     assert ids(scan(**ANNOUNCED | {"arxiv_date": dating})) == {paper.id}
 
 
-@pytest.mark.parametrize(
-    ("empty", "today", "status", "is_provisional"),
-    [
-        ((5,), 20, "ok", False),
-        ((4, 5), 20, "ok", False),
-        ((5,), 8, "ok", True),
-        ((4, 5, 8), 20, "partial", False),
-    ],
-)
-def test_empty_weekdays(scan, upstream, clock, empty, today, status, is_provisional):
-    clock.set(f"2026-06-{today:02}T01:00")
-    upstream.add(*(paper for paper in arxiv_filler() if paper.announced.day not in empty))
-    report = scan(**ANNOUNCED)["sources"]["arxiv"]
-    assert report["status"] == status
-    assert ("provisional" in report) == (is_provisional)
+def test_three_empty_weekdays_are_an_outage_though_no_later_day_has_papers(scan, upstream, clock):
+    clock.set("2026-06-08T01:00")
+    upstream.add(*(paper for paper in arxiv_filler() if paper.announced <= date(2026, 6, 2)))
+    response = scan(**ANNOUNCED)
+    assert response["status"] == "partial"
+    assert warned(response, "2026-06-03/2026-06-05", "three or more weekdays")
+
+
+@pytest.mark.parametrize(("now", "is_provisional"), [("05T18:00", True), ("06T00:30", False)])
+def test_day_is_provisional_until_it_ends(scan, upstream, clock, now, is_provisional):
+    clock.set(f"2026-06-{now}")
+    upstream.add(*arxiv_filler())
+    assert warned(scan(**ANNOUNCED | {"window_to": "2026-06-05"}), "provisional") == is_provisional
 
 
 def test_days_before_the_feed_began_come_from_the_search(scan, upstream):

@@ -8,7 +8,7 @@ from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.support import WEEK, ids, ids_of, warned
 
-ARXIV = {**WEEK, "sources": ["arxiv"]}
+ARXIV = {**WEEK, "sources": ["arxiv"], "arxiv_date": "submitted"}
 
 
 def june(day):
@@ -40,7 +40,6 @@ def test_records_are_the_same_by_either_route(scan, clock, papers):
     from_feed = scan(**ARXIV, details=True)
     clock.set("2026-09-01T12:00")
     assert ids(from_feed) == ids_of(papers)
-    assert from_feed["warnings"] == []
     assert from_feed["records"] == scan(**ARXIV, details=True)["records"]
 
 
@@ -93,23 +92,22 @@ def test_search_starts_in_time_when_the_feed_hangs(scan, upstream, clock, papers
 
 
 @pytest.mark.parametrize(
-    ("now", "last_listed", "provisional"),
-    [
-        ("10T12:00", 10, None),
-        ("10T12:00", 9, None),
-        ("10T12:00", 8, "2026-06-05/2026-06-07"),
-        ("09T06:00", 9, "2026-06-05/2026-06-07"),
-        ("08T12:00", 8, "2026-06-05/2026-06-07"),
-    ],
+    ("today", "provisional"),
+    [("06-10", "2026-06-01/2026-06-07"), ("07-03", "2026-06-04/2026-06-07"), ("07-07", None)],
 )
-def test_days_whose_announcement_may_not_be_whole_are_provisional(
-    scan, upstream, clock, now, last_listed, provisional
+def test_days_are_provisional_for_as_long_as_moderation_may_hold_papers(
+    scan, clock, papers, today, provisional
 ):
-    clock.set(f"2026-06-{now}")
-    upstream.add(*(paper for paper in arxiv_filler() if paper.announced <= june(last_listed)))
+    clock.set(f"2026-{today}T12:00")
     response = scan(**ARXIV)
     assert response["status"] == "ok"
-    assert warned(response, "provisional", provisional or "") == bool(provisional)
+    assert warned(response, "provisional", provisional or "", "2026-07-07") == bool(provisional)
+
+
+def test_window_with_no_announcement_yet_asks_for_nothing(scan, upstream, clock):
+    clock.set("2026-06-07T12:00")
+    assert warned(scan(**ARXIV | {"window_from": "2026-06-06"}), "provisional")
+    assert upstream.calls == []
 
 
 def test_weekday_that_the_feed_wrongly_calls_empty_is_taken_from_the_search(scan, upstream, papers):
@@ -117,7 +115,7 @@ def test_weekday_that_the_feed_wrongly_calls_empty_is_taken_from_the_search(scan
     response = scan(**ARXIV)
     assert response["status"] == "ok"
     assert ids(response) == ids_of(papers)
-    assert warned(response, "2026-06-02 not read", "did not come later")
+    assert warned(response, "2026-06-02 has few papers or none", "did not come later")
 
 
 def test_holiday_whose_papers_come_a_day_late_needs_no_search(scan, upstream, papers):

@@ -199,13 +199,13 @@ def inflate_a_total(upstream):
     return "biorxiv", papers, "2026-06-02 1 of 2 rows read"
 
 
-def take_a_long_holiday(upstream):
-    holiday = {day(2), day(3), day(4)}
-    upstream.papers[:] = [paper for paper in upstream.papers if paper.announced not in holiday]
-    return "arxiv", [], "three weekdays in a row"
+def lose_three_days(upstream):
+    for paper in upstream.papers:
+        paper.is_lost = day(2) <= paper.announced <= day(4)
+    return "arxiv", [], "2026-06-02/2026-06-04 has few papers or none"
 
 
-@pytest.mark.parametrize("fault", [leave_out_a_record, inflate_a_total, take_a_long_holiday])
+@pytest.mark.parametrize("fault", [leave_out_a_record, inflate_a_total, lose_three_days])
 def test_day_that_stays_short_is_given_up_after_three_runs_and_thirty_days(watch, upstream, fault):
     source, papers, missing = fault(upstream)
     reports = [watch(today, "--sources", source) for today in (8, 15, 22, 37, 38, 57)]

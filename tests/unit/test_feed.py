@@ -7,7 +7,6 @@ import pytest
 from litcoach._io.store.cache import DAY, HOUR
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv.announcements import judge_empty_weekdays
 from litcoach._sources.feed import DayOutcome, Download, Feed, coverage_of, life_in_cache, read_days
 from litcoach._sources.hits import Candidate
 
@@ -98,24 +97,3 @@ def test_coverage(outcomes, causes, has_failed):
     coverage = coverage_of(outcomes, "sent")
     assert [shortfall.cause for shortfall in coverage.shortfalls] == causes
     assert coverage.has_failed == has_failed
-
-
-@pytest.mark.parametrize(
-    ("week", "outage", "unconfirmed"),
-    [
-        ("#####", [], []),
-        ("#..##", [], []),
-        ("###..", [], [4, 5]),
-        ("#...#", [2, 3, 4], []),
-        ("#..!.", [], [2, 3, 5]),
-    ],
-)
-def test_empty_weekdays(week, outage, unconfirmed):
-    """A day has papers (#), is empty (.) or could not be read (!)."""
-    weekdays = [
-        DayOutcome(date(2026, 6, day), None, int(mark == "#"), "down" if mark == "!" else None)
-        for day, mark in enumerate(week, 1)
-    ]
-    judged_outage, judged_unconfirmed = judge_empty_weekdays(weekdays)
-    assert [day.day for day in judged_outage] == outage
-    assert [day.day for day in judged_unconfirmed] == unconfirmed

@@ -70,14 +70,14 @@ class _CachedDay(NamedTuple):
 
 
 def read_days(
-    feed: Feed, days: Sequence[date], client: Client, *, ahead: float = 0
+    feed: Feed, days: Sequence[date], client: Client, *, ahead: float = 0, since: float = 0
 ) -> Iterator[tuple[CandidatePage, DayOutcome]]:
     """Yield each day's candidates and its outcome, in the order in which the days arrive.
 
     A day that cannot be read is yielded too, with its fault. A cached day that would expire within
-    `ahead` seconds is downloaded again.
+    `ahead` seconds, or that was fetched before the time `since`, is downloaded again.
     """
-    reader = _DayReader(feed, client, ahead)
+    reader = _DayReader(feed, client, ahead, since)
 
     # The cache goes first, so that a service that hangs cannot keep cached days from their turn.
     uncached = []
@@ -149,10 +149,11 @@ def _shortfall_of(outcome: DayOutcome) -> Shortfall:
 class _DayReader:
     """Reads one feed's days, from the cache or else from the service. Threads may share it."""
 
-    def __init__(self, feed: Feed, client: Client, ahead: float) -> None:
+    def __init__(self, feed: Feed, client: Client, ahead: float, since: float) -> None:
         self._feed = feed
         self._client = client
         self._ahead = ahead
+        self._since = since
         self._cache = client.cache(_CachedDay, kept_stale=_KEPT_STALE)
         self._failures = FailureStreak(_FAILED_DAYS_TO_GIVE_UP)
 
@@ -187,10 +188,10 @@ class _DayReader:
         A copy may be a week old. A watch reads a day again for the very papers that came since.
         """
         if not self._client.is_for_watch:
-            return 0
+            return self._since
         now = self._client.clock.now()
         final_from = end_of_late_arrivals(day).timestamp()
-        return final_from if final_from <= now else now - _FILLING_LIFE
+        return max(self._since, final_from if final_from <= now else now - _FILLING_LIFE)
 
     def _key(self, day: date) -> str:
         return cache_key(self._feed.name, *self._feed.urls, day)

@@ -101,7 +101,7 @@ def _read_source(
     all_days: set[date] = set().union(*to_read.values())
     short_days = {day for history in histories.values() for day in history.short_days}
     rounds = rounds_of(sorted(all_days - short_days), last_day)
-    # These stay together. Cut into short rounds, arXiv's long holiday would pass for a short one.
+    # These go last, as they are likely to come short again.
     rounds += _split(sorted(all_days & short_days), repeat(_RECENT.days))
 
     shares_done = [0.0] * len(rounds)

@@ -1,87 +1,52 @@
-"""Reading the feed of arXiv's announcements, and telling a holiday from an outage."""
+"""Reading the feed of arXiv's announcements, and accounting for what it may lack."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
-from itertools import groupby
+from datetime import date, timedelta
 
-from litcoach._model.days import at_hour, days_between
+from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
+from litcoach._model.days import at_hour, days_between, format_days
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.arxiv import datacite
+from litcoach._sources.arxiv.datacite import FIRST_DAY
+from litcoach._sources.arxiv.holidays import MIN_TO_COMPARE, Gap, Weekday, find_gaps, usual_count
 from litcoach._sources.arxiv.papers import some_ids
-from litcoach._sources.arxiv.schedule import (
-    announced_on,
-    is_weekday,
-    last_announced_on,
-    next_weekday,
-)
+from litcoach._sources.arxiv.schedule import MAX_HOLD, announced_on, is_weekday, next_weekday
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.feed import DayOutcome, coverage_of, read_days
 from litcoach._sources.hits import HitCollector
 from litcoach._text.plain import count_noun
 
-_FIRST_DAY = date(2022, 3, 23)  # until then, all the older papers were being registered
 _TOO_EARLY = "DataCite's feed begins on 23 March 2022"
-_MAX_HOLD = timedelta(days=30)  # moderation holds about 1% of papers for longer
-_SETTLED_BY_HOUR = 9  # UTC. Papers are registered from about 02:00 to 04:45
-_EMPTY_WEEKDAYS_IN_AN_OUTAGE = 3  # one or two may be arXiv's holidays
+_DUE_BY_HOUR = 9  # UTC. Nearly all of a day's papers are registered from about 02:00 to 04:45.
 _MAX_WEEKDAYS_OF_HOLIDAY = 10
-_MIN_SHARE_PUT_OFF = 0.25  # of a day's papers. Even with no holiday, moderation holds some 8%
-_FALSE_HOLIDAY = "DataCite lists no paper on a weekday, and its papers did not come later"
-_OUTAGE = "DataCite lists no paper on three weekdays in a row"
+_MIN_WEEKDAYS_TO_COMPARE = 3
+_WEEK = timedelta(days=7)
+_WEEKDAYS_A_WEEK = 5
 
 
-def settled_at(day: date) -> datetime:
-    """Return the moment by which DataCite has all of a day's announcements."""
-    return at_hour(day, _SETTLED_BY_HOUR)
-
-
-def read_announcements(
-    days: Sequence[date], client: Client, collector: HitCollector, *, doubt_holidays: bool = False
-) -> Coverage:
-    """Match the papers that were announced on some days, and return how completely they came.
-
-    With `doubt_holidays`, an empty weekday is a holiday only if its papers come on later days.
-    """
-    if days[-1] < _FIRST_DAY:
+def read_announcements(days: Sequence[date], client: Client, collector: HitCollector) -> Coverage:
+    """Match the papers that were announced on some days, and return how completely they came."""
+    if days[-1] < FIRST_DAY:
         raise UpstreamError(_TOO_EARLY, retryable=False)
-
-    outcomes = _days_before_the_feed(days)
-    days_in_feed = [day for day in days if day >= _FIRST_DAY]
-    maybe_cut: list[Paper] = []
-    submission_times = []
-    for page, outcome in read_days(datacite.feed(client), days_in_feed, client):
-        collector.add(page)
-        maybe_cut += filter(
-            None, [collector.select(p) for p in page.papers if p.may_be_cut and p.id]
-        )
-        if doubt_holidays:
-            submission_times += [paper.submitted_at for paper in page.papers]
-        outcomes[outcome.day] = outcome
-
-    weekdays = _weekdays_to_judge(outcomes, client)
-    outage, unconfirmed = judge_empty_weekdays(weekdays)
-    if doubt_holidays:
-        # The first day's announcement holds only papers that were submitted before it.
-        judged = set(days[1:]) - set(unconfirmed)
-        for day in judged.intersection(false_holidays(weekdays, submission_times)):
-            outcomes[day] = DayOutcome(day, 0, 0, _FALSE_HOLIDAY)
-    for day in outcomes.keys() & outage:
-        # Once papers come again, these days may as well have been a long holiday.
-        has_ended = any(later.count_read for later in weekdays if later.day > day)
-        outcomes[day] = DayOutcome(day, 0, 0, _OUTAGE, was_answered=has_ended)
+    days_in_feed = [day for day in days if day >= FIRST_DAY]
+    reading = _Reading(client, collector)
+    reading.read(days_in_feed)
+    gaps = {day: gap for day, gap in reading.find_gaps().items() if day in days}
 
     sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
-    coverage = coverage_of(outcomes.values(), sent)
+    coverage = coverage_of([reading.outcomes[day] for day in days_in_feed], sent)
+    if days[0] < FIRST_DAY:
+        too_early = [day for day in days if day < FIRST_DAY]
+        coverage.shortfalls.append(Shortfall.on(too_early, _TOO_EARLY, retryable=False))
+    coverage.shortfalls += _shortfalls_of(gaps)
+    coverage.notes += reading.notes()
+    awaited = [str(day) for day, gap in gaps.items() if gap is Gap.AWAITED]
+    coverage.provisional_from = min(awaited, default=None)
     # An empty weekend is no sign that the service works.
     coverage.has_failed = bool(coverage.shortfalls) and not coverage.fetched
-    if maybe_cut:
-        coverage.notes.append(_note_on_cut_papers(maybe_cut))
-    if unconfirmed and unconfirmed[0] in outcomes:
-        coverage.provisional_from = str(unconfirmed[0])
     return coverage
 
 
@@ -90,9 +55,11 @@ def read_submissions(days: Sequence[date], client: Client, collector: HitCollect
 
     The coverage that it returns speaks of those days of submission, not of the feed's days.
     """
-    last_announcement = min(days[-1] + _MAX_HOLD, client.clock.today())
-    feed_days = days_between(days[0], last_announcement)
-    coverage = read_announcements(feed_days, client, collector, doubt_holidays=True)
+    first = announced_on(at_hour(days[0]))
+    last = min(days[-1] + MAX_HOLD, client.clock.today())
+    if first > last:
+        return Coverage()
+    coverage = read_announcements(days_between(first, last), client, collector)
 
     # Moderation may hold a paper, so a lost announcement can have papers of any earlier day.
     # Even a stale copy of one now needs the stand-in, since the search would make it whole.
@@ -101,91 +68,106 @@ def read_submissions(days: Sequence[date], client: Client, collector: HitCollect
         touched = [day for day in days if str(day) <= max(shortfall.days)]
         shortfalls.append(Shortfall.on(touched, shortfall.cause, shortfall.retryable))
     coverage.shortfalls = shortfalls
-
-    # An announcement that is still awaited keeps open the days whose papers it will bring.
-    awaited = coverage.provisional_from
-    if awaited:
-        open_days = [str(day) for day in days if str(last_announced_on(day)) >= awaited]
-        coverage.provisional_from = min(open_days, default=None)
+    coverage.provisional_from = None  # A day of submission is provisional for as long as any hold.
     return coverage
 
 
-def judge_empty_weekdays(weekdays: Sequence[DayOutcome]) -> tuple[list[date], list[date]]:
-    """Return the empty weekdays that are an outage, and those that may still get papers.
+class _Reading:
+    """Matches the feed's days, and keeps what is needed to judge whether they are whole."""
 
-    Any others were arXiv's holidays, since a later day has papers.
-    """
-    outage: list[date] = []
-    unconfirmed: list[date] = []
-    last_with_papers = max((day.day for day in weekdays if day.count_read), default=date.min)
-    for are_empty, group in groupby(weekdays, key=_is_empty):
-        run = [outcome.day for outcome in group]
-        if not are_empty:
-            continue
-        if len(run) >= _EMPTY_WEEKDAYS_IN_AN_OUTAGE:
-            outage += run
-        elif run[-1] > last_with_papers:
-            unconfirmed += run
-    return outage, unconfirmed
+    def __init__(self, client: Client, collector: HitCollector) -> None:
+        self.outcomes: dict[date, DayOutcome] = {}
+        self._client = client
+        self._collector = collector
+        self._weekdays: dict[date, Weekday] = {}  # those that should have papers by now
+        self._maybe_cut: dict[date, list[Paper]] = {}
+        self._notes: list[Shortfall] = []
+
+    def read(self, days: Sequence[date], *, since: float = 0) -> None:
+        """Read and match some days. A copy that was cached before `since` is not used."""
+        feed = datacite.feed(self._client)
+        for page, outcome in read_days(feed, days, self._client, since=since):
+            self._collector.add(page)
+            day = outcome.day
+            self.outcomes[day] = outcome
+            if self._is_due(day):
+                self._weekdays[day] = Weekday.of(day, page.papers, has_fault=bool(outcome.fault))
+            selected = [self._collector.select(p) for p in page.papers if p.may_be_cut and p.id]
+            self._maybe_cut[day] = [paper for paper in selected if paper]
+
+    def find_gaps(self) -> dict[date, Gap]:
+        """Judge the weekdays that have too few papers, reading more where that is needed."""
+        if not self._weekdays:
+            return {}
+        usual = max(usual_count(self._weekdays.values()), self._usual_before_if_needed())
+
+        # DataCite may have mended a day since it was cached. An empty one is never kept for long.
+        thin = [day for day, each in self._weekdays.items() if each.is_thin(usual)]
+        nearly_empty = [day for day in thin if self._weekdays[day].paper_count]
+        self.read(nearly_empty, since=self._client.clock.now() - HOUR)
+
+        # Only a later day can explain the last ones.
+        for _ in range(_MAX_WEEKDAYS_OF_HOLIDAY):
+            last = max(self._weekdays)
+            if not self._weekdays[last].is_thin(usual) or not self._is_due(next_weekday(last)):
+                break
+            self.read([next_weekday(last)])
+
+        weekdays = [self._weekdays[day] for day in sorted(self._weekdays)]
+        return find_gaps(weekdays, max(usual, usual_count(weekdays)))
+
+    def notes(self) -> list[Shortfall]:
+        """Return the lesser reasons why a paper may be missing."""
+        maybe_cut = [paper for papers in self._maybe_cut.values() for paper in papers]
+        if not maybe_cut:
+            return self._notes
+        cause = (
+            f"DataCite lacks the deposited text of {count_noun(len(maybe_cut), 'paper')}, and its "
+            f"own copy may be cut, so a match may be missing: {some_ids(maybe_cut)}"
+        )
+        days = sorted({paper.date for paper in maybe_cut})
+        return [*self._notes, Shortfall(cause, retryable=True, days=days, was_answered=True)]
+
+    def _usual_before_if_needed(self) -> float:
+        """Return the papers a weekday of the week before, unless the days read show the usual."""
+        with_papers = [each for each in self._weekdays.values() if each.paper_count]
+        are_enough = len(with_papers) >= _MIN_WEEKDAYS_TO_COMPARE
+        if not with_papers or (are_enough and usual_count(with_papers) >= MIN_TO_COMPARE):
+            return 0
+        try:
+            return _count_week_before(min(self._weekdays), self._client) / _WEEKDAYS_A_WEEK
+        except UpstreamError as error:
+            cause = f"DataCite did not say how many papers are usual, so it may lack some ({error})"
+            self._notes.append(Shortfall.on(self._weekdays, cause, retryable=True))
+            return 0
+
+    def _is_due(self, day: date) -> bool:
+        """Say whether a day should have papers by now."""
+        return (
+            is_weekday(day) and at_hour(day, _DUE_BY_HOUR).timestamp() <= self._client.clock.now()
+        )
 
 
-def false_holidays(weekdays: Sequence[DayOutcome], submission_times: Sequence[str]) -> list[date]:
-    """Return the empty weekdays whose papers were not put off to a later day, as a holiday's are.
+def _count_week_before(day: date, client: Client) -> int:
+    """Return how many papers were announced in the seven days before a day, or 0 if unknown."""
+    first = day - _WEEK
+    if first < FIRST_DAY:
+        return 0
 
-    `submission_times` are those of all the papers that were read.
-    """
-    empty_days = [outcome.day for outcome in weekdays if _is_empty(outcome)]
-    counts = [outcome.count_read for outcome in weekdays if outcome.count_read]
-    if not empty_days or not counts:
-        return []
-    due_counts: Counter[date] = Counter()
-    for submitted_at in submission_times:
-        if submitted_at:
-            due_counts[announced_on(datetime.fromisoformat(submitted_at))] += 1
-    enough = _MIN_SHARE_PUT_OFF * sum(counts) / len(counts)
-    return [day for day in empty_days if due_counts[day] < enough]
+    def fetch() -> CacheEntry[int]:
+        total = datacite.count(client, first, day - timedelta(days=1))
+        return CacheEntry(total, client.clock.now(), DAY if total else HOUR)
+
+    key = cache_key("arxiv", client.url(datacite.ADDRESS), "week from", first)
+    return client.cache(int).through(key, fetch).value
 
 
-def _days_before_the_feed(days: Sequence[date]) -> dict[date, DayOutcome]:
-    """Return a final failure for each of the days that the feed does not reach back to."""
-    outcomes = {}
-    for day in days:
-        if day < _FIRST_DAY:
-            outcomes[day] = DayOutcome(day, None, 0, _TOO_EARLY, retryable=False, was_answered=True)
-    return outcomes
-
-
-def _weekdays_to_judge(outcomes: Mapping[date, DayOutcome], client: Client) -> list[DayOutcome]:
-    """Return the weekdays that should have papers by now, in order.
-
-    If the last is empty, the days after the window are read too, as only they can explain it.
-    A watch reads on to the end of a long holiday, so that it can close those days.
-    """
-    weekdays = [outcomes[day] for day in sorted(outcomes) if _is_due(day, client)]
-    most = _MAX_WEEKDAYS_OF_HOLIDAY if client.is_for_watch else _EMPTY_WEEKDAYS_IN_AN_OUTAGE - 1
-    for _ in range(most):
-        if not weekdays or not _is_empty(weekdays[-1]):
-            break
-        following = next_weekday(weekdays[-1].day)
-        if not _is_due(following, client):
-            break
-        for _page, outcome in read_days(datacite.feed(client), [following], client):
-            weekdays.append(outcome)
-    return weekdays
-
-
-def _is_due(day: date, client: Client) -> bool:
-    return is_weekday(day) and settled_at(day).timestamp() <= client.clock.now()
-
-
-def _note_on_cut_papers(papers: Sequence[Paper]) -> Shortfall:
-    cause = (
-        f"DataCite lacks the deposited text of {count_noun(len(papers), 'paper')}, and its own "
-        f"copy may be cut, so a match may be missing: {some_ids(papers)}"
-    )
-    days = sorted({paper.date for paper in papers})
-    return Shortfall(cause, retryable=True, days=days, was_answered=True)
-
-
-def _is_empty(outcome: DayOutcome) -> bool:
-    return not outcome.count_read and not outcome.fault
+def _shortfalls_of(gaps: Mapping[date, Gap]) -> list[Shortfall]:
+    """Return a shortfall for each kind of gap. A day that is only awaited is none."""
+    shortfalls = []
+    for kind in (Gap.LOST, Gap.HIDDEN, Gap.OUTAGE):
+        days = [day for day, gap in gaps.items() if gap is kind]
+        if days:
+            cause = f"{format_days(days)} has few papers or none at DataCite, and {kind.value}"
+            shortfalls.append(Shortfall.on(days, cause, True, was_answered=kind is Gap.LOST))
+    return shortfalls

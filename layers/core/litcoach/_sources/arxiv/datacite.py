@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 
+FIRST_DAY = date(2022, 3, 23)  # Until then, all the older papers were being registered.
 PAGE_SIZES = (500, 100, 20)
 FIRST_CURSOR = "1"
 _MAX_BY_NUMBER = 10_000  # Past this many records, the last numbered page silently repeats.

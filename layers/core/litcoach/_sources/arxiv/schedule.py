@@ -7,7 +7,9 @@ for Friday's. In UTC, that is early on the next weekday. Holidays are not known 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from litcoach._model.days import at_hour, days_between
+from litcoach._model.days import days_between
+
+MAX_HOLD = timedelta(days=30)  # Moderation holds about 1% of papers for longer.
 
 _SATURDAY = 5
 _SUNDAY = 6
@@ -43,11 +45,6 @@ def submitted_for(announced: Sequence[date]) -> list[date]:
     """Return the days on which the papers of those announcements were submitted, and a few more."""
     first_announced = max(announced[0], date.min + _MAX_WAIT)  # No date is before `date.min`.
     return days_between(first_announced - _MAX_WAIT, announced[-1])
-
-
-def last_announced_on(submitted: date) -> date:
-    """Return the day on which the last of a day's submissions is announced, unless it is held."""
-    return announced_on(at_hour(submitted, 23))
 
 
 def _is_us_summer(day: date) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 
-from litcoach._model.days import days_between
+from litcoach._model.days import at_hour, days_between
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
@@ -114,9 +114,9 @@ class _Routes:
 
 
 def _settled_at(options: Options, day: date) -> datetime:
-    if options.arxiv_date == "announced":
-        return announcements.settled_at(day)
-    return announcements.settled_at(schedule.last_announced_on(day))
+    if options.arxiv_date == "submitted":
+        return at_hour(day + schedule.MAX_HOLD)
+    return at_hour(day + timedelta(days=1))  # A few papers are registered in the afternoon.
 
 
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
