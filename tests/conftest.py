@@ -14,6 +14,7 @@ from litcoach._scan.scanner import Scanner, as_results
 from litcoach._sources.registry import addresses
 from tests.fake import Upstream
 from tests.handlers import Context, handler
+from tests.support import DAY
 
 settings.register_profile(
     "seeded",
@@ -23,8 +24,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-
-DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
 
 
 class FastClock(Clock):

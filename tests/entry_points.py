@@ -10,9 +10,7 @@ from litcoach._lambda import fanout
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.server import build_server
 from tests.handlers import Context, handler
-from tests.support import DAY_FLAGS
-
-DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
+from tests.support import DAY, DAY_FLAGS
 
 
 def tools_of(scanner):

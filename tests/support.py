@@ -8,7 +8,10 @@ from litcoach._sources.hits import Candidate, CandidatePage
 
 ROOT = Path(__file__).parents[1]
 SOURCES = ("biorxiv", "medrxiv", "pubmed", "arxiv")
-DAY_FLAGS = ("--from", "2026-06-01", "--to", "2026-06-01")
+DATE_FLAGS = ("--from", "2026-06-01", "--to", "2026-06-01")
+# An invented arXiv paper is submitted on the day that the others are posted, and announced later.
+DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01", "arxiv_date": "submitted"}
+DAY_FLAGS = (*DATE_FLAGS, "--arxiv-date", "submitted")
 WEEK = {"window_from": "2026-06-01", "window_to": "2026-06-07"}
 
 

@@ -51,7 +51,7 @@ def watching():
     """Time a watch of the same cached week, against an empty state and a full one."""
     expected = set()
     for query in WATCHLIST:
-        expected |= last_week().expected(query, by_announcement=True)
+        expected |= last_week().expected(query)
     with deployed(last_week(), has_latency=False) as deployment:
         deployment.batch("--arxiv-date", "announced")
         for size in (0, scaled(100_000)):

@@ -33,7 +33,7 @@ def paperscraper():
         printed = subprocess.check_output(command, env=clean_environment())
         seconds, found = json.loads(printed.splitlines()[-1])
 
-        expected = [len(last_week().expected(query)) for query in queries]
+        expected = [len(last_week().expected(query, by_announcement=False)) for query in queries]
         _compare("one query", seconds[0], scan_seconds, found[:1], expected[:1])
         _compare("20 queries", seconds[-1], batch_seconds, found, expected)
         deployment.show_traffic()

@@ -37,7 +37,7 @@ class Literature:
         self.by_query = defaultdict(list)
         self._arxiv_count = 0
 
-    def expected(self, query, *, sources=None, first=MONDAY, by_announcement=False):
+    def expected(self, query, *, sources=None, first=MONDAY, by_announcement=True):
         """Return the ids that a query must find from `first` to the week's Sunday."""
         ids = set()
         for paper in self.by_query[query]:

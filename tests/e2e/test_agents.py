@@ -14,9 +14,7 @@ from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.server import build_server
 from tests.fake import Invented
 from tests.fake.papers import many, one_of_each
-from tests.support import ids_of
-
-DAY = {"window_from": "2026-06-01", "window_to": "2026-06-01"}
+from tests.support import DAY, ids_of
 
 
 @pytest.fixture

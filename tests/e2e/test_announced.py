@@ -126,9 +126,13 @@ def test_day_is_provisional_until_it_ends(scan, upstream, clock, now, is_provisi
     assert warned(scan(**ANNOUNCED | {"window_to": "2026-06-05"}), "provisional") == is_provisional
 
 
-def test_days_before_the_feed_began_come_from_the_search(scan, upstream):
-    paper = upstream.add(Invented("arxiv", day=date(2021, 6, 1)))
+def test_days_before_the_feed_began_are_dated_by_arxivs_schedule(scan, upstream):
+    paper = upstream.add(
+        Invented("arxiv", day=date(2021, 5, 28)), Invented("arxiv", day=date(2021, 6, 7))
+    )
     response = scan(**ANNOUNCED | {"window_from": "2021-06-01", "window_to": "2021-06-07"})
-    assert ids(response) == {paper.id}
-    assert warned(response, "March 2022")
+    assert ids(response) == set()
+    response = scan(**ANNOUNCED | {"window_from": "2021-05-31", "window_to": "2021-06-06"})
+    assert [(r["id"], r["date"]) for r in response["records"]] == [(paper.id, "2021-05-31")]
+    assert (response["status"], response["warnings"]) == ("ok", [])
     assert upstream.calls_to("datacite") == []

@@ -18,7 +18,7 @@ from litcoach._scan.scanner import Scanner, as_results
 from tests.entry_points import DAY, ENTRY_POINTS, execute, stand_in_for_stack, tools_of
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of, warned
+from tests.support import DATE_FLAGS, DAY_FLAGS, ROOT, SOURCES, ids, ids_of, warned
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_agent_may_send_all_as_a_string_of_json(tool, eprints):
 
 def test_watch_given_all_goes_on_from_the_history_of_one_given_none(cli, saved, upstream):
     upstream.add(Invented("pubmed"))
-    watch = ["watch", saved("organoid"), *DAY_FLAGS, "--sources", "pubmed"]
+    watch = ["watch", saved("organoid"), *DATE_FLAGS, "--sources", "pubmed"]
     cli(*watch)
     _, report, _ = cli(*watch, "--categories", "all")
     assert json.loads(report)["queries"][0]["window_from"] is None

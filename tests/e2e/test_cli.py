@@ -74,6 +74,8 @@ def test_scan_flags_become_the_request(cli, upstream, clock):
         "1w",
         "--categories",
         "stat,q-bio",
+        "--arxiv-date",
+        "submitted",
         "--details",
         "--pubmed-date",
         "published",

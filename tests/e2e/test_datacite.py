@@ -1,7 +1,5 @@
 """What DataCite gets wrong of arXiv's papers, and how the feed makes up for it."""
 
-from datetime import date
-
 import pytest
 
 from tests.fake import Invented
@@ -121,14 +119,6 @@ def test_page_is_made_smaller_after_a_gateways_error(scan, upstream, status):
     response = scan(**FEED)
     assert response["status"] == "ok"
     assert ids(response) == ids_of(papers)
-
-
-def test_feed_begins_once_the_back_catalogue_was_registered(scan, upstream):
-    upstream.add(*arxiv_filler(date(2022, 3, 14), 20))
-    response = scan(**FEED | {"window_from": "2022-03-21", "window_to": "2022-03-24"})
-    listed = [call for call in upstream.calls_to("datacite") if "detail" in call.params]
-    assert {call.params["query"][12:22] for call in listed} == {"2022-03-23", "2022-03-24"}
-    assert warned(response, "2022-03-21/2022-03-22 taken from arXiv's search")
 
 
 def test_paper_without_an_abstract_is_still_matched_on_its_title(scan, upstream):

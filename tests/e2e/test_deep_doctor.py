@@ -145,6 +145,8 @@ def test_sound_services_pass_every_check(deep, upstream):
         ("datacite", "none", asking("^created"), ["datacite: totals"], "0 created"),
         ("datacite", "none", asking("^registered[^c]*$"), ["datacite: totals"], "0 registered"),
         ("datacite", with_total(99), asking("^created"), ["datacite: totals"], "loses papers"),
+        ("datacite", "none", asking("2026-05-30"), ["datacite: totals"], "0 in the week"),
+        ("datacite", "short", lambda call: "ids" in call.params, ["datacite: dates"], "only 9 of 10"),
         ("datacite", 403, is_full_page, ["datacite: full page"], "HTTP 403"),
         ("datacite", lambda b: b.replace('"xml"', '"other"'), None, ["datacite: deposited text"], "13 of 13 papers came without it"),
         ("biorxiv-host", lambda b: b.replace('"total": "40"', '"total": "30"'), None, ["biorxiv: hosts' totals"], "40 rows on the first host and 30"),
@@ -165,6 +167,7 @@ def test_broken_assumption_is_noticed(deep, upstream, target, fault, when, faile
     [
         ("datacite", "short", is_second_by_number, ["datacite: pages"], "by number, the second page skipped"),
         ("datacite", edit_json(lambda page: page.update(links={})), is_second_by_cursor, ["datacite: pages"], "no cursor"),
+        ("datacite", lambda b: b.replace("Submitted", "Other"), None, ["datacite: schedule"], "only 0 of 10"),
         ("datacite", 504, is_full_page, ["datacite: full page"], "smaller pages"),
         ("datacite", with_total(900), is_full_page, ["datacite: full page"], "only 13 of 900"),
         ("datacite", lambda b: b.replace('"xml"', '"other"', 1), None, ["datacite: deposited text"], "1 of 13"),

@@ -13,7 +13,7 @@ from litcoach._scan.scanner import Answer
 from litcoach._scan.warnings import each_once, parse_warning
 from tests.fake import Invented
 from tests.handlers import Context, handler
-from tests.support import DAY_FLAGS, SOURCES, WEEK
+from tests.support import DATE_FLAGS, SOURCES, WEEK
 
 QUERIES = ["gut", "bee OR gut", "Newts and frogs", "x[mh]"]
 
@@ -79,7 +79,7 @@ def test_environment_is_read_once(cli, scanner, saved, event, monkeypatch, entry
     if entry_point == "lambda":
         assert handler("scan")(event(), Context(), scanner)["status"] == "ok"
     else:
-        assert cli(entry_point, saved("gut\nbee"), *DAY_FLAGS)[0] == 0
+        assert cli(entry_point, saved("gut\nbee"), *DATE_FLAGS, "--sources", "pubmed")[0] == 0
     assert len(reads) == 1
 
 

@@ -115,16 +115,14 @@ def test_withdrawal_notice_without_the_term_still_gives_the_paper(scan, upstream
     assert warned(response, first.id, "is withdrawn")
 
 
-def test_provisional_goes_by_the_hour_and_by_when_it_was_fetched(scan, upstream, clock):
-    upstream.add(*arxiv_filler())
-
-    def is_provisional_at(time):
-        clock.set(f"2026-06-09T{time}")
+def test_provisional_goes_by_when_the_search_was_made(scan, upstream, clock):
+    def is_provisional_at(moment):
+        clock.set(moment)
         return scan(**WEEK, sources=["arxiv"])["sources"]["arxiv"].get("provisional", False)
 
-    assert list(map(is_provisional_at, ("00:30", "08:40"))) == [True, True]
-    assert warned(scan(**WEEK, sources=["arxiv"]), "on 2026-06-09 at 09:00 UTC or later")
-    assert list(map(is_provisional_at, ("09:20", "09:50"))) == [True, False]
+    assert is_provisional_at("2026-07-06T23:40")
+    assert is_provisional_at("2026-07-07T00:20")
+    assert not is_provisional_at("2026-07-07T00:50")
 
 
 def test_feed_day_cached_while_it_was_filling_stays_provisional(scan, upstream, clock):

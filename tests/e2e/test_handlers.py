@@ -12,9 +12,9 @@ from litcoach._lambda.invocation import logger
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.handlers import Context, handler
-from tests.support import SOURCES, ids, ids_of, warned
+from tests.support import DAY, SOURCES, ids, ids_of, warned
 
-GET = {"query": ["organoid"], "window_from": ["2026-06-01"], "window_to": ["2026-06-01"]}
+GET = {"query": ["organoid"]} | {name: [value] for name, value in DAY.items()}
 
 
 def test_scan_handler_emits_a_metric_for_each_source(upstream, scanner, event, capsys):

@@ -27,7 +27,7 @@ def test_agent_lists_the_tool_and_searches_with_progress(upstream, event):
             return tool, found, *[await client.call_tool(tool.name, r) for r in requests[1:]]
 
     tool, found, as_text, bad = asyncio.run(converse())
-    assert set(tool.input_schema["required"]) == set(event()) - {"arxiv_categories"}
+    assert set(tool.input_schema["required"]) == {"query", "window_from", "window_to"}
     assert "Found" in tool.output_schema["$defs"]
     assert not found.is_error
     assert ids(found.structured_content) == ids_of(papers)

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 import litcoach
 from tests.fake import Invented
+from tests.fake.papers import arxiv_filler
 from tests.support import DAY_FLAGS, WEEK, fail_arxiv
 
 HOSTILE = "Organoid <script>alert(1)</script> [x](javascript:y) *b* `c` &amp; | #"
@@ -24,6 +25,7 @@ def page(cli, upstream, saved):
         Invented("pubmed", title, "We grew NF-κB in gut-organoids.", date(2026, 6, 2), key="91"),
         Invented("biorxiv", title, key="10.1101/1"),
         Invented("medrxiv", f"WITHDRAWN: Organoid {'x' * 150}"),
+        *arxiv_filler(),
     )
     window = ("--from", WEEK["window_from"], "--to", WEEK["window_to"])
     return lambda format, *more: cli(

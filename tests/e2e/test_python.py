@@ -18,7 +18,9 @@ JUNE_1 = {"window_from": date(2026, 6, 1), "window_to": date(2026, 6, 1)}
 def test_keywords_dates_and_progress(upstream, event):
     upstream.add(*(papers := one_of_each()))
     shares = {}
-    response = litcoach.scan(query="organoid", **JUNE_1, progress=shares.__setitem__)
+    response = litcoach.scan(
+        query="organoid", **JUNE_1, arxiv_date="submitted", progress=shares.__setitem__
+    )
     assert ids(response) == ids_of(papers)
     assert shares == {paper.source: 1 for paper in papers}
     assert litcoach.scan(request=event(**JUNE_1))["records"] == response["records"]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
-from tests.support import SOURCES, WEEK, ids, ids_of, warned
+from tests.support import DAY_FLAGS, SOURCES, WEEK, ids, ids_of, warned
 
 SPELLINGS = {
     "Huntington disease": "Huntington's disease", "waste water": "wastewater", "healthcare": "health care",
@@ -154,9 +154,7 @@ def test_no_warning_when_the_query_finds_something_or_the_other_reading_nothing(
 
 
 def test_explain_fetches_nothing_and_shows_what_would_be_sent(cli, scan, upstream):
-    status, out, _ = cli(
-        "explain", "tumor[ti] NOT SET", "--from", "2026-06-01", "--to", "2026-06-01"
-    )
+    status, out, _ = cli("explain", "tumor[ti] NOT SET", *DAY_FLAGS)
     assert status == 0
     assert upstream.calls == []
     assert '"tumor" as a phrase in the title' in out

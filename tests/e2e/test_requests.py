@@ -251,11 +251,7 @@ def test_withdrawn_and_retracted_papers_are_returned_with_a_warning(scan, upstre
 @pytest.mark.parametrize(
     ("today", "filling", "told"),
     [
-        (
-            "2026-06-08",
-            SOURCES,
-            ("arxiv 2026-06-05/2026-06-07", "pubmed 2026-06-06/", "on 2026-06-10"),
-        ),
+        ("2026-06-07", SOURCES, ("arxiv 2026-06-07/", "pubmed 2026-06-05/", "on 2026-06-10")),
         ("2026-06-09", SOURCES[:3], ("biorxiv 2026-06-07/2026-06-07", "on 2026-06-10")),
         ("2026-06-10", (), ()),
     ],
@@ -263,7 +259,7 @@ def test_withdrawn_and_retracted_papers_are_returned_with_a_warning(scan, upstre
 def test_days_still_filling_are_provisional(scan, upstream, clock, today, filling, told):
     clock.set(f"{today}T10:00")
     upstream.add(*one_of_each(), *arxiv_filler())
-    response = scan(**WEEK)
+    response = scan(**WEEK, arxiv_date="announced")
     assert response["status"] == "ok"
     reports = response["sources"]
     provisional = tuple(name for name in reports if reports[name].get("provisional"))

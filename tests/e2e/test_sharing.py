@@ -49,8 +49,10 @@ def test_another_query_reuses_the_preprints_only(scan, upstream):
         ("06-03", 0.5, False),
         ("06-03", 2, True),
         ("06-03", 100, True),
-        ("06-04", 100, False),
-        ("06-04", 169, True),
+        ("06-04", 23, False),
+        ("06-04", 25, True),
+        ("06-11", 100, False),
+        ("06-11", 169, True),
     ],
 )
 def test_a_days_life_depends_on_its_age_when_fetched(

@@ -9,7 +9,7 @@ import pytest
 from litcoach import __version__
 from tests.e2e.watching import changes, day
 from tests.fake import Invented
-from tests.support import DAY_FLAGS, warned
+from tests.support import DATE_FLAGS, warned
 
 BIORXIV = ("--sources", "biorxiv")
 
@@ -90,7 +90,7 @@ def test_each_output_takes_the_format_of_its_suffix(watch, upstream, tmp_path, c
     starts = {"a.HTML": "<!doctype", "a.md": "# ", "a.atom": "<?xml", "a.ris": "TY", "a.bib": "@",
               "a.csv": '\ufeff"quer', "a.jsonl": '{"', "a.json": "{\n", "a.dat": "{\n"}  # fmt: skip
     flags = [flag for name in starts for flag in ("--output", tmp_path / name)]
-    watch(8, *BIORXIV, *DAY_FLAGS, *flags, "--bom", command=command)
+    watch(8, *BIORXIV, *DATE_FLAGS, *flags, "--bom", command=command)
     for name, start in starts.items():
         assert (tmp_path / name).read_text().startswith(start), name
     assert '"details"' not in (tmp_path / "a.json").read_text()
@@ -113,7 +113,7 @@ def test_one_output_that_fails_keeps_the_papers_for_the_next_run(watch, papers, 
 @pytest.mark.parametrize("format", ["html", "markdown", "atom"])
 def test_pages_list_a_match_that_has_no_abstract(watch, upstream, command, format):
     upstream.add(Invented("pubmed", "Gut: an editorial", ""))
-    page = watch(8, "--sources", "pubmed", *DAY_FLAGS, "--format", format, command=command)
+    page = watch(8, "--sources", "pubmed", *DATE_FLAGS, "--format", format, command=command)
     assert "an editorial" in page
     assert "No abstract" in page
     assert "dropped record" not in page

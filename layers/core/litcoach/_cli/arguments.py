@@ -197,11 +197,7 @@ def _add_window_flags(parser: ArgumentParser) -> None:
     add("--to", dest="window_to", metavar="DATE", help="last day, inclusive")
     add("--last", type=_day_count, metavar="SPAN", help="such as 7d or 2w, ending yesterday (UTC)")
     add("--pubmed-date", choices=get_args(PubmedDate), help="what it selects on (default: added)")
-    add(
-        "--arxiv-date",
-        choices=get_args(ArxivDate),
-        help="likewise (default: submitted); announced misses no paper between windows",
-    )
+    add("--arxiv-date", choices=get_args(ArxivDate), help="likewise (default: announced)")
 
 
 def _add_scope_flags(parser: ArgumentParser) -> None:

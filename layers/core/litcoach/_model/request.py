@@ -68,7 +68,7 @@ _QueryText = Annotated[
 _Seconds = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
 DedupeMode = Literal["standard", "thorough"]
 PubmedDate = Literal["added", "published"]
-ArxivDate = Literal["submitted", "announced"]
+ArxivDate = Literal["announced", "submitted"]
 
 
 class Options(BaseModel):
@@ -92,13 +92,13 @@ class Options(BaseModel):
     )
     pubmed_date: PubmedDate = Field(
         default="added",
-        description="Which PubMed date the window selects on. Use added for recurring scans, "
-        "as PubMed indexes many papers late.",
+        description="Which PubMed date the window selects on. A recent window by published "
+        "lacks the many papers that PubMed adds late.",
     )
     arxiv_date: ArxivDate = Field(
-        default="submitted",
-        description="Which arXiv date the window selects on. Use announced for recurring scans, "
-        "as moderation holds some papers for weeks.",
+        default="announced",
+        description="Which arXiv date the window selects on. A recent window by submitted lacks "
+        "the papers that are not public yet.",
     )
     sources: _SourceNames | None = Field(
         default=None, description="The sources to search. Leave it out for all of them."

@@ -59,7 +59,7 @@ class SourceResult(NamedTuple):
     provisional_from: str | None = None  # the first day that may still get papers
 
     # A source leaves these to the scan.
-    settled_at: str | None = None  # when the whole window will have all its papers
+    settled_on: str | None = None  # the day from which the whole window has all its papers
     requests: int = 0
     cache_hits: int = 0
     seconds: float = 0.0

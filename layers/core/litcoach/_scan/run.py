@@ -104,7 +104,7 @@ def _complete_result(
     return result._replace(
         papers=papers,
         provisional_from=_first_provisional_day(result, task, days, now),
-        settled_at=settled_at.isoformat() if settled_at.timestamp() > now else None,
+        settled_on=str(settled_at.date()) if settled_at.timestamp() > now else None,
     )
 
 

@@ -72,23 +72,13 @@ def provisional_for_scan(results: NamedResults, last_day: date) -> list[ScanWarn
     if not filling:
         return []
     spans = [f"{name} {result.provisional_from}/{last_day}" for name, result in filling.items()]
-    settled_at = max(result.settled_at or "" for result in filling.values())
+    settled_on = max(result.settled_on or "" for result in filling.values())
+    when = f"on {settled_on} or later" if settled_on else "later"
     text = (
         f"provisional: papers are still arriving for {', '.join(spans)}; "
-        f"scan these days again {_when(settled_at)}"
+        f"scan these days again {when}"
     )
     return [_warning(WarningKind.PROVISIONAL, text)]
-
-
-def _when(settled_at: str) -> str:
-    """Word an ISO time as "on 2026-06-03 at 06:00 UTC or later". It may be blank."""
-    if not settled_at:
-        return "later"
-    day, _, time = settled_at.partition("T")
-    hour, minute = time.split(":")[:2]
-    if hour == "00":
-        return f"on {day} or later"
-    return f"on {day} at {hour}:{minute} UTC or later"
 
 
 def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:

@@ -7,7 +7,7 @@ the deadline. Listings are read from the smallest to the largest.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Generic, NamedTuple, TypeVar
 
@@ -66,10 +66,12 @@ def search_and_match(
     days: Sequence[date],
     collector: HitCollector,
     deadline: Deadline,
+    before_matching: Callable[[list[Candidate]], None] = lambda _page: None,
 ) -> list[SourceResult]:
     """Run one search for all the queries, match its pages, and return a result for each query."""
     shared = SharedSearch(search, clauses, days, deadline)
     for candidates, queries in shared.pages():
+        before_matching(candidates)
         collector.add(CandidatePage.of(candidates), queries)
     return [shared.coverage[query].result(collector.hits_of(query)) for query in clauses]
 

@@ -34,7 +34,7 @@ class Source:
     kind: PaperKind
     addresses: tuple[Address, ...]
     find: Find
-    # The moment from which a day of the window holds all that it is going to.
+    # The midnight from which a day of the window holds all that it is going to.
     settled_at: Callable[[Options, date], datetime]
     # For `litcoach explain`: what each of its services would be sent.
     explain: Callable[[Query, Options], Mapping[str, str]] = matched_locally

@@ -119,8 +119,10 @@ def _with_papers_of(
             papers.append(paper)
     pairs = zip_longest(result.probe_counts, second.probe_counts, fillvalue=0)
     probe_counts = [max(counts) for counts in pairs]
+    provisional_days = filter(None, (result.provisional_from, second.provisional_from))
     return result._replace(
         papers=papers,
+        provisional_from=min(provisional_days, default=None),
         has_failed=False,
         notes=[*result.notes, *second.notes],
         probe_counts=probe_counts,

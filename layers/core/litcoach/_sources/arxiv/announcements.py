@@ -32,17 +32,17 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
     if days[-1] < FIRST_DAY:
         raise UpstreamError(_TOO_EARLY, retryable=False)
     days_in_feed = [day for day in days if day >= FIRST_DAY]
-    reading = _Reading(client, collector)
-    reading.read(days_in_feed)
-    gaps = {day: gap for day, gap in reading.find_gaps().items() if day in days}
+    reader = _FeedReader(client, collector)
+    reader.read(days_in_feed)
+    gaps = {day: gap for day, gap in reader.find_gaps().items() if day in days}
 
     sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
-    coverage = coverage_of([reading.outcomes[day] for day in days_in_feed], sent)
+    coverage = coverage_of([reader.outcomes[day] for day in days_in_feed], sent)
     if days[0] < FIRST_DAY:
         too_early = [day for day in days if day < FIRST_DAY]
         coverage.shortfalls.append(Shortfall.on(too_early, _TOO_EARLY, retryable=False))
     coverage.shortfalls += _shortfalls_of(gaps)
-    coverage.notes += reading.notes()
+    coverage.notes += reader.notes()
     awaited = [str(day) for day, gap in gaps.items() if gap is Gap.AWAITED]
     coverage.provisional_from = min(awaited, default=None)
     # An empty weekend is no sign that the service works.
@@ -72,7 +72,7 @@ def read_submissions(days: Sequence[date], client: Client, collector: HitCollect
     return coverage
 
 
-class _Reading:
+class _FeedReader:
     """Matches the feed's days, and keeps what is needed to judge whether they are whole."""
 
     def __init__(self, client: Client, collector: HitCollector) -> None:

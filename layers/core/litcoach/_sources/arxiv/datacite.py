@@ -7,12 +7,13 @@ from functools import partial
 from typing import TypeVar
 from urllib.parse import urlencode
 
+from litcoach._io.parsing import text_at
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_list, read_page
+from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_list, read_page, registered_on
 from litcoach._sources.arxiv.schedule import is_weekday
 from litcoach._sources.backoff import PageSize, may_be_too_large
 from litcoach._sources.checks import PROBE_DAY, PROBE_PAGE_SIZE, check_probe
@@ -28,9 +29,11 @@ ADDRESS = Address("datacite", "https://api.datacite.org/dois")
 FIRST_DAY = date(2022, 3, 23)  # Until then, all the older papers were being registered.
 PAGE_SIZES = (500, 100, 20)
 FIRST_CURSOR = "1"
+MAX_IDS = 100  # which keeps the URL under 4,000 characters
+IN_FLIGHT = 4
 _MAX_BY_NUMBER = 10_000  # Past this many records, the last numbered page silently repeats.
 _MAX_PAGES = 200
-_IN_FLIGHT = 4
+_MIN_IDS_TO_DOUBT = 20
 # The index may lack a DOI's `registered`: https://github.com/datacite/datacite/issues/2512
 _DATE_FIELDS = ("registered", "created")
 
@@ -101,9 +104,7 @@ def _pages_by_number(client: Client, day: date) -> Iterator[DoiPage]:
     yield first
     if first.total <= _MAX_BY_NUMBER:
         numbers = range(2, math.ceil(first.total / size) + 1)
-        yield from side_by_side(
-            partial(page_by_number, client, day, size=size), numbers, _IN_FLIGHT
-        )
+        yield from side_by_side(partial(page_by_number, client, day, size=size), numbers, IN_FLIGHT)
 
 
 def _pages_by_cursor(client: Client, day: date, sizes: Sequence[int]) -> Iterator[DoiPage]:
@@ -144,6 +145,34 @@ def count(client: Client, first: date, last: date, dated_by: Sequence[str] = _DA
     return _fetch(client, parameters, read_list).total
 
 
+def days_of_registration(client: Client, papers: Sequence[Paper]) -> dict[str, str]:
+    """Fetch the day on which each of up to `MAX_IDS` papers was registered, by the paper's id.
+
+    A paper that DataCite does not have is left out.
+    """
+    ids_by_doi = {_doi_of(paper): paper.id for paper in papers}
+
+    def read(body: bytes) -> dict[str, str]:
+        days = {}
+        for record in read_list(body).records:
+            doi = text_at(record, "doi").lower()
+            if doi not in ids_by_doi:
+                raise DoubtfulReply("it sent other records than those asked for")
+            days[ids_by_doi[doi]] = registered_on(record)
+        if not any(days.values()) and len(papers) >= _MIN_IDS_TO_DOUBT:
+            raise DoubtfulReply(f"it knows none of {len(papers)} papers")
+        return {paper_id: day for paper_id, day in days.items() if day}
+
+    fields = "doi,registered,created"
+    parameters = {"ids": ",".join(ids_by_doi), "fields[dois]": fields, "page[size]": MAX_IDS}
+    return _fetch(client, parameters, read)
+
+
+def _doi_of(paper: Paper) -> str:
+    """Return the DOI under which DataCite files a paper, even one that shows a journal's."""
+    return f"10.48550/arxiv.{paper.id.removeprefix('arxiv:')}".lower()
+
+
 def _registered(first: date, last: date, dated_by: Sequence[str] = _DATE_FIELDS) -> dict[str, str]:
     """Return the parameters that select arXiv's DOIs of some days."""
     span = f"[{first}T00:00:00Z TO {last}T23:59:59Z]"
@@ -162,7 +191,7 @@ def _fetch(client: Client, parameters: Mapping[str, object], read: Callable[[byt
         # Under 500 in any 5 minutes: https://support.datacite.org/docs/rate-limit
         burst=100,
         interval=300 / 390,
-        in_flight=_IN_FLIGHT,
+        in_flight=IN_FLIGHT,
         retry_stalls=False,  # a smaller page is tried instead
     )
     query_string = urlencode({**parameters, "disable-facets": "true"}, safe="/,")

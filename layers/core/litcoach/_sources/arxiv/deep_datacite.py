@@ -1,7 +1,7 @@
 """DataCite's checks for `litcoach doctor --deep`."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timedelta
 
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
@@ -9,6 +9,7 @@ from litcoach._sources.arxiv import datacite
 from litcoach._sources.arxiv.datacite import FIRST_CURSOR, PAGE_SIZES
 from litcoach._sources.arxiv.dois import DoiPage
 from litcoach._sources.arxiv.papers import some_ids
+from litcoach._sources.arxiv.schedule import scheduled_day
 from litcoach._sources.backoff import may_be_too_large
 from litcoach._sources.checks import check_probe
 from litcoach._sources.client import Client
@@ -35,6 +36,13 @@ def deep_checks(client: Client) -> list[DeepCheck]:
         DeepCheck("datacite: sample", checks.take_sample, f"all {_RESULTS}"),
         DeepCheck("datacite: pages", checks.turn_pages, f"{_RESULTS}, past a day's first page"),
         DeepCheck("datacite: totals", checks.compare_totals, unnoticed),
+        DeepCheck("datacite: dates", checks.look_up_days, f"{_RESULTS} for over 31 days"),
+        DeepCheck(
+            "datacite: schedule",
+            checks.compare_with_schedule,
+            f"{_RESULTS} after a holiday, which may be called partial",
+            is_minor=True,
+        ),
         DeepCheck("datacite: full page", checks.time_full_page, f"{_RESULTS} when time is short"),
         DeepCheck(
             "datacite: deposited text",
@@ -113,6 +121,28 @@ class _DataciteChecks:
         # Some DOIs are known to lack `registered`, and scans count on `created` to list those.
         if is_far_below(created, either.total) or registered < either.total / 2:
             raise UpstreamError(f"{seen}: the two dates no longer agree")
+        week = datacite.count(self._client, day - timedelta(days=6), day)
+        if is_far_below(week, either.total):
+            raise UpstreamError(f"{seen}, but {week:,} in the week that ends on that day")
+        return seen
+
+    def look_up_days(self) -> str:
+        """Ask for the sample's papers by their ids, as a long window does to date its hits."""
+        _, sample = self._require_sample()
+        days = datacite.days_of_registration(self._client, sample.papers)
+        right = [paper for paper in sample.papers if days.get(paper.id) == paper.date]
+        seen = f"{len(right)} of {len(sample.papers)} papers have the same day by their ids"
+        if len(right) < len(sample.papers):
+            raise UpstreamError(f"only {seen}")
+        return seen
+
+    def compare_with_schedule(self) -> str:
+        """Check that papers say when they were submitted, by which a holiday's are known."""
+        day, sample = self._require_sample()
+        in_time = [paper for paper in sample.papers if "" < scheduled_day(paper) <= str(day)]
+        seen = f"{len(in_time)} of {len(sample.papers)} papers were submitted in time for the day"
+        if len(in_time) < len(sample.papers) / 2:
+            raise UpstreamError(f"only {seen}")
         return seen
 
     def time_full_page(self) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 from litcoach._model.days import days_between
+from litcoach._model.paper import Paper
 
 MAX_HOLD = timedelta(days=30)  # Moderation holds about 1% of papers for longer.
 
@@ -41,10 +42,17 @@ def announced_on(submitted: datetime) -> date:
     return next_weekday(cut_off_day)
 
 
-def submitted_for(announced: Sequence[date]) -> list[date]:
-    """Return the days on which the papers of those announcements were submitted, and a few more."""
-    first_announced = max(announced[0], date.min + _MAX_WAIT)  # No date is before `date.min`.
-    return days_between(first_announced - _MAX_WAIT, announced[-1])
+def scheduled_day(paper: Paper) -> str:
+    """Return the day of a paper's announcement if it was not held, or "" if that is not known."""
+    if not paper.submitted_at:
+        return ""
+    return str(announced_on(datetime.fromisoformat(paper.submitted_at)))
+
+
+def submitted_for(announced: Sequence[date], wait: timedelta = _MAX_WAIT) -> list[date]:
+    """Return the days of submission whose papers are in those announcements after up to `wait`."""
+    first_announced = max(announced[0], date.min + wait)  # No date is before `date.min`.
+    return days_between(first_announced - wait, announced[-1])
 
 
 def _is_us_summer(day: date) -> bool:
