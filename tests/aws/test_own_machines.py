@@ -51,7 +51,8 @@ def test_definition_is_valid(stack, definition):
 def test_bad_query_in_a_map_costs_only_itself(execute, stack, services):
     services.add(*(papers := one_of_each()))
     found, bad, no_text = execute(MAP, DAY | {"queries": ["organoid", "(gut", 7]})
-    assert set(found) == {"status", "result_s3"}
+    assert set(found) == {"status", "result_s3", "next_window_from"}
+    assert [each["next_window_from"] for each in (found, bad)] == ["2026-06-02", "2026-06-01"]
     assert ids(stack.whole(found)) == ids_of(papers)
     assert bad["error"]["code"] == "invalid_request"
     assert no_text["error"]["fields"] == ["query"]

@@ -67,6 +67,7 @@ def test_response_over_six_megabytes_spills_whole(stack, services, event):
     assert set(pointer) == {
         "status",
         "retryable",
+        "next_window_from",
         "record_count",
         "warning_count",
         "result_s3",

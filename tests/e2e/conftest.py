@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from litcoach._io.aws import clients
 from tests.e2e.watching import day
+from tests.fake.aws import FakeAws
 from tests.fake.inboxes import Webhook, mail_server
 from tests.fake.papers import arxiv_filler
 
@@ -44,3 +46,15 @@ def mailbox():
 def hook():
     with Webhook() as hook:
         yield hook
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """A fake S3 for large responses. The store stays SQLite."""
+    with FakeAws() as aws:
+        for name, value in aws.env.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.delenv("LITCOACH_TABLE")
+        monkeypatch.setattr(clients, "_clients", {})
+        yield aws
+        clients.drop_sockets()

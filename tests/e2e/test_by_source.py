@@ -4,23 +4,11 @@ import json
 
 import pytest
 
-from litcoach._io.aws import clients
 from tests.fake import Invented
-from tests.fake.aws import BUCKET, FakeAws
+from tests.fake.aws import BUCKET
 from tests.fake.papers import one_of_each
 from tests.handlers import Context, handler
 from tests.support import SOURCES, ids, warned
-
-
-@pytest.fixture
-def aws(monkeypatch):
-    with FakeAws() as aws:
-        for name, value in aws.env.items():
-            monkeypatch.setenv(name, value)
-        monkeypatch.delenv("LITCOACH_TABLE")  # The bucket is only for results here.
-        monkeypatch.setattr(clients, "_clients", {})
-        yield aws
-        clients.drop_sockets()
 
 
 @pytest.fixture
@@ -115,7 +103,7 @@ def test_best_of_a_sources_responses_is_kept(
     assert merged["records"] == good["records"]
 
 
-@pytest.mark.usefixtures("papers", "aws")
+@pytest.mark.usefixtures("papers", "bucket")
 def test_pointers_and_payloads_are_followed(call, by_source, merge, event):
     pointers = by_source(event(max_inline_bytes=0))
     responses = [{"Payload": pointers[0]}, {"result_s3": pointers[1]["result_s3"]}, *pointers[2:]]
@@ -127,7 +115,7 @@ def test_merge_gives_the_text_format(call, by_source, merge, event):
     assert merge(event(format="text"), by_source(event())) == call("scan", event(format="text"))
 
 
-@pytest.mark.usefixtures("papers", "aws")
+@pytest.mark.usefixtures("papers", "bucket")
 @pytest.mark.parametrize(
     ("stand_ins", "cause"),
     [
@@ -146,7 +134,7 @@ def test_source_without_a_response_has_failed(by_source, merge, event, stand_ins
     assert ids(merged)
 
 
-@pytest.mark.usefixtures("papers", "aws")
+@pytest.mark.usefixtures("papers", "bucket")
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
@@ -190,7 +178,7 @@ def test_malformed_event_is_told_the_form(call, given, fields):
     assert '{"request": …, "responses": […]}' in error["message"]
 
 
-@pytest.mark.usefixtures("aws")
+@pytest.mark.usefixtures("bucket")
 def test_pointer_has_the_errors_code(call, upstream, event):
     upstream.fail("pubmed", 503)
     pointer = call("scan", event(sources=["pubmed"], max_inline_bytes=0))
@@ -198,7 +186,7 @@ def test_pointer_has_the_errors_code(call, upstream, event):
     assert pointer["retryable"]
 
 
-@pytest.mark.usefixtures("aws")
+@pytest.mark.usefixtures("bucket")
 @pytest.mark.parametrize(
     ("label", "has_url"), [("run-7", True), ("arn:aws:states:eu-west-1:1:execution:a:b", False)]
 )
@@ -207,8 +195,8 @@ def test_state_machine_gets_no_url(call, event, label, has_url):
     assert ("result_url" in pointer) == has_url
 
 
-def test_bad_request_keeps_to_max_inline_bytes(call, aws, event):
+def test_bad_request_keeps_to_max_inline_bytes(call, bucket, event):
     pointer = call("scan", event("(gut", max_inline_bytes=0))
-    whole = json.loads(aws.objects[pointer["result_s3"].removeprefix(f"s3://{BUCKET}/")])
+    whole = json.loads(bucket.objects[pointer["result_s3"].removeprefix(f"s3://{BUCKET}/")])
     assert pointer["error"] == whole["error"]
     assert not pointer["retryable"]

@@ -78,7 +78,9 @@ def test_undelivered_response_is_retryable_if_s3_may_recover(
 def test_state_machines_own_error_is_a_whole_response():
     machine = json.loads((ROOT / "functions/fanout.asl.json").read_text())
     crashed = machine["States"]["Each query"]["ItemProcessor"]["States"]["Merge crashed"]
-    jsonschema.validate(crashed["Parameters"]["response"], response_schema())
+    response = crashed["Parameters"]["response"]
+    filled_in = {key.removesuffix(".$"): value for key, value in response.items()}
+    jsonschema.validate(filled_in, response_schema())
 
 
 def test_find_papers_is_retryable_if_any_of_its_queries_is(tool, monkeypatch):

@@ -162,6 +162,11 @@ def test_fan_out(run, recent_papers, language, index):
     assert len(re.findall(r"\bok\b|exited with 0", output)) == 2
 
 
+def test_scan_that_recurs(run, recent_papers):
+    [script] = examples("docs/weekly.md", "python")
+    assert run("python", script) == f"ok ['{recent_papers[0].id}']\n"
+
+
 def prose_of(path):
     """Return a page without its code blocks, where a # starts a comment and not a heading."""
     return re.sub(r"```.*?```", "", path.read_text("utf-8"), flags=re.DOTALL)

@@ -61,7 +61,7 @@ from tests.support import SOURCES, WEEK, ids, ids_of, warned
 )
 def test_bad_field_is_named_and_nothing_is_fetched(upstream, event, field, value, told):
     response = litcoach.scan(event() | {field: value})
-    assert set(response) - {"suggestions"} == {"status", "error", "retryable"}
+    assert set(response) - {"suggestions"} == {"status", "error", "retryable", "next_window_from"}
     assert response["retryable"] is False
     assert response["error"]["code"] == "invalid_request"
     assert response["error"]["fields"] == [field]

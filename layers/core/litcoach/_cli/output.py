@@ -62,7 +62,7 @@ def refuse_to_overwrite(flags: Namespace, path: Path | str, name: str) -> None:
 
 
 @contextmanager
-def errors_as_json(outputs: Sequence["Output"] = ()) -> Iterator[None]:
+def errors_as_json(outputs: Sequence["Output"] = (), request: object = None) -> Iterator[None]:
     """Print an error as JSON too, for a program that reads JSON, and raise it on.
 
     Standard output never gets two documents, so an error after the report is not printed there.
@@ -72,7 +72,7 @@ def errors_as_json(outputs: Sequence["Output"] = ()) -> Iterator[None]:
     except LitcoachError as error:
         wants_json = not outputs or any(output.format in ("json", "text") for output in outputs)
         if wants_json and not any(output.has_used_standard_output for output in outputs):
-            write(as_json(error_response(error)))
+            write(as_json(error_response(error, request)))
         raise
 
 

@@ -52,7 +52,7 @@ def invoke(flags: Namespace, scanner: Scanner) -> int:
 def scan(flags: Namespace, scanner: Scanner) -> int:
     """Search for one query, and write what was found."""
     outputs = outputs_of(flags)
-    with errors_as_json(outputs):
+    with errors_as_json(outputs, vars(flags)):
         fields = options_from(flags, scanner.clock.today())
         fields["query"] = as_given(" ".join(flags.query))
         request = validate(ScanRequest, fields, SOURCES)
@@ -64,7 +64,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
 def batch(flags: Namespace, scanner: Scanner) -> int:
     """Search for every query of a watchlist, and write what was found."""
     outputs = outputs_of(flags)
-    with errors_as_json(outputs):
+    with errors_as_json(outputs, vars(flags)):
         options = validate(Options, options_from(flags, scanner.clock.today()), SOURCES)
         return _search_and_show(
             read_watchlist_file(flags, options), options, flags, outputs, scanner

@@ -73,7 +73,7 @@ def _answer(read_request: Callable[[], object]) -> Response[str]:
     try:
         answer = scanner.answer(read_request())
     except LitcoachError as error:
-        answer = Answer.from_error(None, error)
+        answer = Answer.from_error(None, error, None)
     observe_answer(answer)
     is_text = isinstance(answer.delivered, str)
     return Response(

@@ -39,7 +39,7 @@ def merge_responses(event: object, scanner: Scanner) -> DeliveredResponse:
         query = read_query(request.query)
         answer = scanner.answer_from(query, request, by_source)
     except LitcoachError as error:
-        answer = Answer.from_error(value_at(given_request, "query"), error)
+        answer = Answer.from_error(value_at(given_request, "query"), error, given_request)
     return hand_back(answer, given_request, scanner)
 
 

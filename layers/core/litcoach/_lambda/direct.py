@@ -42,4 +42,6 @@ def hand_back(answer: Answer, request: object, scanner: Scanner) -> DeliveredRes
     if not is_bad_request or type(max_bytes) is not int or max_bytes < 0:
         return answer.delivered
     bucket = scanner.settings.bucket if scanner.settings else None
-    return deliver_within(max_bytes, answer.response, answer.response, bucket, scanner.channel)
+    return deliver_within(
+        max_bytes, answer.response, answer.response, bucket, scanner.channel, request
+    )

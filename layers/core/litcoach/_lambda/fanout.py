@@ -36,7 +36,7 @@ from litcoach._text.plain import excerpt
 Step = Mapping[str, Any]  # the JSON that a step takes or gives
 
 _MAX_STATE_BYTES = 250_000  # Step Functions allows 262,144.
-_MIN_RESPONSE_BYTES = 300  # enough for a pointer to S3
+_MIN_RESPONSE_BYTES = 350  # enough for a pointer to S3
 _MAX_ATTEMPTS = 4
 _DEFAULT_FAN_OUT = 4
 _DEFAULT_RETRY_SECONDS = 120
@@ -88,7 +88,7 @@ def plan(step: Step, scanner: Scanner) -> Step:
         inline_bytes = _bytes_for_each_response(items)
     except LitcoachError as error:
         observe_error("watchlist refused", error)
-        return error_response(error)
+        return error_response(error, step["watchlist"])
     for answer in bad_answers.values():
         observe_answer(answer)
 
@@ -100,6 +100,7 @@ def plan(step: Step, scanner: Scanner) -> Step:
         searches.append({"source": source.name, "places": indexes, "attempt": 1})
     return {
         "run": folder.name,
+        "window_from": str(watchlist.window_from),
         "items": items,
         "searches": searches,
         "inline_bytes": inline_bytes,

@@ -79,6 +79,7 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     reply["warnings_on_later_pages"] = len(later_warnings)
     if suggestions:
         reply["suggestions"] = suggestions
+    reply["next_window_from"] = digest.next_window_from
     reply["total"] = len(digest.papers)
     reply["queries"] = counts
     reply["papers"] = papers
@@ -96,9 +97,9 @@ def _suggestions(digest: Digest, query_names: Mapping[str, str]) -> list[dict[st
     return _take_what_fits(suggestions, _SUGGESTIONS_ROOM)
 
 
-def error_reply(error: LitcoachError) -> ToolReply:
+def error_reply(error: LitcoachError, request: object) -> ToolReply:
     """Return an error's response, with as much of its message and suggestions as fits."""
-    response = error_response(error)
+    response = error_response(error, request)
     response["error"]["message"] = excerpt(str(error), _MAX_ERROR_CHARACTERS)
     if "suggestions" in response:
         room = _CONTENT_ROOM - _size(response["error"])

@@ -74,7 +74,7 @@ def _call_tool(
         else:
             raise InvalidRequest("the tools are find_papers, get_papers and search_literature")
     except LitcoachError as error:
-        reply = error_reply(error)
+        reply = error_reply(error, arguments)
     return _tool_result(to_json(reply), reply, is_error=reply["status"] == "error")
 
 

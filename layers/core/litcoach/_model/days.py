@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 MAX_DAYS = 366
 LATE_ARRIVALS = timedelta(days=10)  # for this long after a day, a few more of its papers may come
+TIME_TO_GIVE_UP = timedelta(days=30)  # on a day that its service answers for, and leaves short
 
 _DAY_COUNT = re.compile(r"(?P<number>[0-9]{1,4})(?P<unit>[dw]?)")
 _DAYS_PER_UNIT = {"": 1, "d": 1, "w": 7}

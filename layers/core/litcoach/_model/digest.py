@@ -54,6 +54,7 @@ class Digest(NamedTuple):
     since: str | None = None  # the day of the watch's last run
     # The first and last of each run of days that some source gave, where that is not the window.
     days_read: Sequence[Sequence[str]] | None = None
+    next_window_from: str | None = None  # the earliest of its queries'. A watch has its state
 
     @property
     def warning_texts(self) -> list[str]:
@@ -105,6 +106,8 @@ class Digest(NamedTuple):
             "warnings": self.warning_texts,
             "queries": self.queries,
         }
+        if self.next_window_from:
+            document["next_window_from"] = self.next_window_from
         if self.error:
             document["error"] = self.error
         return document

@@ -200,6 +200,16 @@ class WatchOptions(Options):
     by_indexing: bool = False
 
 
+def first_day_of(request: object) -> str | None:
+    """Return the `window_from` of a request that may be bad, or None if it has no such day."""
+    if isinstance(request, Options):
+        return str(request.window_from)
+    try:
+        return str(read_day(request.get("window_from"))) if isinstance(request, Mapping) else None
+    except ValueError:
+        return None
+
+
 _Model = TypeVar("_Model", bound=Options)
 
 

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from litcoach._model.errors import LitcoachError
 from litcoach._model.paper import PaperKind
+from litcoach._model.request import first_day_of
 from litcoach._query.suggesting.suggestion import Suggestion
 
 Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
@@ -15,6 +16,10 @@ Precision = Literal["year", "month", "day"]
 Status = Literal["ok", "partial", "error"]
 SourceStatus = Literal["ok", "partial", "failed"]
 _Retryable = Annotated[bool, Field(description="Repeating the request may give more.")]
+_NEXT_WINDOW = Field(description="Start the next window on this day, to miss no paper.")
+_NextWindowFrom = Annotated[str, _NEXT_WINDOW]
+# A bad request may have no day to go on from.
+_NextWindowFromOrNull = Annotated[str | None, _NEXT_WINDOW]
 _ForMerge = Annotated[
     str, Field(description="Only from a source function, and only for the merge function to read.")
 ]
@@ -118,6 +123,7 @@ class Found(TypedDict):
     warnings: list[str]
     suggestions: NotRequired[list[SuggestedQuery]]
     retryable: _Retryable
+    next_window_from: _NextWindowFrom
     sources: dict[str, SourceReport]
     for_merge: NotRequired[_ForMerge]
 
@@ -137,6 +143,7 @@ class Failed(TypedDict):
     error: Error
     suggestions: NotRequired[list[SuggestedQuery]]
     retryable: _Retryable
+    next_window_from: _NextWindowFromOrNull
     sources: NotRequired[dict[str, SourceReport]]
     for_merge: NotRequired[_ForMerge]
 
@@ -154,6 +161,7 @@ class Spilled(TypedDict):
 
     status: Status
     retryable: _Retryable
+    next_window_from: _NextWindowFromOrNull
     error: NotRequired[BriefError]
     record_count: int
     warning_count: int
@@ -165,12 +173,20 @@ ScanResponse = Found | Failed
 DeliveredResponse = ScanResponse | Spilled | str  # a response as it is delivered
 
 
-def error_response(error: LitcoachError) -> Failed:
-    """Return the response that tells a caller of an error."""
+def error_response(error: LitcoachError, request: object = None) -> Failed:
+    """Return the response that tells a caller of an error.
+
+    Nothing was handed over, so the next window starts where that of `request` does, if it has one.
+    """
     body: Error = {"code": error.code, "message": str(error)}
     if error.fields is not None:
         body["fields"] = error.fields
-    response: Failed = {"status": "error", "error": body, "retryable": error.retryable}
+    response: Failed = {
+        "status": "error",
+        "error": body,
+        "retryable": error.retryable,
+        "next_window_from": first_day_of(request),
+    }
     if error.suggestions:
         response["suggestions"] = suggested_queries(error.suggestions)
     return response

@@ -20,6 +20,7 @@ class Shortfall(NamedTuple):
     needs_stand_in: bool = True  # False if another service could do no better
     # Whether the service did answer, and left something out. An outage or a deadline is not that.
     was_answered: bool = False
+    is_lasting: bool = False  # whether it lies in the request, and so will not pass with time
 
     @classmethod
     def on(
@@ -37,7 +38,8 @@ class Shortfall(NamedTuple):
     @classmethod
     def lasting(cls, cause: str, days: Iterable[date] = ()) -> "Shortfall":
         """Build a shortfall that neither a retry nor another service can mend."""
-        return cls.on(days, cause, retryable=False, needs_stand_in=False)
+        shortfall = cls.on(days, cause, retryable=False, needs_stand_in=False)
+        return shortfall._replace(is_lasting=True)
 
     def touches(self, day: date) -> bool:
         """Say whether papers of this day may be among the missing."""

@@ -99,7 +99,7 @@ def deliver(
     Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere.
     """
     result = formatted(response, options)
-    return deliver_within(options.max_inline_bytes, response, result, bucket, channel)
+    return deliver_within(options.max_inline_bytes, response, result, bucket, channel, options)
 
 
 def deliver_within(
@@ -108,6 +108,7 @@ def deliver_within(
     result: DeliveredResponse,
     bucket: str | None,
     channel: Channel,
+    request: object,
 ) -> DeliveredResponse:
     """Do the work of `deliver` for a `result`, which is the response in its format."""
     limit = channel.max_bytes
@@ -131,7 +132,7 @@ def deliver_within(
     if response["status"] == "error" and size <= channel.max_bytes:
         return response
     message = f"the response is {size:,} bytes, over the limit of {limit:,.0f}, and {problem}"
-    return error_response(LitcoachError("result_too_large", message, retryable=retryable))
+    return error_response(LitcoachError("result_too_large", message, retryable=retryable), request)
 
 
 def _spill(
@@ -142,6 +143,7 @@ def _spill(
     pointer: Spilled = {
         "status": response["status"],
         "retryable": response["retryable"],
+        "next_window_from": response["next_window_from"],
         "record_count": 0,
         "warning_count": 0,
         "result_s3": f"s3://{bucket}/{key}",

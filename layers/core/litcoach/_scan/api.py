@@ -81,11 +81,13 @@ class Response(TypedDict):
 
     An error has `error` in place of `records` and `warnings`. A response that was too large has
     the two counts and `result_s3` in place of them all. Every response has `retryable`, which
-    says whether repeating the request may give more.
+    says whether repeating the request may give more, and `next_window_from`, the day on which to
+    start the next window. That is None only for a request without a valid `window_from`.
     """
 
     status: Status
     retryable: bool
+    next_window_from: str | None
     records: NotRequired[list[Record]]
     warnings: NotRequired[list[str]]
     suggestions: NotRequired[list[SuggestedQuery]]
@@ -107,13 +109,14 @@ class QueryResponse(TypedDict):
 class BatchResponse(TypedDict, total=False):
     """The responses to a watchlist, which `results` holds in the watchlist's order.
 
-    If a shared field or a setting was bad, it has `status`, `error` and `retryable` instead.
+    If a shared field or a setting was bad, it has the keys of an error instead.
     """
 
     results: list[QueryResponse]
     status: Literal["error"]
     error: Error
     retryable: bool
+    next_window_from: str | None
 
 
 # fmt: off
@@ -157,7 +160,7 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     try:
         event = _event_from(request, fields, "query", scanner)
     except LitcoachError as error:
-        return error_response(error)
+        return error_response(error, fields or request)
     return scanner.answer(event).delivered
 
 
@@ -188,7 +191,7 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
         event = _event_from(watchlist, fields, "queries", scanner)
         answers = scanner.answer_watchlist(event)
     except LitcoachError as error:
-        return error_response(error)
+        return error_response(error, fields or watchlist)
     return as_results(answers)
 
 

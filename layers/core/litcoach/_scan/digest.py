@@ -109,7 +109,9 @@ def digest_of(answers: Sequence[Answer], options: Options) -> Digest:
     works = collapse(found.papers, precedences(), thorough=options.dedupe == "thorough")
     listed = [ListedWork(work, found.topics_that_found(work.papers)) for work in works]
     error = errors[0] if len(errors) == len(outcomes) else None
-    return build_digest(outcomes, listed, error)
+    next_days = [answer.response["next_window_from"] for answer in answers]
+    next_day = min(day or str(options.window_from) for day in next_days)
+    return build_digest(outcomes, listed, error)._replace(next_window_from=next_day)
 
 
 def build_digest(

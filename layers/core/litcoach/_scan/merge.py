@@ -12,6 +12,7 @@ from litcoach._model.warning import ScanWarning
 from litcoach._query.query import Query
 from litcoach._scan import warnings
 from litcoach._scan.incomplete import is_dropped
+from litcoach._scan.next_window import next_window_from
 from litcoach._scan.records import to_record
 from litcoach._sources.registry import precedences
 
@@ -31,9 +32,14 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
     retryable = any(result.retryable for result in by_source.values())
     error = outage_error(results)
     if error:
-        return MergedResults(
-            {"status": "error", "error": error, "retryable": retryable, "sources": reports}
-        )
+        failure: ScanResponse = {
+            "status": "error",
+            "error": error,
+            "retryable": retryable,
+            "next_window_from": str(options.window_from),
+            "sources": reports,
+        }
+        return MergedResults(failure)
 
     papers: list[Paper] = []
     for result in by_source.values():
@@ -59,6 +65,7 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         "records": [to_record(work, term_order=terms, details=options.details) for work in works],
         "warnings": [warning.text for warning in told],
         "retryable": retryable,
+        "next_window_from": next_window_from(by_source.values(), options),
         "sources": reports,
     }
     suggestions = warnings.suggestions_for(query, results)

@@ -57,11 +57,11 @@ class Answer(NamedTuple):
     name: str = ""  # its topic's, if a watchlist gave it one
 
     @classmethod
-    def from_error(cls, query: object, error: LitcoachError) -> "Answer":
+    def from_error(cls, query: object, error: LitcoachError, request: object) -> "Answer":
         """Return the answer to a query that was not searched. It need not even be a string."""
         text = quotable(query)
         shown = excerpt(text, _MAX_BAD_QUERY_CHARACTERS)
-        answer = cls(shown, error_response(error), error_response(error))
+        answer = cls(shown, error_response(error, request), error_response(error, request))
         if shown == text:  # Otherwise it is too long to echo, or cannot be printed.
             return answer.echoing(query)
         return answer
@@ -123,7 +123,7 @@ class Scanner:
             [answer] = self.answer_each([request.query], request)
         except LitcoachError as error:
             query = event.get("query") if isinstance(event, dict) else None
-            return Answer.from_error(query, error)
+            return Answer.from_error(query, error, event)
         return answer
 
     def answer_watchlist(self, event: object) -> list[Answer]:
@@ -233,7 +233,7 @@ def answer_bad_queries(watchlist: BatchRequest) -> dict[int, Answer]:
         try:
             validate(ScanRequest, options | {"query": query}, SOURCES)
         except LitcoachError as error:
-            answers[index] = Answer.from_error(query, error)
+            answers[index] = Answer.from_error(query, error, watchlist)
     return answers
 
 

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from litcoach._model.days import days_between, end_of_late_arrivals
+from litcoach._model.days import TIME_TO_GIVE_UP, days_between, end_of_late_arrivals
 from litcoach._model.source_result import SourceResult
 
-# A day is given up once it has come short in this many runs, over at least this long.
+# A day is given up once it has come short in this many runs, over at least TIME_TO_GIVE_UP.
 SHORT_RUNS_TO_GIVE_UP = 3
-TIME_TO_GIVE_UP = timedelta(days=30)
 
 
 class HistoryKey(NamedTuple):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-from litcoach._model.days import format_days
+from litcoach._model.days import TIME_TO_GIVE_UP, format_days
 from litcoach._model.request import Options, validate
 from litcoach._model.topics import WatchlistFile
 from litcoach._model.warning import ScanWarning, WarningKind
@@ -17,7 +17,6 @@ from litcoach._watch import starts
 from litcoach._watch.changes import FoundWork
 from litcoach._watch.history import (
     SHORT_RUNS_TO_GIVE_UP,
-    TIME_TO_GIVE_UP,
     History,
     HistoryKey,
     advance,
