@@ -136,10 +136,6 @@ def test_sound_services_pass_every_check(deep, upstream):
         ("arxiv", "none", asking(r"\*"), ["arxiv: wildcard"], "wildcards in arXiv's"),
         ("arxiv", "none", asking("au:"), ["arxiv: author"], "[au]"),
         ("arxiv", "none", asking("cat:"), ["arxiv: category"], "categories"),
-        ("arxiv", 400, lambda call: len(call.target) > 3500, ["arxiv: long query"], "HTTP 400"),
-        ("europepmc", "none", asking('"barrel folding"'), ["europepmc, biorxiv: phrase"], "both hosts fail"),
-        ("europepmc", "none", asking(r"\*"), ["europepmc, biorxiv: wildcard"], "wildcards"),
-        ("europepmc", 414, lambda call: len(call.target) > 3000, ["europepmc, biorxiv: long query"], "HTTP 414"),
         ("datacite", edit_json(lambda page: page.update(data=[])), is_second_page, ["datacite: pages"], "is empty"),
         ("datacite", "short", is_second_page, ["datacite: pages"], "skipped or repeated"),
         ("datacite", "none", asking("^created"), ["datacite: totals"], "0 created"),
@@ -149,6 +145,9 @@ def test_sound_services_pass_every_check(deep, upstream):
         ("datacite", "short", lambda call: "ids" in call.params, ["datacite: dates"], "only 9 of 10"),
         ("datacite", 403, is_full_page, ["datacite: full page"], "HTTP 403"),
         ("datacite", lambda b: b.replace('"xml"', '"other"'), None, ["datacite: deposited text"], "13 of 13 papers came without it"),
+        ("biorxiv", 503, None, ["biorxiv: hosts' totals"], "the second host: HTTP 503"),
+        ("datacite", 503, None, ["datacite: sample"], "HTTP 503"),
+        ("esearch", 403, None, ["pubmed: sample"], "HTTP 403"),
         ("biorxiv-host", lambda b: b.replace('"total": "40"', '"total": "30"'), None, ["biorxiv: hosts' totals"], "40 rows on the first host and 30"),
         ("medrxiv-host", "none", lambda call: str(FRIDAY) in call.target, ["biorxiv: hosts' totals"], "0 rows on the first"),
     ],
@@ -168,6 +167,14 @@ def test_broken_assumption_is_noticed(deep, upstream, target, fault, when, faile
         ("datacite", "short", is_second_by_number, ["datacite: pages"], "by number, the second page skipped"),
         ("datacite", edit_json(lambda page: page.update(links={})), is_second_by_cursor, ["datacite: pages"], "no cursor"),
         ("datacite", lambda b: b.replace("Submitted", "Other"), None, ["datacite: schedule"], "only 0 of 10"),
+        ("arxiv", 400, lambda call: len(call.target) > 3500, ["arxiv: long query"], "HTTP 400"),
+        ("europepmc", "none", asking('"barrel folding"'), ["europepmc, biorxiv: phrase"], "both hosts fail"),
+        ("europepmc", "none", asking(r"\*"), ["europepmc, biorxiv: wildcard"], "wildcards"),
+        ("europepmc", 414, lambda call: len(call.target) > 3000, ["europepmc, biorxiv: long query"], "HTTP 414"),
+        ("europepmc", "none", asking("AUTH:"), ["europepmc, biorxiv: author"], "[au]"),
+        ("arxiv", 406, None, ["arxiv", "arxiv: sample"], "rate limited"),
+        ("arxiv", 503, asking(r"\*"), ["arxiv: wildcard"], "scans read the feed instead"),
+        ("medrxiv-host", 503, None, ["biorxiv, first host", "biorxiv: hosts' totals"], "HTTP 503"),
         ("datacite", 504, is_full_page, ["datacite: full page"], "smaller pages"),
         ("datacite", with_total(900), is_full_page, ["datacite: full page"], "only 13 of 900"),
         ("datacite", lambda b: b.replace('"xml"', '"other"', 1), None, ["datacite: deposited text"], "1 of 13"),
@@ -181,6 +188,7 @@ def test_fault_that_leaves_a_scan_whole_is_a_warning(
     assert report.status == 0, report.out
     assert report.having("warn") == warned
     assert told in report.details[warned[0]]
+    assert "No check failed." in report.out
 
 
 def test_tag_that_pubmed_ignores_is_noticed(deep, upstream):
@@ -226,14 +234,6 @@ def test_hang_fails_its_own_check_and_leaves_the_rest_untried(deep, upstream):
     report = deep("pubmed")
     assert report.having("FAIL") == ["pubmed: journal"]
     assert report.verdicts["pubmed: type"] == "skip"
-
-
-def test_europe_pmc_missing_an_author_is_a_warning(deep, upstream):
-    upstream.fail("europepmc", "none", when=asking("AUTH:"))
-    report = deep("biorxiv")
-    assert report.status == 0
-    assert report.having("warn") == ["europepmc, biorxiv: author"]
-    assert report.out.endswith("No check failed. 1 check gave a warning.\n")
 
 
 def test_holiday_is_passed_over(deep, upstream):

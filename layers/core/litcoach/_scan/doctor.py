@@ -43,9 +43,13 @@ def examine(scanner: Scanner, *, deep: bool = False) -> Iterator[CheckResult]:
     hurried = replace(scanner, seconds=min(scanner.seconds, max_seconds))
     with hurried.session() as session:
         checks = {}
+        minor: set[str] = set()
         for source in SOURCES.values():
             for name, probe in source.probes.items():
                 checks[name] = partial(_run_probe, probe, session)
+            # A scan can do without some services. The deep checks say whether it can without this.
+            if deep and source.deep_checks:
+                minor.update(source.probes)
         checks["cache"] = partial(_check_store, session)
 
         threads = []
@@ -53,7 +57,8 @@ def examine(scanner: Scanner, *, deep: bool = False) -> Iterator[CheckResult]:
             threads.append(session.start(partial(run_check, name, check, session.clock)))
         deep_threads = _start_deep_checks(session) if deep else []
         for thread in threads:
-            yield thread.result()
+            result = thread.result()
+            yield result._replace(is_minor=result.is_minor or result.name in minor)
         for deep_thread in deep_threads:
             yield from deep_thread.result()
 

@@ -48,8 +48,6 @@ class Target(NamedTuple):
 class SearchChecks(ABC):
     """The checks that every search must pass. A service's subclass says how it is asked."""
 
-    authors_are_minor = False  # whether missing a paper by its author only earns a warning
-
     def __init__(self, client: Client, dialect: Dialect, syntax: SearchSyntax) -> None:
         self.client = client
         self.dialect = dialect
@@ -71,12 +69,7 @@ class SearchChecks(ABC):
             DeepCheck(f"{name}: sample", self.take_sample, f"all {results}"),
             DeepCheck(f"{name}: phrase", self.find_by_phrase, f"phrases in {results}"),
             DeepCheck(f"{name}: wildcard", self.find_by_wildcard, f"wildcards in {results}"),
-            DeepCheck(
-                f"{name}: author",
-                self.find_by_author,
-                f"[au] terms in {results}",
-                is_minor=self.authors_are_minor,
-            ),
+            DeepCheck(f"{name}: author", self.find_by_author, f"[au] terms in {results}"),
             DeepCheck(
                 f"{name}: long query",
                 self.find_by_long_query,

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
+from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._query.categories import canonical_categories
 from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck
+from litcoach._sources.deep import DeepCheck, Misgiving, NotTried
 from litcoach._sources.deep_search import SearchChecks, SearchListing
 
 _SAMPLE_SIZE = 50
-_RESULTS = "arXiv's results for old windows or when DataCite fails"
+_RESULTS = "arXiv's results for long windows or when DataCite fails"
 
 
 def deep_checks(client: Client) -> list[DeepCheck]:
@@ -46,9 +47,15 @@ class _ArxivChecks(SearchChecks):
         return SearchListing(total, {paper.id for paper in papers})
 
     def _first_page(self, text: str, day: date, size: int) -> tuple[int, list[Paper]]:
-        page = fetch_page(self.client, text, [day], 0, size)
-        if page.fault:
-            raise page.fault
+        """Fetch a page. A fault that a scan would see, and so turn to the feed, is no failure."""
+        try:
+            page = fetch_page(self.client, text, [day], 0, size)
+            if page.fault:
+                raise page.fault
+        except OutOfTime as error:
+            raise NotTried(str(error)) from None
+        except UpstreamError as error:
+            raise Misgiving(f"{error}, so scans read the feed instead") from None
         return page.total, page.papers
 
 

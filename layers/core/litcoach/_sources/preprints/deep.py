@@ -8,7 +8,13 @@ from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.checks import check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, is_far_below, no_papers_on, settled_weekdays
+from litcoach._sources.deep import (
+    DeepCheck,
+    Misgiving,
+    is_far_below,
+    no_papers_on,
+    settled_weekdays,
+)
 from litcoach._sources.deep_search import SearchChecks, SearchListing
 from litcoach._sources.preprints.europepmc import DIALECT, FIRST_CURSOR, EuropePmcSearch
 from litcoach._sources.preprints.hosts import services
@@ -22,9 +28,13 @@ def host_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
 
 
 def europepmc_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
-    """Return the checks of Europe PMC's search of one server's preprints."""
+    """Return the checks of Europe PMC's search of one server's preprints.
+
+    They only warn, since whatever comes from Europe PMC is marked as partial in any case.
+    """
     checks = _EuropePmcChecks(client, EuropePmcSearch(server, label, client))
-    return checks.common_checks(f"europepmc, {server}", f"{label}'s results when both hosts fail")
+    common = checks.common_checks(f"europepmc, {server}", f"{label}'s results when both hosts fail")
+    return [check._replace(is_minor=True) for check in common]
 
 
 def _compare_hosts(server: str, client: Client) -> str:
@@ -41,24 +51,27 @@ def _compare_hosts(server: str, client: Client) -> str:
 
 
 def _totals(server: str, client: Client, day: date) -> list[int]:
-    """Return each host's count of a day's rows."""
+    """Return each host's count of a day's rows. If only one host fails, a scan uses the other."""
     totals = []
+    faults = []
     for which, host in zip(("first", "second"), services(server, client), strict=True):
         try:
             total, rows = fetch_page(client, host, server, day, 0)
-            if rows:
-                check_probe([row.paper for row in rows], day)
         except UpstreamError as error:
-            raise error.worded(f"the {which} host: {error}") from None
+            faults.append(f"the {which} host: {error}")
+            continue
+        if rows:
+            check_probe([row.paper for row in rows], day)
         totals.append(total)
+    if not totals:
+        raise UpstreamError("; ".join(faults))
+    if faults:
+        raise Misgiving(faults[0])
     return totals
 
 
 class _EuropePmcChecks(SearchChecks):
     """Asks Europe PMC."""
-
-    # Only [au] terms rest on this, and only in results that are marked as partial in any case.
-    authors_are_minor = True
 
     def __init__(self, client: Client, search: EuropePmcSearch) -> None:
         super().__init__(client, DIALECT, search)
