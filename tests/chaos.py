@@ -7,18 +7,20 @@ from datetime import date, timedelta
 
 from tests.fake import Invented
 from tests.fake.faults import Reply, spoiled
-from tests.fake.papers import MONDAY, arxiv_filler
+from tests.fake.papers import MONDAY, arxiv_filler, many
 from tests.support import SOURCES, ids
 
 REFUSED_QUERY = "NF-kappaB"  # PubMed answers 400 to any search that holds it
 QUERIES = ("organoid", "quillwort", "hornwort", REFUSED_QUERY)  # Each paper matches one.
 
 _LAST_DAY = MONDAY + timedelta(2)
-# By when the scan is made, as a recent window reads arXiv from the feed, and an old one searches.
+# By submission, a recent window reads arXiv from the feed, and an old one searches.
 _TODAYS = (date(2026, 6, 10), date(2026, 9, 1))
 _PREFIXES = {"biorxiv": "10.64898/2026.05.20.1", "medrxiv": "10.64898/2026.05.20.2"}
 _PREFIXES |= {"pubmed": "903", "arxiv": "2605."}
 _COUNTS = {"biorxiv": 36, "medrxiv": 12, "pubmed": 48, "arxiv": 36}
+
+_FILLER_A_DAY = 110  # enough for a day with a few papers to look thin
 
 _TARGETS = (*SOURCES, "biorxiv-host", "medrxiv-host", "esearch", "efetch", "europepmc", "datacite")
 _FAULTS = (400, 403, 406, 429, 500, 502, 503, "empty", "html", "error", "short", "short", "cut", "reset")  # fmt: skip
@@ -57,6 +59,8 @@ class Case:
         upstream.add(*arxiv_filler())
         for papers in self.papers.values():
             upstream.papers += papers
+        if self.seed % 3 == 0:
+            _lose_feed_days(upstream, random.Random(self.seed))
 
     def run(self, scanner):
         """Return the response to each query."""
@@ -109,6 +113,19 @@ def _invent_papers(chance, today):
             if source != "arxiv" or paper.announced <= today:
                 by_query[query].append(paper)
     return by_query
+
+
+def _lose_feed_days(upstream, chance):
+    """Have DataCite lack one or two weekdays' papers, or all but a few of them."""
+    for day in range(-9, 7):
+        fields = {"title": "Filler", "abstract": "Nothing.", "authors": [("A", "Heron")]}
+        upstream.add(*many("arxiv", _FILLER_A_DAY, day=MONDAY + timedelta(day), **fields))
+    for day in chance.sample(range(4), chance.randint(1, 2)):
+        papers = [paper for paper in upstream.papers if paper.source == "arxiv"]
+        announced = [paper for paper in papers if paper.announced == MONDAY + timedelta(day)]
+        chance.shuffle(announced)
+        for paper in announced[chance.choice((0, 0, 1, 5)) :]:
+            paper.is_lost = True
 
 
 def _vary_submission(paper, chance):

@@ -20,14 +20,15 @@ def test_scan_is_complete_or_says_that_it_is_not(
     assert "crashed" not in caplog.text
 
     upstream.reset()
+    for paper in upstream.papers:
+        paper.is_lost = False
     clock.skip(60)
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "3000")
-    responses = case.run(scanner)
-    assert {response["status"] for response in responses.values()} == {"ok"}
-    assert case.silent_losses(responses) == []  # Nothing incomplete was cached as whole.
+    assert case.silent_losses(case.run(scanner)) == []  # Nothing incomplete was cached as whole.
 
-    clock.skip(3600)  # A day that lacks a deposited text is kept for an hour, with its warning.
+    clock.skip(3600)  # A day that is thin, or lacks a deposited text, is kept for an hour.
     for query, response in case.run(scanner).items():
+        assert response["status"] == "ok"
         assert ids(response) == ids_of(case.expected(query))
 
 
