@@ -1,12 +1,16 @@
 """`litcoach watch --notify`, delivered through Apprise to servers on loopback."""
 
+import base64
+import email
 import json
 import logging
 import re
 import sys
+import tempfile
+from urllib.parse import parse_qs
 
 import pytest
-from apprise.plugins import N_MGR
+from apprise.plugins import N_MGR, mailgun
 
 from tests.e2e.watching import day
 from tests.fake import Invented
@@ -24,6 +28,20 @@ CHATS = {
     "telegram": "tgram://123456789:token/100",
     "telegram-markdown": "tgram://123456789:token/100?format=markdown",
 }
+SERVICES = CHATS | {
+    "form": "form://{host}/hook",
+    "xml": "xml://{host}/hook",
+    "apprise": "apprise://{host}/token",
+    "mailgun": "mailgun://watch@example.org/key/me@example.org",
+    "ses": "ses://watch@example.org/KEYID/secret/us-east-1/me@example.org",
+    "matrix": "matrix://token@{host}/!room:example.org",
+    "matrix-v2": "matrix://token@{host}/!room:example.org?v=2",
+    "matrix-webhook": "matrix://me:token@{host}?mode=matrix",
+    "matrix-slack": "matrix://me:token@{host}?mode=slack",
+    "matrix-hookshot": "matrix://me:token@{host}?mode=hookshot",
+    "ntfy": "ntfy://{host}/topic?mode=private",
+}
+MATRIX_REPLY = {"user_id": "@me:example.org", "room_id": "!room:example.org", "content_uri": "mxc://a/b"}  # fmt: skip
 
 
 @pytest.fixture(autouse=True)
@@ -33,11 +51,29 @@ def _real_time_to_send(clock):
 
 @pytest.fixture
 def chat(hook, monkeypatch):
-    """Gives a chat's URL. Those whose host is fixed are pointed at the webhook."""
+    """Gives a service's URL. Those whose host is fixed are pointed at the webhook."""
     monkeypatch.setattr(N_MGR["slack"], "webhook_url", f"http://{hook.host}")
     monkeypatch.setattr(N_MGR["discord"], "notify_url", f"http://{hook.host}")
     monkeypatch.setattr(N_MGR["tgram"], "notify_url", f"http://{hook.host}/bot")
-    return lambda name: CHATS[name].format(host=hook.host)
+    monkeypatch.setitem(mailgun.MAILGUN_API_LOOKUP, "us", f"http://{hook.host}/")
+    # SES sets its address on each instance, which a property overrides.
+    ses_url = property(lambda _: f"http://{hook.host}", lambda *_: None)
+    monkeypatch.setattr(N_MGR["ses"], "notify_url", ses_url, raising=False)
+
+    def url_of(name):
+        if name.startswith("matrix"):
+            hook.reply = json.dumps(MATRIX_REPLY).encode()
+        return SERVICES[name].format(host=hook.host)
+
+    return url_of
+
+
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """The folder for temporary files, which starts empty."""
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
 
 
 def text_of(post):
@@ -60,6 +96,55 @@ def test_mail_has_the_titles_and_the_page(watch, upstream, mailbox):
     [page] = mail.iter_attachments()
     assert page.get_filename() == "report.html"
     assert paper.key.encode() in page.get_payload(decode=True)
+
+
+@pytest.mark.parametrize("name", ["form", "apprise", "mailgun", "ses", "matrix"])
+def test_page_is_attached_and_no_other_file(watch, upstream, hook, chat, temporary, tmp_path, monkeypatch, name):  # fmt: skip
+    upstream.add(Invented("biorxiv"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "report.html").write_text("A private note")
+    watch(8, "--notify", chat(name))
+
+    sent = b"".join(hook.bodies)
+    if name == "ses":
+        [raw] = parse_qs(sent)[b"RawMessage.Data"]
+        mail = email.message_from_bytes(base64.b64decode(raw))
+        sent = b"".join(part.get_payload(decode=True) for part in mail.get_payload())
+    assert b"<!doctype html>" in sent.lower()
+    assert b"is attached" in sent
+    assert b"private note" not in sent
+    assert list(temporary.iterdir()) == []
+
+
+def test_page_is_private_and_removed_though_the_service_hangs(watch, upstream, clock, hook, temporary, monkeypatch):  # fmt: skip
+    modes = []
+
+    def hang(*_, attach, **__):
+        modes.extend(folder.stat().st_mode & 0o777 for folder in temporary.iterdir())
+        return hook.closing.wait() if attach else True
+
+    monkeypatch.setattr(N_MGR["json"], "notify", hang)
+    upstream.add(Invented("biorxiv"))
+    clock.run_at(25)
+    watch(8, "--notify", hook.url)
+    assert modes == [0o700]
+    assert list(temporary.iterdir()) == []
+
+
+def test_digest_is_sent_without_room_for_the_page(watch, upstream, hook, temporary):
+    upstream.add(Invented("biorxiv"))
+    temporary.rmdir()
+    watch(8, "--notify", hook.url)
+    [post] = hook.posts
+    assert "could not be attached" in post["message"]
+
+
+@pytest.mark.parametrize("name", ["matrix-v2", "matrix-webhook", "matrix-slack", "matrix-hookshot"])
+def test_page_that_would_be_dropped_is_not_promised(watch, upstream, hook, chat, name):
+    upstream.add(Invented("biorxiv"))
+    watch(8, "--notify", chat(name))
+    assert "attached" not in str(hook.posts)
+    assert "litcoach report WATCHLIST" in str(hook.posts)
 
 
 def test_watchlist_cannot_add_a_header_or_a_tag(cli, upstream, clock, mailbox, tmp_path):

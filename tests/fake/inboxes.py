@@ -43,32 +43,44 @@ def mail_server():
 
 
 class Webhook(LoopbackServer):
-    """Keeps each JSON document that it accepts, and counts the uploads of files."""
+    """Keeps every request's body and each JSON document that it accepts, and counts uploads."""
 
     def __init__(self):
         super().__init__(_Handler)
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"json://{self.host}/{SECRET}"
+        self.bodies = []
         self.posts = []
         self.uploads = 0
         self.status = 200
+        self.reply = b"ok"  # Slack's word
         self.hangs = False
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.bodies.append(body)
         if self.server.hangs:
             self.server.closing.wait()
             return
         if "multipart" in self.headers["Content-Type"]:
             self.server.uploads += 1
-        elif self.server.status == 200:
+        elif self.server.status == 200 and "json" in self.headers["Content-Type"]:
             self.server.posts.append(json.loads(body))
-        self.send_response(self.server.status)
-        self.send_header("Content-Length", "2")
+        self._answer(self.server.status)
+
+    def do_PUT(self):
+        self.do_POST()
+
+    def do_GET(self):
+        self._answer(200)
+
+    def _answer(self, status):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(self.server.reply)))
         self.end_headers()
-        self.wfile.write(b"ok")  # Slack's word
+        self.wfile.write(self.server.reply)
 
     def log_message(self, *_):
         pass

@@ -2,9 +2,11 @@
 
 import re
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from apprise import Apprise, AppriseAsset, AppriseAttachment, NotifyBase, NotifyFormat
-from apprise.attachment.memory import AttachMemory
+from apprise.attachment.file import AttachFile
 
 from litcoach._io.background import Background
 from litcoach._io.clock import Clock
@@ -25,7 +27,7 @@ _MAIL = (
     "SendGrid SendPulse SparkPost"
 ).split()
 # Apprise's own `attachment_support` is also true of those that take only pictures.
-_TAKE_FILES = (*_MAIL, *"AppriseAPI Discord Form JSON Matrix SignalAPI Telegram XML".split())
+_TAKE_FILES = (*_MAIL, *"AppriseAPI Discord Form JSON SignalAPI Telegram XML".split())
 _TAKE_FILES_FROM_A_BOT = ("Mattermost", "Slack")  # Their webhooks drop a file, and report success.
 
 
@@ -67,6 +69,9 @@ class Recipient:
         """Whether a page can go with the message."""
         if self._name in _TAKE_FILES_FROM_A_BOT:
             return getattr(self._service, "mode", None) == "bot"
+        if self._name == "Matrix":  # It drops a page too, by webhook or by version 2 of its API.
+            is_webhook = getattr(self._service, "mode", None) != "off"
+            return not is_webhook and getattr(self._service, "version", None) != "2"
         return self._name in _TAKE_FILES
 
     def fits(self, body: str) -> bool:
@@ -84,14 +89,29 @@ class Recipient:
 
     def send(self, subject: str, body: str, clock: Clock, page: bytes | None = None) -> bool:
         """Send one message, and return whether it was accepted in time."""
+        if not page:
+            return self._send_in_time(subject, body, clock)
+        # Apprise's AttachMemory will not do. Mailgun, SES, Matrix, form:// and apprise:// open its
+        # name as a path, and so would send the working folder's file of that name.
+        try:
+            with TemporaryDirectory(prefix="litcoach-", ignore_cleanup_errors=True) as folder:
+                path = Path(folder, "report.html")
+                path.write_bytes(page)
+                return self._send_in_time(subject, body, clock, path)
+        except OSError:  # The disk may be full.
+            return False
+
+    def _send_in_time(
+        self, subject: str, body: str, clock: Clock, page: Path | None = None
+    ) -> bool:
         sending = Background(partial(self._send, subject, body, page))
         return clock.wait(sending.done, _SECONDS_TO_SEND) and sending.result()
 
-    def _send(self, subject: str, body: str, page: bytes | None) -> bool:
+    def _send(self, subject: str, body: str, page: Path | None) -> bool:
         files = None
         if page:
             files = AppriseAttachment()
-            files.add(AttachMemory(page, "report.html", "text/html"))  # type: ignore[no-untyped-call]
+            files.add(AttachFile(str(page), mimetype="text/html"))  # type: ignore[no-untyped-call]
         try:
             return self._service.notify(
                 body=body, title=self._title(subject), body_format=self._format, attach=files
