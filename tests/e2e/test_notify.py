@@ -200,6 +200,7 @@ def test_title_is_no_markup_and_its_link_works(watch, upstream, hook, chat, name
     [
         ("discord", 2000, True),
         ("mattermost", 4000, False),
+        ("ntfy", 4095, False),
         ("rocket", 1000, False),
         ("slack", 7000, False),
         ("slack-blocks", 3000, False),
@@ -213,11 +214,18 @@ def test_busy_week_is_one_message(watch, upstream, hook, chat, name, limit, has_
 
     [post] = hook.posts
     text = text_of(post)
-    assert len(text) <= limit
+    assert len(text.encode()) <= limit
     assert "PubMed could not be searched" in text
     assert text.count("https://www.biorxiv") + int(re.search(r"and (\d+) more", text)[1]) == 120
     assert hook.uploads == has_page
     assert ("is attached" in text) == has_page
+
+
+def test_ntfy_gets_greek_titles_as_a_message_and_not_a_file(watch, upstream, hook, chat):
+    upstream.add(*(Invented("biorxiv", f"Organoid {n} {'αβγδεζηθ ' * 20}") for n in range(40)))
+    watch(8, "--notify", chat("ntfy"))
+    [post] = hook.posts
+    assert "αβγδεζηθ" in post["message"]
 
 
 def test_quiet_run_is_not_sent_but_an_outage_is(watch, cli, upstream, hook):

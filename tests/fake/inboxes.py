@@ -60,13 +60,14 @@ class Webhook(LoopbackServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
+        content_type = self.headers.get("Content-Type", "")
         self.server.bodies.append(body)
         if self.server.hangs:
             self.server.closing.wait()
             return
-        if "multipart" in self.headers["Content-Type"]:
+        if "multipart" in content_type:
             self.server.uploads += 1
-        elif self.server.status == 200 and "json" in self.headers["Content-Type"]:
+        elif self.server.status == 200 and "json" in content_type:
             self.server.posts.append(json.loads(body))
         self._answer(self.server.status)
 

@@ -1,5 +1,6 @@
 """One address of --notify: what its service takes, and sending to it through Apprise."""
 
+import json
 import re
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,10 @@ from litcoach._text.plain import excerpt
 
 _SECONDS_TO_SEND = 60
 _MAX_CHAT_BYTES = 7000  # Some services take more, but nobody reads that in a chat.
+# At 4,096 bytes, ntfy's server makes a message a file or refuses it: https://docs.ntfy.sh/publish/
+_MAX_NTFY_BYTES = 4095
+# Apprise makes it a file at 8,000 characters of JSON, in which the topic needs room too.
+_MAX_NTFY_JSON_CHARACTERS = 7800
 
 # The services go by the names of Apprise's classes, less "Notify".
 _MAIL = (
@@ -84,6 +89,10 @@ class Recipient:
         limit = service.body_maxlen - service.overflow_buffer
         if self._name not in _MAIL:
             limit = min(limit, _MAX_CHAT_BYTES)
+        if self._name == "Ntfy":
+            if len(json.dumps(sent)) > _MAX_NTFY_JSON_CHARACTERS:
+                return False
+            limit = min(limit, _MAX_NTFY_BYTES)
         # Services count characters, UTF-16 units or bytes. The last is never the smallest.
         return max(len(body.encode()), len(sent.encode())) <= limit
 
