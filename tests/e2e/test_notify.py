@@ -283,6 +283,23 @@ def test_state_waits_for_every_address(
     assert SECRET.encode() not in state.read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("name", "status"), [*((name, 302) for name in SERVICES), ("json", 301), ("json", 307)]
+)
+def test_redirect_is_not_delivery(watch, upstream, hook, chat, name, status):
+    paper = upstream.add(Invented("biorxiv"))
+    hook.status = status
+    response = watch(8, "--sources", "biorxiv", "--notify", chat(name), "--output", "/dev/null", status=1)  # fmt: skip
+    assert hook.bodies
+    assert response["error"]["code"] == "notify_failed"
+    assert watch(8, "--sources", "biorxiv")["papers"][0]["id"] == paper.id
+
+
+def test_address_may_ask_for_redirects(watch, hook):
+    hook.status = 302
+    watch(8, "--notify", f"{hook.url}?redirect=yes")
+
+
 def test_variable_holds_several_urls_and_flags_replace_it(watch, upstream, hook, mailbox, monkeypatch):  # fmt: skip
     monkeypatch.setenv("LITCOACH_NOTIFY", f" {hook.url},{hook.url}\n{mailbox.url} ")
     watch(8)

@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.uploads += 1
         elif self.server.status == 200 and "json" in content_type:
             self.server.posts.append(json.loads(body))
-        self._answer(self.server.status)
+        self._answer(200 if self.path == "/login" else self.server.status)
 
     def do_PUT(self):
         self.do_POST()
@@ -79,6 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, status):
         self.send_response(status)
+        if 300 <= status < 400:
+            self.send_header("Location", "/login")
         self.send_header("Content-Length", str(len(self.server.reply)))
         self.end_headers()
         self.wfile.write(self.server.reply)

@@ -52,7 +52,12 @@ class Recipient:
     @classmethod
     def at(cls, url: str) -> "Recipient | None":
         """Return the recipient that a URL names, or None if Apprise cannot use the URL."""
-        asset = AppriseAsset(app_id="litcoach", app_desc="litcoach", interpret_emojis=False)
+        asset = AppriseAsset(
+            app_id="litcoach",
+            app_desc="litcoach",
+            interpret_emojis=False,
+            http_redirects=False,  # Or the 200 of a login page would count as delivery.
+        )
         try:
             service = Apprise.instantiate(url, asset=asset)
         except Exception:  # Each service has its own parser, whose errors may quote the URL.
