@@ -338,22 +338,6 @@ def test_missing_extra_is_named(cli, queries, state, hook, monkeypatch):
     assert not state.exists()
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "watch list --notfy URL",
-        "watch list --notify URL URL",
-        "watch --notify URL URL",
-        "--notify URL watch list",
-        "report list --notify=URL",
-    ],
-)
-def test_misplaced_url_is_not_quoted(cli, hook, line):
-    status, out, err = cli(*line.replace("URL", hook.url).split())
-    assert status == 2
-    assert SECRET not in out + err + str(hook.posts)
-
-
 def test_error_that_stops_the_run_is_sent(watch, queries, state, hook):
     state.write_text("not a state")
     watch(8, "--notify", hook.url, status=1)

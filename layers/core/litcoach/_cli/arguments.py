@@ -1,16 +1,18 @@
 """The command line's grammar, and the request that its flags stand for."""
 
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, get_args
 
+from litcoach._cli.masking import masked_argument, read_discreetly, refuse_secret
 from litcoach._model.days import parse_day_count
 from litcoach._model.errors import InvalidRequest
-from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
+from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate, ScanRequest, validate
 from litcoach._model.shorthand import expand_shorthand, split_list
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS
+from litcoach._query.parsing.synonyms import as_given
 from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
 
@@ -67,17 +69,24 @@ _FLAGS_NAMED_AS_FIELDS = (
 )
 
 
-class _DiscreetParser(ArgumentParser):
-    """A parser whose errors quote no URL, since one that was meant for --notify is a secret."""
+def parse_flags(arguments: Sequence[str]) -> Namespace:
+    """Parse the arguments, with any URL masked except in --notify and in the query.
 
-    def error(self, message: str) -> NoReturn:
-        """Print the usage and the message, up to its first URL, and exit."""
-        super().error(re.sub(r"[\w+.-]*://.*", "(a URL)", message, flags=re.DOTALL))
+    A URL elsewhere is a slip, and may be a secret. Once it is masked, no error can quote it.
+    """
+    parser = build_parser()
+    flags = parser.parse_args([masked_argument(argument) for argument in arguments])
+    as_typed = parser.parse_args(arguments)
+    if "notify" in flags:
+        flags.notify = as_typed.notify
+    if "query" in flags:
+        flags.query = as_typed.query
+    return flags
 
 
 def build_parser() -> ArgumentParser:
     """Return the parser of every command and its flags."""
-    parser = _DiscreetParser(
+    parser = ArgumentParser(
         "litcoach",
         description="Search bioRxiv, medRxiv, PubMed and arXiv at once.",
         epilog=_EXAMPLES,
@@ -267,3 +276,15 @@ def options_from(flags: Namespace, today: date) -> dict[str, Any]:
     except InvalidRequest:
         message = "give --from and --to, or else --last"
         raise InvalidRequest(message, ["window_from", "window_to"]) from None
+
+
+def request_from(flags: Namespace, today: date) -> ScanRequest:
+    """Return the checked request of a command that takes a query."""
+    options = options_from(flags, today)
+
+    def read(query: str) -> ScanRequest:
+        return validate(ScanRequest, options | {"query": as_given(query)}, SOURCES)
+
+    query = " ".join(flags.query)
+    refuse_secret(query, "the query")
+    return read_discreetly(read, query)

@@ -8,16 +8,14 @@ from collections import Counter
 from contextlib import closing
 from urllib.request import getproxies
 
-from litcoach._cli.arguments import options_from
+from litcoach._cli.arguments import request_from
 from litcoach._cli.output import as_json
 from litcoach._cli.streams import say, write
 from litcoach._io.settings import Settings
 from litcoach._io.store.cache import kind_of
 from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
 from litcoach._model.errors import LitcoachError
-from litcoach._model.request import ScanRequest, validate
 from litcoach._query.explain import outline
-from litcoach._query.parsing.synonyms import as_given
 from litcoach._query.query import read_query
 from litcoach._scan.doctor import CheckResult, examine
 from litcoach._scan.scanner import Scanner, sources_of
@@ -34,9 +32,7 @@ def explain(flags: Namespace, scanner: Scanner) -> int:
     """Print how a query is read, and what each service would be sent for it."""
     if not (flags.window_from or flags.window_to or flags.last):
         flags.last = _DEFAULT_EXPLAIN_DAYS
-    fields = options_from(flags, scanner.clock.today())
-    fields["query"] = as_given(" ".join(flags.query))
-    request = validate(ScanRequest, fields, SOURCES)
+    request = request_from(flags, scanner.clock.today())
     query = read_query(request.query)
 
     say("Read as")

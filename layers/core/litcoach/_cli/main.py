@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from litcoach._cli import info_commands, search_commands
-from litcoach._cli.arguments import build_parser
+from litcoach._cli.arguments import parse_flags
 from litcoach._cli.streams import complain
 from litcoach._model.errors import LitcoachError
 from litcoach._scan.scanner import Scanner
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
     """Run the command that the arguments name, and return its exit status."""
     with suppress(AttributeError):  # --help must print, whatever the locale.
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    flags = build_parser().parse_args(argv)
+    flags = parse_flags(sys.argv[1:] if argv is None else argv)
     logging.basicConfig(format="litcoach: %(message)s")
     _reserve_less_memory()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)

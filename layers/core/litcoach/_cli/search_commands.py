@@ -9,17 +9,17 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from litcoach._cli.arguments import options_from
+from litcoach._cli.arguments import options_from, request_from
+from litcoach._cli.masking import read_discreetly, refuse_secret
 from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of, refuse_to_overwrite
 from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
 from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
-from litcoach._model.request import Options, ScanRequest, validate
+from litcoach._model.request import Options, validate
 from litcoach._model.topics import Topic, WatchlistFile, read_topics
-from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json
+from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._output.exports import PAGE_FORMATS
-from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.scanner import Answer, Scanner, sources_of
 from litcoach._sources.registry import SOURCES
@@ -53,9 +53,7 @@ def scan(flags: Namespace, scanner: Scanner) -> int:
     """Search for one query, and write what was found."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs, vars(flags)):
-        fields = options_from(flags, scanner.clock.today())
-        fields["query"] = as_given(" ".join(flags.query))
-        request = validate(ScanRequest, fields, SOURCES)
+        request = request_from(flags, scanner.clock.today())
         return _search_and_show(
             WatchlistFile([Topic.of(request.query, request)]), request, flags, outputs, scanner
         )
@@ -163,7 +161,15 @@ def showing_progress(scanner: Scanner, watchlist: WatchlistFile) -> Iterator[Sca
 def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:
     """Read and check the watchlist that the command names. `scope` is its topics' default."""
     refuse_to_overwrite(flags, flags.file, "the watchlist")
-    return read_topics(flags.file, _read_file(flags.file), scope, SOURCES)
+
+    def read(text: str) -> WatchlistFile:
+        return read_topics(flags.file, text.encode(), scope, SOURCES)
+
+    watchlist = read_discreetly(read, read_text(_read_file(flags.file)))
+    refuse_secret(watchlist.title, "the watchlist's title")
+    for number, topic in enumerate(watchlist.topics, start=1):
+        refuse_secret(f"{topic.name} {topic.query}", f"topic {number} of the watchlist")
+    return watchlist
 
 
 def _read_file(name: str) -> bytes:

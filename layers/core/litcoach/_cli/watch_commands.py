@@ -52,8 +52,6 @@ def _run_watch(
     flags: Namespace, scanner: Scanner, outputs: Sequence[Output], notifier: "Notifier | None"
 ) -> int:
     """Run the watch once, and return its exit status."""
-    if "://" in flags.file:  # It may be a secret, which the error for a missing file would quote.
-        raise InvalidRequest("the watchlist must be a file; give each URL its own --notify")
     dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
     scope = watch_scope(dates, **scope_from(flags))
     watchlist = read_watchlist_file(flags, scope)
