@@ -10,6 +10,7 @@ import tempfile
 from urllib.parse import parse_qs
 
 import pytest
+from apprise import Apprise
 from apprise.plugins import N_MGR, mailgun
 
 from tests.e2e.watching import day
@@ -310,6 +311,17 @@ def test_variable_holds_several_urls_and_flags_replace_it(watch, upstream, hook,
     watch(10)
     assert len(hook.posts) == 2
     assert len(mailbox.mails) == 2
+
+
+@pytest.mark.parametrize(
+    ("url", "password"),
+    [
+        ("mailtos://127.0.0.1:9?user=me&pass=a%20%26%3B%252541&from=me@example.org", "a &;%41"),
+        ("mailtos://me:a%20%26%3B%2541@127.0.0.1:9?from=me@example.org", "a &;%41"),
+    ],
+)
+def test_password_is_read_as_the_manual_says(url, password):
+    assert Apprise.instantiate(url).password == password
 
 
 def test_dry_run_sends_nothing(watch, upstream, hook):

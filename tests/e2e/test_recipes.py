@@ -94,6 +94,7 @@ def test_github_actions(shell, new_paper, upstream, mailbox, tmp_path):
     (_, prepare), (_, workflow) = recipe("GitHub Actions")
     steps = yaml.safe_load(workflow)["jobs"]["watch"]["steps"]
     install, watch, commit = [step for step in steps if "run" in step]
+    assert steps[0]["with"] == {"ref": "${{ github.ref }}"}  # Or a re-run takes the old state.
     assert watch["env"] == {"LITCOACH_NOTIFY": "${{ secrets.LITCOACH_NOTIFY }}"}
     assert commit["if"] == "${{ !cancelled() }}"
     clone = tmp_path / "watch"
