@@ -231,12 +231,22 @@ FEMALES = (
     ("sex", "abstract", "same"),
     [
         ("female", FEMALES, False),
+        ("female", f"{FEMALES} Their recall in the water maze was whole.", False),
+        ("adult male", f"{FEMALES} Their recall in the water maze was whole.", True),
         ("male", FEMALES, True),
         ("female", "Oestrogen rescues place cells.", True),
         ("female", "", True),
         ("female", f"{MALES} {LONG} {Author(1).text(300)}", True),
     ],
-    ids=["another study", "the same title", "a summary", "no abstract", "one abstract is cut"],
+    ids=[
+        "another study",
+        "a companion study",
+        "a word is added",
+        "the same title",
+        "a summary",
+        "no abstract",
+        "one abstract is cut",
+    ],
 )
 def test_nearly_the_same_title_needs_something_of_the_abstract(sex, abstract, same, mode):
     first = record("pubmed", f"{TITLE} in male bees", abstract=MALES)

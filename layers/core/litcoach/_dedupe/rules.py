@@ -24,8 +24,9 @@ _MIN_TITLE_OVERLAP = 0.65
 _MIN_ABSTRACT_OVERLAP = 0.55
 _MIN_SAME_ABSTRACT_OVERLAP = 0.9
 
-# Two studies of one subject share about this much of the shorter abstract, and two versions more.
+# These are shares of the shorter abstract. Two studies of one subject mostly share under 0.45.
 _MIN_SHARE_OF_ONE_STUDY = 0.25
+_MIN_SHARE_IF_A_WORD_IS_SWAPPED = 0.45
 _MIN_WHOLE_ABSTRACT_CHARACTERS = 120  # a shorter one may be a journal's one-line summary
 
 _MIN_SAME_ABSTRACT_STEMS = 30  # a shorter abstract proves too little without the authors
@@ -142,16 +143,18 @@ def _overlap(a: Set[str], b: Set[str]) -> float:
 
 
 def _are_two_studies(a: Profile, b: Profile) -> bool:
-    """Tell whether the titles differ, however little, and the abstracts share next to nothing.
+    """Tell whether the titles differ, however little, and the abstracts share too little.
 
-    One word can make another study, as "in male mice" and "in female mice" do.
+    One word in place of another can make another study, as "male mice" and "female mice" do.
     """
     if a.title == b.title:
         return False
     if min(len(a.abstract), len(b.abstract)) < _MIN_WHOLE_ABSTRACT_CHARACTERS:
         return False
+    is_swapped = a.title_stems - b.title_stems and b.title_stems - a.title_stems
+    min_share = _MIN_SHARE_IF_A_WORD_IS_SWAPPED if is_swapped else _MIN_SHARE_OF_ONE_STUDY
     shorter = min(len(a.abstract_stems), len(b.abstract_stems))
-    return len(a.abstract_stems & b.abstract_stems) < _MIN_SHARE_OF_ONE_STUDY * shorter
+    return len(a.abstract_stems & b.abstract_stems) < min_share * shorter
 
 
 def _titles_conflict(a: Profile, b: Profile) -> bool:
