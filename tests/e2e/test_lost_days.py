@@ -53,7 +53,7 @@ def test_lost_days_come_from_the_search(scan, papers, dating, status, lost_days,
     response = scan(**WEEK, **ARXIV, arxiv_date=dating)
     assert ids(response) == hits(papers, 1, 7, dating)
     assert response["status"] == status
-    assert warned(response, "no holiday", "taken from arXiv's search")
+    assert warned(response, "did not come later", "taken from arXiv's search")
 
 
 @pytest.mark.parametrize("left", [0, 5])
@@ -63,7 +63,18 @@ def test_window_of_one_day_knows_that_it_is_lost(scan, papers, left):
     assert (response["status"], ids(response)) == ("partial", hits(papers, 3, 3))
 
 
-def test_day_that_cannot_be_compared_with_the_week_before_says_so(scan, upstream, papers):
+@pytest.mark.parametrize(
+    ("lost_days", "left", "window"),
+    [([2, 3, 4], 25, days(1, 7)), ([1, 2, 3, 4, 5, 8, 9], 5, days(8, 9)), ([3, 4], 1, days(3, 3))],
+    ids=["most of the week", "the week before too", "stragglers come after it"],
+)
+def test_thin_days_are_not_taken_for_the_usual(scan, papers, lost_days, left, window):
+    lose(papers, lost_days, left)
+    response = scan(**window, **ARXIV, arxiv_date="announced")
+    assert response["status"] == "partial"
+
+
+def test_day_that_cannot_be_compared_with_the_weeks_before_says_so(scan, upstream, papers):
     upstream.fail("datacite", 503, when=lambda call: "detail" not in call.params)
     response = scan(**days(3, 3), **ARXIV, arxiv_date="announced")
     assert warned(response, "how many papers are usual", "HTTP 503")

@@ -115,7 +115,7 @@ def test_weekday_that_the_feed_wrongly_calls_empty_is_taken_from_the_search(scan
     response = scan(**ARXIV)
     assert response["status"] == "ok"
     assert ids(response) == ids_of(papers)
-    assert warned(response, "2026-06-02 has few papers or none", "did not come later")
+    assert warned(response, "few papers or none for 2026-06-02", "did not come later")
 
 
 def test_holiday_whose_papers_come_a_day_late_needs_no_search(scan, upstream, papers):

@@ -202,7 +202,7 @@ def inflate_a_total(upstream):
 def lose_three_days(upstream):
     for paper in upstream.papers:
         paper.is_lost = day(2) <= paper.announced <= day(4)
-    return "arxiv", [], "2026-06-02/2026-06-04 has few papers or none"
+    return "arxiv", [], "few papers or none for 2026-06-02/2026-06-04"
 
 
 @pytest.mark.parametrize("fault", [leave_out_a_record, inflate_a_total, lose_three_days])

@@ -49,3 +49,12 @@ def test_gaps(marks, gaps):
     weekdays = week_of(marks)
     found = find_gaps(weekdays, usual_count(weekdays))
     assert {day.day: gap.name for day, gap in found.items()} == gaps
+
+
+@pytest.mark.parametrize(
+    ("put_off", "gaps"), [(200, []), (2, ["LOST"])], ids=["Christmas", "stragglers"]
+)
+def test_holiday_may_be_very_quiet(put_off, gaps):
+    holiday, after = DAYS[:2]
+    weekdays = [Weekday(holiday, 0, {}), Weekday(after, 1000, {holiday: put_off, after: 800})]
+    assert [gap.name for gap in find_gaps(weekdays, usual=1000).values()] == gaps

@@ -75,7 +75,7 @@ def test_papers_taken_from_the_stand_in(offered, is_added):
     [
         (SourceResult(), "partial", "down; 2026-06-01 taken from Spare, which is slow"),
         (short_on(MON), "partial", "down; 2026-06-01 taken from Spare, which is slow, and whose answer is incomplete (lost)"),
-        (SourceResult.failure(UpstreamError("gone")), "failed", "down; the Spare fallback failed too: gone"),
+        (SourceResult.failure(UpstreamError("gone")), "failed", "down; the fallback to Spare failed too: gone"),
     ],
 )  # fmt: skip
 def test_what_is_told_of_the_stand_in(second, status, told):

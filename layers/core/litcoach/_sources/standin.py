@@ -92,7 +92,7 @@ def fill_in(
     retryable = stand_in.caveat is None and second.retryable
     # The first service's own shortfall stays, and that alone says whether there was an outage.
     if second.has_failed:
-        cause = f"the {stand_in.name} fallback failed too: {second.cause}"
+        cause = f"the fallback to {stand_in.name} failed too: {second.cause}"
         failure = Shortfall.on(days, cause, retryable, was_answered=True)
         return result._replace(shortfalls=[*result.shortfalls, failure])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from functools import partial
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
 from litcoach._model.days import at_hour, days_between, format_days
@@ -10,7 +11,7 @@ from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.arxiv import datacite
 from litcoach._sources.arxiv.datacite import FIRST_DAY
-from litcoach._sources.arxiv.holidays import MIN_TO_COMPARE, Gap, Weekday, find_gaps, usual_count
+from litcoach._sources.arxiv.holidays import Gap, Weekday, find_gaps, usual_count
 from litcoach._sources.arxiv.papers import some_ids
 from litcoach._sources.arxiv.schedule import MAX_HOLD, announced_on, is_weekday, next_weekday
 from litcoach._sources.client import Client
@@ -22,8 +23,9 @@ from litcoach._text.plain import count_noun
 _TOO_EARLY = "DataCite's feed begins on 23 March 2022"
 _DUE_BY_HOUR = 9  # UTC. Nearly all of a day's papers are registered from about 02:00 to 04:45.
 _MAX_WEEKDAYS_OF_HOLIDAY = 10
-_MIN_WEEKDAYS_TO_COMPARE = 3
-_WEEK = timedelta(days=7)
+# The usual number of papers is the most of these spans before a window. The nearest follows
+# arXiv's growth, and the longer ones see past a spell in which DataCite has lost most papers.
+_WEEKS_TO_COMPARE = (1, 4, 52)
 _WEEKDAYS_A_WEEK = 5
 
 
@@ -33,8 +35,7 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
         raise UpstreamError(_TOO_EARLY, retryable=False)
     days_in_feed = [day for day in days if day >= FIRST_DAY]
     reader = _FeedReader(client, collector)
-    reader.read(days_in_feed)
-    gaps = {day: gap for day, gap in reader.find_gaps().items() if day in days}
+    gaps = reader.read_and_judge(days_in_feed)
 
     sent = f"DataCite registered or created:[{days[0]} TO {days[-1]}], by day, matched locally"
     coverage = coverage_of([reader.outcomes[day] for day in days_in_feed], sent)
@@ -42,11 +43,12 @@ def read_announcements(days: Sequence[date], client: Client, collector: HitColle
         too_early = [day for day in days if day < FIRST_DAY]
         coverage.shortfalls.append(Shortfall.on(too_early, _TOO_EARLY, retryable=False))
     coverage.shortfalls += _shortfalls_of(gaps)
-    coverage.notes += reader.notes()
     awaited = [str(day) for day, gap in gaps.items() if gap is Gap.AWAITED]
     coverage.provisional_from = min(awaited, default=None)
     # An empty weekend is no sign that the service works.
     coverage.has_failed = bool(coverage.shortfalls) and not coverage.fetched
+    if not coverage.has_failed:
+        coverage.notes += reader.notes()
     return coverage
 
 
@@ -83,7 +85,33 @@ class _FeedReader:
         self._maybe_cut: dict[date, list[Paper]] = {}
         self._notes: list[Shortfall] = []
 
-    def read(self, days: Sequence[date], *, since: float = 0) -> None:
+    def read_and_judge(self, days: Sequence[date]) -> dict[date, Gap]:
+        """Match some days, and return the gaps among them. That may take reading other days."""
+        due_days = [day for day in days if self._is_due(day)]
+        if not due_days:
+            self._read(days)
+            return {}
+        counting = self._client.start(partial(self._usual_before, due_days))
+        self._read(days)
+        usual = max(usual_count(self._weekdays.values()), counting.result())
+
+        # DataCite may have mended a day since it was cached. An empty one is never kept for long.
+        thin = [day for day, each in self._weekdays.items() if each.is_thin(usual)]
+        nearly_empty = [day for day in thin if self._weekdays[day].paper_count]
+        self._read(nearly_empty, since=self._client.clock.now() - HOUR)
+
+        # Only a later day can explain the last ones.
+        for _ in range(_MAX_WEEKDAYS_OF_HOLIDAY):
+            last = max(self._weekdays)
+            if not self._weekdays[last].is_thin(usual) or not self._is_due(next_weekday(last)):
+                break
+            self._read([next_weekday(last)])
+
+        weekdays = [self._weekdays[day] for day in sorted(self._weekdays)]
+        gaps = find_gaps(weekdays, max(usual, usual_count(weekdays)))
+        return {day: gaps[day] for day in due_days if day in gaps}
+
+    def _read(self, days: Sequence[date], *, since: float = 0) -> None:
         """Read and match some days. A copy that was cached before `since` is not used."""
         feed = datacite.feed(self._client)
         for page, outcome in read_days(feed, days, self._client, since=since):
@@ -94,27 +122,6 @@ class _FeedReader:
                 self._weekdays[day] = Weekday.of(day, page.papers, has_fault=bool(outcome.fault))
             selected = [self._collector.select(p) for p in page.papers if p.may_be_cut and p.id]
             self._maybe_cut[day] = [paper for paper in selected if paper]
-
-    def find_gaps(self) -> dict[date, Gap]:
-        """Judge the weekdays that have too few papers, reading more where that is needed."""
-        if not self._weekdays:
-            return {}
-        usual = max(usual_count(self._weekdays.values()), self._usual_before_if_needed())
-
-        # DataCite may have mended a day since it was cached. An empty one is never kept for long.
-        thin = [day for day, each in self._weekdays.items() if each.is_thin(usual)]
-        nearly_empty = [day for day in thin if self._weekdays[day].paper_count]
-        self.read(nearly_empty, since=self._client.clock.now() - HOUR)
-
-        # Only a later day can explain the last ones.
-        for _ in range(_MAX_WEEKDAYS_OF_HOLIDAY):
-            last = max(self._weekdays)
-            if not self._weekdays[last].is_thin(usual) or not self._is_due(next_weekday(last)):
-                break
-            self.read([next_weekday(last)])
-
-        weekdays = [self._weekdays[day] for day in sorted(self._weekdays)]
-        return find_gaps(weekdays, max(usual, usual_count(weekdays)))
 
     def notes(self) -> list[Shortfall]:
         """Return the lesser reasons why a paper may be missing."""
@@ -128,17 +135,13 @@ class _FeedReader:
         days = sorted({paper.date for paper in maybe_cut})
         return [*self._notes, Shortfall(cause, retryable=True, days=days, was_answered=True)]
 
-    def _usual_before_if_needed(self) -> float:
-        """Return the papers a weekday of the week before, unless the days read show the usual."""
-        with_papers = [each for each in self._weekdays.values() if each.paper_count]
-        are_enough = len(with_papers) >= _MIN_WEEKDAYS_TO_COMPARE
-        if not with_papers or (are_enough and usual_count(with_papers) >= MIN_TO_COMPARE):
-            return 0
+    def _usual_before(self, days: Sequence[date]) -> float:
+        """Return how many papers a weekday had before some days, or 0 if that is not known."""
         try:
-            return _count_week_before(min(self._weekdays), self._client) / _WEEKDAYS_A_WEEK
+            return max(_daily_count(days[0], weeks, self._client) for weeks in _WEEKS_TO_COMPARE)
         except UpstreamError as error:
             cause = f"DataCite did not say how many papers are usual, so it may lack some ({error})"
-            self._notes.append(Shortfall.on(self._weekdays, cause, retryable=True))
+            self._notes.append(Shortfall.on(days, cause, retryable=True))
             return 0
 
     def _is_due(self, day: date) -> bool:
@@ -148,18 +151,18 @@ class _FeedReader:
         )
 
 
-def _count_week_before(day: date, client: Client) -> int:
-    """Return how many papers were announced in the seven days before a day, or 0 if unknown."""
-    first = day - _WEEK
-    if first < FIRST_DAY:
+def _daily_count(day: date, weeks: int, client: Client) -> float:
+    """Return how many papers were announced each weekday in the weeks before a day."""
+    first = max(day - timedelta(weeks=weeks), FIRST_DAY)
+    if first == day:
         return 0
 
     def fetch() -> CacheEntry[int]:
         total = datacite.count(client, first, day - timedelta(days=1))
         return CacheEntry(total, client.clock.now(), DAY if total else HOUR)
 
-    key = cache_key("arxiv", client.url(datacite.ADDRESS), "week from", first)
-    return client.cache(int).through(key, fetch).value
+    key = cache_key("arxiv", client.url(datacite.ADDRESS), "count", first, day)
+    return client.cache(int).through(key, fetch).value / (weeks * _WEEKDAYS_A_WEEK)
 
 
 def _shortfalls_of(gaps: Mapping[date, Gap]) -> list[Shortfall]:
@@ -168,6 +171,6 @@ def _shortfalls_of(gaps: Mapping[date, Gap]) -> list[Shortfall]:
     for kind in (Gap.LOST, Gap.HIDDEN, Gap.OUTAGE):
         days = [day for day, gap in gaps.items() if gap is kind]
         if days:
-            cause = f"{format_days(days)} has few papers or none at DataCite, and {kind.value}"
+            cause = f"DataCite has few papers or none for {format_days(days)}, and {kind.value}"
             shortfalls.append(Shortfall.on(days, cause, True, was_answered=kind is Gap.LOST))
     return shortfalls

@@ -65,7 +65,9 @@ class AnnouncementDays:
                 f"DataCite lacks {count_noun(len(left_out), 'earlier paper')}, which moderation "
                 f"may have held until the window: {some_ids(left_out)}"
             )
-            notes.append(Shortfall.lasting(cause))
+            due_days = [scheduled_day(paper) for paper in left_out]
+            note = Shortfall(cause, retryable=True, days=due_days, was_answered=True)
+            notes.append(self._by_announcement(note))
         papers = [paper for paper in result.papers if not self.may_have_been_held(paper)]
         return result._replace(papers=papers, shortfalls=shortfalls, notes=notes)
 
@@ -79,4 +81,5 @@ class AnnouncementDays:
             return shortfall
         first = date.fromisoformat(min(shortfall.days))
         last = date.fromisoformat(max(shortfall.days)) + MAX_HOLD
-        return shortfall._replace(days=[str(day) for day in self._days if first <= day <= last])
+        days = [str(day) for day in self._days if first <= day <= last]
+        return shortfall._replace(days=days)

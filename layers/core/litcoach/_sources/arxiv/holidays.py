@@ -13,10 +13,11 @@ from typing import NamedTuple
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.schedule import announced_on
 
-# A quiet day has about half of the usual papers. Moderation holds a tenth of a day's papers, and
-# lets them go a few at a time.
+# These are shares of the usual number of papers. A quiet day has about half. Moderation holds a
+# tenth of a day's papers, and lets them go a few at a time.
 _SMALL_SHARE = 0.25
-MIN_TO_COMPARE = 100  # With fewer papers a day, a small share of them says nothing.
+_MIN_SHARE_PUT_OFF = 0.15
+_MIN_TO_COMPARE = 20  # With fewer papers a day, a small share of them says nothing.
 _WEEKDAYS_IN_AN_OUTAGE = 3  # One or two are more often holidays.
 
 
@@ -24,9 +25,9 @@ class Gap(Enum):
     """What is known of a weekday that has too few papers, and has not proved to be a holiday."""
 
     AWAITED = "no later day has papers yet"
-    LOST = "its papers did not come later, so it was no holiday"
+    LOST = "the rest did not come later, as after a holiday"
     HIDDEN = "the next day, which would show a holiday, could not be read"
-    OUTAGE = "so do three or more weekdays in a row"
+    OUTAGE = "three or more weekdays in a row are likely an outage"
 
 
 class Weekday(NamedTuple):
@@ -51,7 +52,7 @@ class Weekday(NamedTuple):
         """Say whether the day was read whole, and is empty or has a small part of the usual."""
         if self.has_fault:
             return False
-        if usual < MIN_TO_COMPARE:
+        if usual < _MIN_TO_COMPARE:
             return self.paper_count == 0
         return self.paper_count < _SMALL_SHARE * usual
 
@@ -64,7 +65,7 @@ def usual_count(weekdays: Iterable[Weekday]) -> float:
 
 def find_gaps(weekdays: Sequence[Weekday], usual: float) -> dict[date, Gap]:
     """Judge the thin days among some weekdays in a row. A holiday is no gap, and is left out."""
-    enough = max(_SMALL_SHARE * usual, 1)
+    enough = max(_MIN_SHARE_PUT_OFF * usual, 1)
     last_thin_days = []
     gaps = {}
     for index, weekday in enumerate(weekdays):

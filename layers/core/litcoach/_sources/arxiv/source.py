@@ -174,6 +174,8 @@ def _explain(query: Query, options: Options) -> Mapping[str, str]:
         }
     if _suits_the_feed(days):
         return {**matched_locally(query, options), "arXiv's search, if the feed fails": sent}
+    if days[-1] < datacite.FIRST_DAY:
+        return {"arXiv's search": sent}
     return {"arXiv's search": sent, "Its feed, if the search fails": NO_QUERY}
 
 
