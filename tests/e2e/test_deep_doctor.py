@@ -156,7 +156,7 @@ def test_broken_assumption_is_noticed(deep, upstream, target, fault, when, faile
     upstream.fail(target, fault, when=when or (lambda call: True))
     report = deep(SOURCE_OF.get(target, "biorxiv"))
     assert report.status == 1
-    assert report.having("FAIL") == failed, report.out
+    assert [name for name in report.having("FAIL") if ":" in name] == failed, report.out
     assert told in report.details[failed[0]]
     assert ". This spoils " in report.details[failed[0]]
 
@@ -234,6 +234,13 @@ def test_hang_fails_its_own_check_and_leaves_the_rest_untried(deep, upstream):
     report = deep("pubmed")
     assert report.having("FAIL") == ["pubmed: journal"]
     assert report.verdicts["pubmed: type"] == "skip"
+
+
+def test_probe_fails_if_no_deep_check_could_be_tried(deep, upstream, monkeypatch):
+    monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "12")
+    for service in ("arxiv", "datacite"):
+        upstream.fail(service, "hang")
+    assert deep("arxiv").having("FAIL") == ["arxiv", "datacite"]
 
 
 def test_holiday_is_passed_over(deep, upstream):

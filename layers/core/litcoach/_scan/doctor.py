@@ -1,10 +1,11 @@
 """Checking that each service, and the cache, still answers as the code assumes."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from litcoach._io.background import Background
@@ -15,6 +16,7 @@ from litcoach._scan.scanner import Scanner
 from litcoach._sources.client import Client
 from litcoach._sources.deep import DeepCheck, DeepChecks, Misgiving, NotTried
 from litcoach._sources.registry import SOURCES
+from litcoach._sources.source import Source
 from litcoach._text.plain import count_noun, excerpt
 
 _MAX_SECONDS = 45
@@ -42,25 +44,32 @@ def examine(scanner: Scanner, *, deep: bool = False) -> Iterator[CheckResult]:
     max_seconds = _MAX_DEEP_SECONDS if deep else _MAX_SECONDS
     hurried = replace(scanner, seconds=min(scanner.seconds, max_seconds))
     with hurried.session() as session:
-        checks = {}
-        minor: set[str] = set()
+        probes = []
+        deep_runs = {}
         for source in SOURCES.values():
+            deep_runs[source.name] = _start_deep_checks(source, session) if deep else []
             for name, probe in source.probes.items():
-                checks[name] = partial(_run_probe, probe, session)
-            # A scan can do without some services. The deep checks say whether it can without this.
-            if deep and source.deep_checks:
-                minor.update(source.probes)
-        checks["cache"] = partial(_check_store, session)
+                check = partial(_run_probe, probe, session)
+                running = session.start(partial(run_check, name, check, session.clock))
+                probes.append((running, deep_runs[source.name]))
+        check_store = partial(_check_store, session)
+        store = session.start(partial(run_check, "cache", check_store, session.clock))
 
-        threads = []
-        for name, check in checks.items():
-            threads.append(session.start(partial(run_check, name, check, session.clock)))
-        deep_threads = _start_deep_checks(session) if deep else []
-        for thread in threads:
-            result = thread.result()
-            yield result._replace(is_minor=result.is_minor or result.name in minor)
-        for deep_thread in deep_threads:
-            yield from deep_thread.result()
+        for running, own_deep_runs in probes:
+            result = running.result()
+            # A scan can do without some services. The deep checks say whether it can without this.
+            is_minor = not result.is_sound and _show_whole_scans(own_deep_runs)
+            yield result._replace(is_minor=is_minor)
+        yield store.result()
+        for deep_run in chain.from_iterable(deep_runs.values()):
+            yield from deep_run.result()
+
+
+def _show_whole_scans(deep_runs: Sequence[Background[list[CheckResult]]]) -> bool:
+    """Say whether a source's deep checks could be tried, and none of them failed."""
+    results = [result for run in deep_runs for result in run.result()]
+    has_failed = any(result.is_sound is False and not result.is_minor for result in results)
+    return any(result.is_sound for result in results) and not has_failed
 
 
 def run_check(name: str, check: Callable[[], str], clock: Clock) -> CheckResult:
@@ -89,13 +98,9 @@ def _run_probe(probe: Callable[[Client], str], session: Session) -> str:
     return f"{seen}; {count_noun(client.requests, 'request')}"
 
 
-def _start_deep_checks(session: Session) -> list[Background[list[CheckResult]]]:
-    """Start a thread for each service's deep checks."""
-    threads = []
-    for source in SOURCES.values():
-        for deep_checks in source.deep_checks:
-            threads.append(session.start(partial(_run_deep_checks, deep_checks, session)))
-    return threads
+def _start_deep_checks(source: Source, session: Session) -> list[Background[list[CheckResult]]]:
+    """Start a thread for the deep checks of each of a source's services."""
+    return [session.start(partial(_run_deep_checks, each, session)) for each in source.deep_checks]
 
 
 def _run_deep_checks(deep_checks: DeepChecks, session: Session) -> list[CheckResult]:
