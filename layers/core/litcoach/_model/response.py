@@ -16,7 +16,7 @@ Precision = Literal["year", "month", "day"]
 Status = Literal["ok", "partial", "error"]
 SourceStatus = Literal["ok", "partial", "failed"]
 _Retryable = Annotated[bool, Field(description="Repeating the request may give more.")]
-_NEXT_WINDOW = Field(description="Start the next window on this day, to miss no paper.")
+_NEXT_WINDOW = Field(description="Start the next window here, to make up for what this one lacks.")
 _NextWindowFrom = Annotated[str, _NEXT_WINDOW]
 # A bad request may have no day to go on from.
 _NextWindowFromOrNull = Annotated[str | None, _NEXT_WINDOW]
