@@ -85,7 +85,7 @@ def test_hit_that_datacite_lacks_is_returned_or_named(scan, inside):
     response = scan(**LONG)
     assert (response["status"], ids(response)) == ("ok", ids_of(inside[1:]))
     assert warned(response, "DataCite lacks 1 earlier paper", held.id)
-    assert response["next_window_from"] <= str(held.announced)
+    assert response["next_window_from"] == "2026-06-03"  # The two days before are 30 days old.
 
 
 def test_datacite_is_doubted_if_it_knows_none_of_many_hits(scan, upstream):

@@ -25,7 +25,7 @@ class Gap(Enum):
     """What is known of a weekday that has too few papers, and has not proved to be a holiday."""
 
     AWAITED = "no later day has papers yet"
-    LOST = "the rest did not come later, as after a holiday"
+    LOST = "the rest did not come later, as a holiday's would"
     HIDDEN = "the next day, which would show a holiday, could not be read"
     OUTAGE = "three or more weekdays in a row are likely an outage"
 
