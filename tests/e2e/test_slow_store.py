@@ -134,7 +134,7 @@ def test_entry_is_not_lost_to_a_store_that_hangs_once_it_is_fetched(
     with scanner.session() as session:
         cache = Client(session).cache(str)
         cache.through("key", fetch_until_the_deadline)
-        assert session.deadline.overdue < session.wind_down / 4
+        assert clock.monotonic() < session.budget.matching_ends
     assert not session.store.was_lost
 
 

@@ -1,13 +1,16 @@
-"""Time: the clock, which is passed in, and the one deadline that every wait respects."""
+"""Time: the clock, which is passed in, a call's budget, and the deadline for fetching."""
 
 import math
 import time
 from datetime import UTC, date, datetime
 from threading import Event, current_thread, main_thread
+from typing import NamedTuple
 
 from litcoach._model.errors import OutOfTime
 
 _STEP_SECONDS = 0.1
+_WIND_DOWN_SHARE = 0.05  # of a call's time
+_MAX_WIND_DOWN_SECONDS = 5
 
 
 def wait_interruptibly(event: Event, seconds: float = math.inf) -> bool:
@@ -42,9 +45,40 @@ class Clock:
         """Wait for an event for up to `seconds`, and return whether it came."""
         return wait_interruptibly(event, seconds)
 
+    def seconds_until(self, instant: float) -> float:
+        """Return the seconds until a reading of `monotonic`, or 0 if it has passed."""
+        return max(instant - self.monotonic(), 0)
+
     def today(self) -> date:
         """Return the date in UTC."""
         return datetime.fromtimestamp(self.now(), UTC).date()
+
+
+class Budget(NamedTuple):
+    """When each kind of work ends within a call's time, as readings of the monotonic clock.
+
+    This is what bounds a service that hangs. Fetching ends a little before the time is up, and
+    the rest is a wind-down, in which what was found is matched, cached and merged.
+    """
+
+    fetching_ends: float  # A request that still waits is abandoned, and its days are short.
+    store_reads_end: float  # A source stops waiting for the cache.
+    matching_ends: float  # A source hands in its hits, and counts the papers that are left.
+    store_writes_end: float  # What is not cached by now is left out.
+    sources_end: float  # A source that has not handed in has failed. This is late, as all is lost.
+
+    @classmethod
+    def of(cls, seconds: float, clock: Clock) -> "Budget":
+        """Share out the seconds that a call has from now."""
+        wind_down = min(seconds * _WIND_DOWN_SHARE, _MAX_WIND_DOWN_SECONDS)
+        fetching_ends = clock.monotonic() + seconds - wind_down
+        return cls(
+            fetching_ends=fetching_ends,
+            store_reads_end=fetching_ends + 0.125 * wind_down,
+            matching_ends=fetching_ends + 0.25 * wind_down,
+            store_writes_end=fetching_ends + 0.5 * wind_down,
+            sources_end=fetching_ends + 0.9 * wind_down,
+        )
 
 
 class Deadline:
@@ -60,12 +94,7 @@ class Deadline:
         """The seconds that are left, or 0 once the deadline has passed or been cancelled."""
         if self._cancelled.is_set():
             return 0.0
-        return max(0.0, self._end - self.clock.monotonic())
-
-    @property
-    def overdue(self) -> float:
-        """The seconds since the deadline passed, or 0 before then. Cancelling does not count."""
-        return max(0.0, self.clock.monotonic() - self._end)
+        return self.clock.seconds_until(self._end)
 
     def cancel(self) -> None:
         """Leave no time remaining, and wake the threads that sleep."""

@@ -6,7 +6,7 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from litcoach._io.background import Background
-from litcoach._io.clock import Clock, Deadline
+from litcoach._io.clock import Budget, Clock, Deadline
 from litcoach._io.http import Http
 from litcoach._io.request_queue import RequestQueue
 from litcoach._io.settings import Settings
@@ -20,16 +20,13 @@ from litcoach._io.store.writer import BackgroundWriter
 T = TypeVar("T")
 
 _SECONDS_TO_RELEASE_LEASES = 0.5
-_MAX_WIND_DOWN_SECONDS = 5
 
 
 class Session:
     """The settings, deadline, connections and store of one call, as a context manager.
 
     Leaving it stops all that it started, and closes all that it opened. The call has `seconds`,
-    or the settings' deadline if that is less. Fetching stops `wind_down` seconds sooner, which
-    leaves time for handing in what was found, and merging it. Writes to the cache may use the
-    first half of that time.
+    or the settings' deadline if that is less, and its `budget` shares them out.
     """
 
     def __init__(
@@ -39,16 +36,15 @@ class Session:
         self.clock = clock
         self.http = http
         seconds = min(seconds, settings.deadline_seconds)
-        self.wind_down = min(seconds / 20, _MAX_WIND_DOWN_SECONDS)
-        self.deadline = Deadline(clock, seconds - self.wind_down)
+        self.budget = Budget.of(seconds, clock)
+        self.deadline = Deadline(clock, clock.seconds_until(self.budget.fetching_ends))
         # A locked store must not use up much of a short deadline.
         patience = min(seconds / 10, PATIENCE_SECONDS)
-        writes_end = clock.monotonic() + seconds - self.wind_down / 2
-        shared = shared_store(settings, clock, patience, writes_end)
+        shared = shared_store(settings, clock, patience, self.budget.store_writes_end)
         if not isinstance(shared, SqliteStore):
-            shared = TimedStore(shared, self.deadline, self.wind_down)
+            shared = TimedStore(shared, self.deadline, self.budget)
         self.store = FailsafeStore(shared, clock)
-        self.writer = BackgroundWriter(self.store, clock, writes_end)
+        self.writer = BackgroundWriter(self.store, clock, self.budget.store_writes_end)
         self.store_latency = StoreLatency()
         self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
         self._started: list[Background[object]] = []
@@ -63,8 +59,7 @@ class Session:
         """Wait for every call that was started to end, for up to `seconds` in all."""
         give_up_at = self.clock.monotonic() + seconds
         for running in self._started:
-            seconds_left = max(give_up_at - self.clock.monotonic(), 0)
-            self.clock.wait(running.done, seconds_left)
+            self.clock.wait(running.done, self.clock.seconds_until(give_up_at))
 
     def __enter__(self) -> Self:
         return self
@@ -73,7 +68,8 @@ class Session:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self.deadline.cancel()
-        moment = min(_SECONDS_TO_RELEASE_LEASES, self.wind_down / 4)
+        seconds_to_hand_in = self.budget.matching_ends - self.budget.fetching_ends
+        moment = min(_SECONDS_TO_RELEASE_LEASES, seconds_to_hand_in)
         if error is not None:  # Ctrl-C must not wait for a slow store.
             self.writer.end_within(moment)
         try:

@@ -16,9 +16,6 @@ from litcoach._sources.source import Source
 
 Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
 
-# Sources aim to hand in early in the wind-down. To give up on one loses all its papers, so one that
-# is late may use most of the time that was meant for merging.
-_WIND_DOWN_SHARE = 0.9
 _MAX_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
 
 _log = logging.getLogger(__name__)
@@ -37,14 +34,11 @@ def run_tasks(
 ) -> list[dict[Query, SourceResult]]:
     """Run each task on a thread of its own, and return each one's results by query.
 
-    Whatever is stuck, it returns within the wind-down that follows the deadline.
+    A source hands in what it has when the deadline comes. One that is stuck even then has failed.
     """
     threads = [session.start(partial(_run_task, task, session, progress)) for task in tasks]
-    seconds = session.deadline.remaining + session.wind_down * _WIND_DOWN_SHARE
-    give_up_at = session.clock.monotonic() + seconds
     for thread in threads:
-        seconds_left = max(give_up_at - session.clock.monotonic(), 0)
-        session.clock.wait(thread.done, seconds_left)
+        session.clock.wait(thread.done, session.clock.seconds_until(session.budget.sources_end))
 
     results = []
     for task, thread in zip(tasks, threads, strict=True):

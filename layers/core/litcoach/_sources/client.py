@@ -61,9 +61,9 @@ class Client:
         """Return the window's days up to today, since the rest hold nothing."""
         return days_between(options.window_from, min(options.window_to, self.clock.today()))
 
-    def has_time_to_wind_down(self) -> bool:
-        """Say whether there is time to hand in what is here. A moment is left past the deadline."""
-        return self.deadline.overdue < self._session.wind_down / 4
+    def seconds_to_hand_in(self) -> float:
+        """Return the time that is left for matching, which lasts a moment past the deadline."""
+        return self.clock.seconds_until(self._session.budget.matching_ends)
 
     def cache(self, value_type: type[T], *, kept_stale: float = 0) -> Cache[T]:
         """Return the cache of one type's values, whose hits are counted for this source."""

@@ -178,7 +178,7 @@ class _DayReader:
             entry = CacheEntry(nothing, self._client.clock.now(), life=0)
 
         stale = None
-        if entry.value.fault and self._client.has_time_to_wind_down():
+        if entry.value.fault and self._client.seconds_to_hand_in():
             stale = self._cache.read(key)
         return _with_outcome(day, entry, stale)
 

@@ -110,7 +110,7 @@ class HitCollector:
         for query, kept in self._papers.items():
             if queries is not None and query not in queries:
                 continue
-            if not self._client.has_time_to_wind_down():
+            if not self._client.seconds_to_hand_in():
                 self._unmatched[query] += len(page.papers)
                 continue
             terms_by_index = matcher.hits(query.tree)

@@ -15,8 +15,6 @@ from litcoach._sources.client import Client
 # One way of getting a result for each query over some days.
 Route = Callable[[Sequence[Query], Sequence[date]], list[SourceResult]]
 
-_WAIT_STEP_SECONDS = 0.05
-
 
 @dataclass(frozen=True)
 class StandIn:
@@ -66,9 +64,7 @@ def _result_in_time(
     run: Background[dict[Query, SourceResult]], query: Query, client: Client
 ) -> SourceResult:
     """Wait for the stand-in, but not so long that the first choice's papers are lost as well."""
-    while client.has_time_to_wind_down() and not run.done.is_set():
-        client.clock.wait(run.done, _WAIT_STEP_SECONDS)
-    if run.done.is_set():
+    if client.clock.wait(run.done, client.seconds_to_hand_in()):
         return run.result()[query]
     return SourceResult.failure(OutOfTime("it gave no result by the deadline"))
 

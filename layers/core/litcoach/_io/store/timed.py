@@ -5,7 +5,7 @@ from threading import Event
 from typing import TypeVar
 
 from litcoach._io.background import Background
-from litcoach._io.clock import Deadline
+from litcoach._io.clock import Budget, Deadline
 from litcoach._io.store.base import Store
 from litcoach._model.errors import OutOfTime
 
@@ -18,18 +18,15 @@ _SHARE_OF_TIME_LEFT = 0.2
 class TimedStore:
     """A store that walks away from a call that takes too long.
 
-    The call then raises TimeoutError, or OutOfTime if the deadline has passed. Writes may go on
-    for half of the `wind_down` that follows the deadline. Other calls may go on for an eighth,
-    which leaves their source the time to parse and match what it has fetched.
+    The call then raises TimeoutError, or OutOfTime if the deadline has passed. It goes by the
+    budget, which cancelling the deadline does not move, so that a session can finish its writes.
     """
 
-    def __init__(self, remote: Store, deadline: Deadline, wind_down: float) -> None:
+    def __init__(self, remote: Store, deadline: Deadline, budget: Budget) -> None:
         self._remote = remote
         self._deadline = deadline
         self._clock = deadline.clock
-        # Cancelling the deadline does not move this, so that a session can finish its writes.
-        self._end = self._clock.monotonic() + deadline.remaining
-        self._wind_down = wind_down
+        self._budget = budget
         self._awaited: set[Event] = set()
         self._is_closed = False
 
@@ -39,7 +36,7 @@ class TimedStore:
 
     def put(self, blobs: Mapping[str, bytes], expires: float) -> None:
         """Write each blob whole, replacing any other."""
-        seconds = self._end + self._wind_down / 2 - self._clock.monotonic()
+        seconds = self._clock.seconds_until(self._budget.store_writes_end)
         self._call(lambda: self._remote.put(blobs, expires), seconds)
 
     def read(self, key: str) -> str | None:
@@ -59,9 +56,9 @@ class TimedStore:
             is_over.set()
 
     def _seconds_to_wait(self) -> float:
-        seconds_left = max(self._end - self._clock.monotonic(), 0)
-        grace = self._wind_down / 8 - self._deadline.overdue
-        return seconds_left * _SHARE_OF_TIME_LEFT + grace
+        for_fetching = self._clock.seconds_until(self._budget.fetching_ends)
+        grace = self._clock.seconds_until(self._budget.store_reads_end) - for_fetching
+        return for_fetching * _SHARE_OF_TIME_LEFT + grace
 
     def _call(self, call: Callable[[], T], seconds: float) -> T:
         """Run a call on a thread of its own, and wait for it for up to `seconds`."""

@@ -61,7 +61,7 @@ class BackgroundWriter:
 
     def wait(self) -> None:
         """Wait until every write has been made or left out, or until the end."""
-        self._clock.wait(self._is_idle, max(self._end - self._clock.monotonic(), 0))
+        self._clock.wait(self._is_idle, self._clock.seconds_until(self._end))
 
     def _work(self) -> None:
         while write := self._next_write():
