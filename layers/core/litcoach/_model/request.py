@@ -193,13 +193,6 @@ class BatchRequest(Options):
     queries: list[Any] = Field(min_length=1, max_length=MAX_QUERIES)
 
 
-class WatchOptions(Options):
-    """What a watch asks of a source. It looks for late papers, so it trusts no early copy."""
-
-    # Whether to also find older papers that got their headings and types in the window.
-    by_indexing: bool = False
-
-
 def first_day_of(request: object) -> str | None:
     """Return the `window_from` of a request that may be bad, or None if it has no such day."""
     if isinstance(request, Options):

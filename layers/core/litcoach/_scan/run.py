@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from litcoach._io.session import Session
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.request import Options, WatchOptions
+from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
-from litcoach._sources.client import Client
+from litcoach._sources.client import SCAN_POLICY, Client, ReadPolicy
 from litcoach._sources.source import Source
 
 Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
@@ -27,6 +27,7 @@ class SourceTask(NamedTuple):
     source: Source
     options: Options
     queries: Sequence[Query]
+    policy: ReadPolicy = SCAN_POLICY
 
 
 def run_tasks(
@@ -53,8 +54,7 @@ def run_tasks(
 def _run_task(task: SourceTask, session: Session, progress: Progress) -> dict[Query, SourceResult]:
     """Ask one source, and return each query's result with what the task cost."""
     queries = list(dict.fromkeys(task.queries))
-    is_watch = isinstance(task.options, WatchOptions)
-    client = Client(session, partial(progress, task.source.name), is_for_watch=is_watch)
+    client = Client(session, partial(progress, task.source.name), task.policy)
     started = session.clock.monotonic()
     now = session.clock.now()
     results = {}

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from datetime import date
 from threading import Lock
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from litcoach._io.background import Background
 from litcoach._io.session import Session
@@ -19,6 +19,20 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
+class ReadPolicy(NamedTuple):
+    """How a caller wants the sources read. The defaults suit a scan."""
+
+    # Few days of a feed download at a time, so a scan cut short leaves whole days in the cache.
+    days_at_once: int = 4
+    # Whether a cached day will do only if it is under an hour old, or no late paper can come.
+    wants_late_papers: bool = False
+    # Whether to also find older papers that got their headings and types in the window.
+    by_indexing: bool = False
+
+
+SCAN_POLICY = ReadPolicy()
+
+
 class Client:
     """One source's way to the network, the cache and the clock. Threads may share it.
 
@@ -29,10 +43,9 @@ class Client:
         self,
         session: Session,
         on_progress: Callable[[float], None] = lambda _share: None,
-        *,
-        is_for_watch: bool = False,
+        policy: ReadPolicy = SCAN_POLICY,
     ) -> None:
-        self.is_for_watch = is_for_watch
+        self.policy = policy
         self.settings = session.settings
         self.deadline = session.deadline
         self.clock = session.clock

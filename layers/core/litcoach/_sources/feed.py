@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
-from litcoach._model.days import LATE_ARRIVALS, end_of_late_arrivals, format_days
+from litcoach._model.days import LATE_ARRIVALS, at_hour, end_of_late_arrivals, format_days
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.source_result import Shortfall
 from litcoach._sources.backoff import FailureStreak
@@ -19,10 +19,6 @@ from litcoach._sources.threads import side_by_side
 
 FILLING = timedelta(days=3)  # for this long, a service may still add papers to a day
 
-# Few days download at a time, so that a scan cut short has whole days to leave in the cache.
-_DAYS_AT_ONCE = 4
-# A watch sees to that itself. With more days under way, no turn goes unused as the last ones end.
-_DAYS_AT_ONCE_FOR_WATCH = 8
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
 _FILLING_LIFE = HOUR
 _LATE_ARRIVALS_LIFE = DAY
@@ -91,8 +87,7 @@ def read_days(
         else:
             uncached.append(day)
 
-    at_once = _DAYS_AT_ONCE_FOR_WATCH if client.is_for_watch else _DAYS_AT_ONCE
-    for downloaded in side_by_side(reader.read, uncached, at_once):
+    for downloaded in side_by_side(reader.read, uncached, client.policy.days_at_once):
         yield downloaded
         done += 1
         client.progress(done, len(days))
@@ -183,11 +178,8 @@ class _DayReader:
         return _with_outcome(day, entry, stale)
 
     def _trusted_since(self, day: date) -> float:
-        """Return the time from which a cached copy of the day will do.
-
-        A copy may be a week old. A watch reads a day again for the very papers that came since.
-        """
-        if not self._client.is_for_watch:
+        """Return the time from which a cached copy of the day will do, if it is still fresh."""
+        if not self._client.policy.wants_late_papers:
             return self._since
         now = self._client.clock.now()
         final_from = end_of_late_arrivals(day).timestamp()
@@ -232,6 +224,7 @@ def _with_outcome(
     """Return a day's candidates, with those of a stale copy added, and how its reading went."""
     total, page, fault = entry.value
     was_answered = isinstance(fault, DoubtfulReply) and bool(page.papers)
+    was_filling = entry.fetched_at < at_hour(day + FILLING).timestamp()
     if stale:
         page = _merge_pages(stale.value.page, page)
     outcome = DayOutcome(
@@ -241,7 +234,7 @@ def _with_outcome(
         fault=str(fault) if fault else None,
         retryable=fault.retryable if fault else True,
         stale_since=stale.fetched_at if stale else None,
-        filling_at=entry.fetched_at if entry.life == _FILLING_LIFE else None,
+        filling_at=entry.fetched_at if was_filling else None,
         was_answered=was_answered,
     )
     return page, outcome

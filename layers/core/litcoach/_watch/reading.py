@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from litcoach._io.session import Session
 from litcoach._model.days import day_spans, days_between, format_days
-from litcoach._model.request import WatchOptions
+from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query, read_query
 from litcoach._scan import categories
 from litcoach._scan.run import Progress, SourceTask, run_tasks
 from litcoach._scan.scanner import Scanner
+from litcoach._sources.client import ReadPolicy
 from litcoach._sources.registry import SOURCES
 from litcoach._sources.threads import side_by_side
 from litcoach._watch.history import History, HistoryKey
@@ -25,6 +26,8 @@ _RECENT = timedelta(days=21)
 _DAYS_IN_FIRST_ROUNDS = (1, 3, 4, 8, 8)
 _DAYS_IN_LATER_ROUNDS = 16
 _ROUNDS_AT_ONCE = 2  # While one waits for its search, the other can fetch.
+# Short rounds already see to it that days end whole. With more under way, no turn goes unused.
+_DAYS_AT_ONCE = 8
 
 
 class SpanResult(NamedTuple):
@@ -158,15 +161,16 @@ def _search(
     tasks = []
     for span, keys in keys_by_span.items():
         # Papers are selected by the day they became visible, as none is filed under an older day.
-        options = WatchOptions(
+        options = Options(
             window_from=span.first,
             window_to=span.last,
             arxiv_categories=categories.all_of(key.categories.split() for key in keys),
             pubmed_date="added",
             arxiv_date="announced",
-            by_indexing=span.by_indexing,
         )
-        tasks.append(SourceTask(SOURCES[source], options, [queries[key.query] for key in keys]))
+        policy = ReadPolicy(_DAYS_AT_ONCE, wants_late_papers=True, by_indexing=span.by_indexing)
+        own_queries = [queries[key.query] for key in keys]
+        tasks.append(SourceTask(SOURCES[source], options, own_queries, policy))
 
     spans = []
     for span, results in zip(keys_by_span, run_tasks(tasks, session, progress), strict=True):

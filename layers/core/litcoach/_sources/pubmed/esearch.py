@@ -9,9 +9,9 @@ from typing import NamedTuple
 from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_number
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
-from litcoach._model.request import Options, WatchOptions
+from litcoach._model.request import Options
 from litcoach._sources.checks import PROBE_WORD
-from litcoach._sources.client import Client
+from litcoach._sources.client import SCAN_POLICY, Client, ReadPolicy
 from litcoach._sources.pubmed.efetch import seconds_to_fetch
 from litcoach._sources.pubmed.eutils import ADDRESS, TIMEOUT_SECONDS, post
 from litcoach._sources.search import Listing, Search, SearchSyntax
@@ -44,10 +44,10 @@ class IdList(NamedTuple):
         return len(self.pmids) < min(self.total, max_ids)
 
 
-def date_tags(options: Options) -> list[str]:
+def date_tags(options: Options, policy: ReadPolicy) -> list[str]:
     """Return the tags of the dates that can put a record in the window."""
     tags = [_DATE_TAGS[options.pubmed_date]]
-    if isinstance(options, WatchOptions) and options.by_indexing:
+    if policy.by_indexing:
         tags.append(_DAY_OF_INDEXING)
     return tags
 
@@ -57,8 +57,8 @@ class PubmedSyntax(SearchSyntax):
 
     room = 20_000
 
-    def __init__(self, options: Options) -> None:
-        self._date_tags = date_tags(options)
+    def __init__(self, options: Options, policy: ReadPolicy = SCAN_POLICY) -> None:
+        self._date_tags = date_tags(options, policy)
 
     def size(self, text: str) -> int:
         """Return a text's length, with each wildcard so long that no search can hold too many."""
@@ -77,7 +77,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
     """PubMed's search, which lists all its PMIDs in one page."""
 
     def __init__(self, options: Options, client: Client, *, is_shared: bool = False) -> None:
-        super().__init__(options)
+        super().__init__(options, client.policy)
         self.not_found: set[str] = set()  # the names that PubMed has said it does not know
         self._is_shared = is_shared
         self._seconds_at_start = client.deadline.remaining

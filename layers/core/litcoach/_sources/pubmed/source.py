@@ -39,7 +39,8 @@ _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
 def _find(queries: Sequence[Query], options: Options, client: Client) -> list[SourceResult]:
     days = client.days(options)
-    scope = (client.url(ADDRESS), days[0], days[-1], options.window_to, *date_tags(options))
+    tags = date_tags(options, client.policy)
+    scope = (client.url(ADDRESS), days[0], days[-1], options.window_to, *tags)
     search = partial(_search, options, client, days)
     return search_with_cache("pubmed", scope, queries, client, search)
 
