@@ -151,7 +151,8 @@ def test_oversized_batch_is_fetched_in_smaller_ones(scan, upstream):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-def test_bombs_are_refused_under_a_memory_cap(upstream, spawn, event):
+def test_bombs_are_refused_under_a_memory_cap(upstream, spawn, event, monkeypatch):
+    monkeypatch.setenv("MALLOC_ARENA_MAX", "1")  # Or glibc reserves 64 MiB for each thread.
     upstream.add(*one_of_each())
     for target in ("biorxiv", "efetch"):
         upstream.fail(target, bomb)

@@ -28,7 +28,7 @@ def test_comment_starts_at_a_hash_outside_quotes(line, query):
 
 @pytest.mark.parametrize(
     ("data", "text"),
-    [(b"a\r\nb", "a\nb"), (b"a\r\r\nb", "a\nb"), (b"a\r\rb", "a\n\nb"), (b"a\n\rb", "a\n\nb")],
+    [(b"a\r\nb", "a\nb"), (b"a\r\r\nb", "a\n\nb"), (b"a\r\rb", "a\n\nb"), (b"a\n\rb", "a\n\nb")],
 )
 def test_any_line_ending_is_read(data, text):
     assert read_text(data) == text

@@ -18,8 +18,7 @@ from litcoach._scan.scanner import Scanner
 _EXIT_INTERRUPTED = 130
 _EXIT_PIPE_CLOSED = 141
 
-_M_ARENA_MAX = -8  # mallopt's option, from glibc's malloc.h
-_THREAD_STACK_BYTES = 2 * 2**20
+_THREAD_STACK_BYTES = 2 * 2**20  # The usual 8 MiB add up under `ulimit -v`.
 # Papers hold no cycles, and at the default of 700 the collector keeps rereading them.
 _OBJECTS_PER_COLLECTION = 50_000
 
@@ -30,7 +29,7 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     flags = parse_flags(sys.argv[1:] if argv is None else argv)
     logging.basicConfig(format="litcoach: %(message)s")
-    _reserve_less_memory()
+    threading.stack_size(_THREAD_STACK_BYTES)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         return _run(flags, scanner or Scanner())
@@ -42,15 +41,6 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
         return _EXIT_INTERRUPTED
     except BrokenPipeError:
         return _EXIT_PIPE_CLOSED
-
-
-def _reserve_less_memory() -> None:
-    """Shrink the 72 MB of address space that glibc reserves a thread, which `ulimit -v` counts."""
-    threading.stack_size(_THREAD_STACK_BYTES)
-    with suppress(AttributeError, ImportError, OSError, TypeError):  # It is another C library.
-        import ctypes
-
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _run(flags: Namespace, scanner: Scanner) -> int:

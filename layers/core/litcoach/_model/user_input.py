@@ -1,7 +1,7 @@
 """Reading the bytes that a user hands in, as their editor saved them."""
 
+import io
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -10,9 +10,6 @@ from litcoach._model.errors import InvalidRequest
 from litcoach._text.plain import excerpt
 
 MAX_REQUEST_BYTES = 2**20
-
-# The newline is optional, because failing at the end of a long run would take quadratic time.
-_CARRIAGE_RETURNS = re.compile(r"\r+\n?")
 
 
 def check_once_each(fields: Iterable[str]) -> None:
@@ -35,14 +32,7 @@ def read_text(data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidRequest(f"line {line} is not valid text; save the file as UTF-8") from None
-    return _CARRIAGE_RETURNS.sub(_as_newlines, text)
-
-
-def _as_newlines(run: re.Match[str]) -> str:
-    """Return a newline for each carriage return, or only one if the run ends in a newline."""
-    if run[0].endswith("\n"):
-        return "\n"
-    return "\n" * len(run[0])
+    return io.StringIO(text, newline=None).read()
 
 
 def read_json(data: bytes) -> object:
