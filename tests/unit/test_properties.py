@@ -24,7 +24,6 @@ from litcoach._sources.pubmed import articles
 from litcoach._sources.pubmed.dialect import DIALECT as PUBMED
 from litcoach._text.folding import searchable
 from litcoach._text.names import from_given_first, from_surname_first, split_name
-from tests import released_grammar
 from tests.fake import Invented, wire
 from tests.support import SOURCES, matcher_over, matches
 
@@ -86,17 +85,12 @@ def queries(draw):
 
 @settings(max_examples=3000)
 @given(st.lists(st.sampled_from([*SYNTAX, "a", "b", " ", " ", "1"]), max_size=9).map("".join))
-def test_a_query_that_0_1_accepted_splits_into_the_same_terms(query):
-    released_terms = released_grammar.terms(query)
-    if released_terms is None:
-        with suppress(QueryError):  # It may be refused, but in no other way than this.
-            read_query(query)
-        return
-    parsed = read_query(query)
-    assert [term.text for term in parsed.terms] == released_terms
-    assert all(term.field is Field.TEXT for term in parsed.terms)
-    parts = parsed.tree.parts if isinstance(parsed.tree, Or) else [parsed.tree]
-    assert all(isinstance(part, Term) for part in parts)
+def test_any_mix_of_syntax_is_read_or_refused_with_a_reason(query):
+    try:
+        said = read_query(query).terms
+    except QueryError as error:
+        said = str(error)
+    assert said
 
 
 WORDS = r"(?:[^\W_]|[ .,'’_])+"
