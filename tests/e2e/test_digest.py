@@ -7,10 +7,10 @@ import pytest
 from litcoach._cli.remote import digest_of_stack
 from litcoach._io.settings import Settings
 from litcoach._model.request import Options, validate
-from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._model.warning import ScanWarning
 from litcoach._scan.digest import digest_of
 from litcoach._scan.scanner import Answer
-from litcoach._scan.warnings import each_once, parse_warning
+from litcoach._scan.warnings import each_once
 from tests.fake import Invented
 from tests.handlers import Context, handler
 from tests.support import DATE_FLAGS, SOURCES, WEEK
@@ -38,12 +38,6 @@ def answers(request, scanner, upstream, clock, options):
     return scanner.answer_each(QUERIES, options)
 
 
-def test_every_warning_is_read_back_as_it_was_made(answers):
-    warnings = [warning for answer in answers for warning in answer.warnings]
-    assert len({warning.kind for warning in warnings}) >= 4
-    assert [parse_warning(warning.text) for warning in warnings] == warnings
-
-
 def test_a_stacks_records_give_the_digest_that_their_papers_would(answers, options):
     from_stack = [Answer(answer.query, answer.response, answer.delivered) for answer in answers]
     digest = digest_of(answers, options)
@@ -52,10 +46,10 @@ def test_a_stacks_records_give_the_digest_that_their_papers_would(answers, optio
 
 
 def test_warnings_are_ordered_by_kind_and_name_the_queries_that_have_them():
-    record = ScanWarning(WarningKind.RECORD, "on a record")
-    zero = ScanWarning(WarningKind.ZERO_RESULTS, "none found")
-    query = ScanWarning(WarningKind.QUERY, "on the query")
-    source = ScanWarning(WarningKind.SOURCE, "on a source")
+    record = ScanWarning("withdrawn", "on a record")
+    zero = ScanWarning("zero_results", "none found")
+    query = ScanWarning("suggestion", "on the query")
+    source = ScanWarning("source_failed", "on a source")
     by_query = {"a": [record, query, source, source], "b": [zero, source]}
     by_query |= {name: [query, source] for name in "cdef"}
     assert [warning.text for warning in each_once(by_query)] == [

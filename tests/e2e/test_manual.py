@@ -8,9 +8,11 @@ import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from litcoach._model.warning import WarningCode
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.support import ROOT, SOURCES
@@ -190,3 +192,12 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "README.md"])
 def test_readme_links_to_every_page(page):
     assert f"]({page})" in prose_of(ROOT / "README.md")
+
+
+def test_manual_has_every_warning_code():
+    told = set()
+    for sentence in re.findall(
+        r"^Its code is .*", (ROOT / "docs/warnings.md").read_text("utf-8"), re.M
+    ):
+        told.update(re.findall(r"`(\w+)`", sentence))
+    assert told == set(get_args(WarningCode))

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from dataclasses import replace
 
@@ -113,9 +114,56 @@ def test_query_that_is_edited_on_upgrading_takes_over_the_released_gap(watch, tm
     assert changes(watch()) == {history.IN_THE_GAP.id: "new"}
 
 
-def test_state_of_format_2_goes_on_and_gives_its_reports_again(watch, cli, tmp_path):
-    shutil.copy(history.STATE_2, tmp_path / "watchlist.txt.state")
+@pytest.mark.parametrize("state", history.LATER_STATES, ids=lambda path: path.name)
+def test_later_state_goes_on_and_gives_its_reports_again(watch, cli, tmp_path, state):
+    shutil.copy(state, tmp_path / "watchlist.txt.state")
     assert changes(watch()) == {history.IN_THE_GAP.id: "new"}
     _, page, _ = cli("report", tmp_path / "watchlist.txt", "--number", 1, "--format", "html")
     assert history.EPRINT.key in page
     assert "new state" in page
+
+
+def test_every_report_of_format_2_comes_out_as_it_does_from_format_3(cli):
+    def reports_of(state):
+        numbers = range(1, len(history.RUN_DAYS) + 1)
+        return [json.loads(cli("report", "-", "--state", state, "--number", n)[1]) for n in numbers]
+
+    migrated, written = map(reports_of, history.LATER_STATES)
+    codes = {detail["code"] for report in migrated for detail in report["warning_details"]}
+    assert codes == {"new_state", "provisional", "withdrawn", "source_failed"}
+    assert migrated == written
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "code"),
+    [
+        ("SOURCE", "source pubmed is incomplete: 1 of 2 hits read", "source_incomplete"),
+        ("SOURCE_NOTE", "source pubmed: it ignored part of the query: of", "source_note"),
+        ("GAVE_UP", "source pubmed: gave up on 2026-06-01", "gave_up"),
+        ("WATCH", "--from only starts a query that is new, so it was not used", "unused_from"),
+        ("WATCH", "the state had been read past today, as a wrong clock leaves it", "wrong_clock"),
+        ("QUERY", 'quotes are double; 2 papers at hand would match: "a" AND "b"', "suggestion"),
+        ("QUERY", "2 papers left out for having SET only in lower case", "query_advice"),
+        ("RECORD", 'dropped record PMID:1: missing abstract: "Why it is retracted" url', "dropped_record"),
+        ("RECORD", 'record PMID:1 is retracted: "A dropped record of newts" url', "retracted"),
+        ("RECORD", 'record PMID:1 has characters that could not be decoded: "It is withdrawn" url', "undecodable_text"),
+    ],
+)  # fmt: skip
+def test_warning_of_format_2_gets_its_code(cli, tmp_path, kind, text, code):
+    shutil.copy(history.LATER_STATES[0], state := tmp_path / "list.state")
+    with closing(sqlite3.connect(state)) as db, db:
+        [packed] = db.execute("SELECT report FROM runs WHERE number = 1").fetchone()
+        report = json.loads(zlib.decompress(packed)) | {"warnings": [[kind, text, ""]]}
+        db.execute("UPDATE runs SET report = ?", (zlib.compress(json.dumps(report).encode()),))
+    report = json.loads(cli("report", tmp_path / "list", "--number", 1)[1])
+    assert report["warning_details"] == [{"code": code, "about": None}]
+
+
+@pytest.mark.parametrize(("next_day", "first_day_read"), [(5, 1), (14, 4)])
+def test_migration_opens_no_day_from_before_the_watch_began(
+    watch, tmp_path, next_day, first_day_read
+):
+    with closing(sqlite3.connect(tmp_path / "watchlist.txt.state")) as db, db:
+        db.execute("UPDATE history SET next_day = ?, gaps = ''", (str(june(next_day)),))
+    queries = json.loads(watch())["queries"]
+    assert {query["window_from"] for query in queries} == {str(june(first_day_read))}

@@ -23,7 +23,14 @@ def test_first_run_reads_a_week_and_the_next_only_what_is_new(watch, upstream):
     both, early = Invented("biorxiv", abstract="Of the gut."), Invented("pubmed", day=day(0))
     upstream.add(both, early)
     report = watch(8)
-    assert list(report) == ["status", "papers", "warnings", "queries"]
+    assert list(report) == [
+        "status",
+        "papers",
+        "warnings",
+        "warning_details",
+        "retryable",
+        "queries",
+    ]
     assert [(p["id"], p["queries"], p["matched_keywords"], len(p)) for p in report["papers"]] == [
         (both.id, ["organoid", "gut"], ["organoid", "gut"], 13)
     ]
@@ -154,7 +161,7 @@ def test_feed_keeps_the_last_runs_entries_under_the_same_ids(watch, upstream):
 
 def from_a_newer_version(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 99")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-"""The invented history behind watch-1.state and watch-2.state, state files of formats 1 and 2.
+"""The invented history behind watch-1.state and the others, which are state files of each format.
 
-Releases 0.2.0 and 0.3.0 wrote them, by running this module. Never write one again with later code,
-as they stand for the files that users have. A new format gets a file of its own.
+The first release of each format wrote its file, by running this module. Never write one again with
+later code, as they stand for the files that users have. A new format gets a file of its own.
 """
 
 import os
@@ -14,7 +14,7 @@ from tests.fake import Invented, Upstream
 from tests.fake.papers import MONDAY, Author, arxiv_filler
 
 STATE = Path(__file__).with_name("watch-1.state")
-STATE_2 = Path(__file__).with_name("watch-2.state")
+LATER_STATES = [STATE.with_name(f"watch-{number}.state") for number in (2, 3)]
 WATCHLIST = "organoid\ngut\n"
 FLAGS = ("--categories", "cs.LG")
 RUN_DAYS = (8, 9, 10, 11, 12, 13, 14, 15, 22)  # of June. PubMed is down on the last

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from litcoach._model.digest import Digest
-from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._model.warning import ScanWarning
 from litcoach._output.message import digest_message, error_message
 from litcoach._output.message_styles import (
     HtmlStyle,
@@ -50,7 +50,7 @@ def busy_week():
     topics = [f"topic {number}" for number in range(100)]
     papers = [paper(number, topics[number % 100]) for number in range(3000)]
     papers[-1]["change"] = "withdrawn"
-    warning = ScanWarning(WarningKind.SOURCE, "source arxiv failed: HTTP 503", "arxiv")
+    warning = ScanWarning("source_failed", "source arxiv failed: HTTP 503", "arxiv")
     sources = {"arxiv": {"status": "failed", "matched": 0}}
     return digest_of(papers, topics, status="partial", warnings=[warning], sources=sources)
 
@@ -85,7 +85,7 @@ def test_order_and_counts(busy_week, limit):
 )  # fmt: skip
 def test_text_makes_no_markdown(text):
     def tags(title):
-        warnings = [ScanWarning(WarningKind.QUERY, title)]
+        warnings = [ScanWarning("query_advice", title)]
         digest = digest_of([paper(1, title, title=title)], [title], warnings=warnings, title=title)
         page = MarkdownIt("gfm-like", {"linkify": False}).render(message(digest, MarkdownStyle()))
         return re.findall(r"<[^>]*>|@", page)
@@ -101,7 +101,7 @@ def test_new_papers_come_before_revisions():
 
 
 def test_withdrawal_is_not_repeated_as_a_note():
-    warnings = [ScanWarning(WarningKind.RECORD, "record PMID:1 is withdrawn", "PMID:1")]
+    warnings = [ScanWarning("withdrawn", "record PMID:1 is withdrawn", "PMID:1")]
     digest = digest_of([paper(1, "topic", change="withdrawn")], ["topic"], warnings=warnings)
     assert "note" not in message(digest, STYLES[0])
 

@@ -13,13 +13,13 @@ from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.response import Record
 from litcoach._model.topics import Topic
+from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import formatted
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check
 from litcoach._scan.records import keep_earlier_merges, to_paper
 from litcoach._scan.scanner import Answer
-from litcoach._scan.warnings import parse_warning
 from litcoach._sources.checks import PROBE_DAY
 from litcoach._sources.deep import Misgiving
 from litcoach._text.plain import count_noun, excerpt
@@ -93,7 +93,10 @@ def digest_of_stack(answers: Sequence[Answer], options: Options) -> Digest:
         for record in answer.response["records"]:
             records_by_id[record["id"]].append(record)
             papers.append(to_paper(record))
-        warnings = [parse_warning(text) for text in answer.response["warnings"]]
+        pairs: Any = zip(
+            answer.response["warnings"], answer.response["warning_details"], strict=True
+        )
+        warnings = [ScanWarning(detail["code"], text, detail["about"]) for text, detail in pairs]
         read_back.append(answer._replace(papers=papers, warnings=warnings))
 
     digest = digest_of(read_back, options)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
 from litcoach._model.errors import LitcoachError
 from litcoach._model.response import error_response
+from litcoach._model.warning import ScanWarning, WarningDetail, details_of_warnings
 from litcoach._text.plain import excerpt
 
 T = TypeVar("T")
@@ -19,16 +20,17 @@ MAX_REPLY_CHARACTERS = 24_000
 
 _CONTENT_ROOM = MAX_REPLY_CHARACTERS - 500  # The rest is for the cursor and the counts.
 _WARNINGS_ROOM = 5000  # while there are papers to show
+_MAX_WARNING_SIZE = 4500  # which leaves room for its details
 _SUGGESTIONS_ROOM = 5000
 _MAX_ERROR_CHARACTERS = 3500
 _QUERY_NAMES_ROOM = 6000
 _QUERY_NUMBER_ROOM = len("#100 ")
-_SHORTENED_WARNING_ROOM = 500
+_SHORTENED_WARNING_ROOM = 850
 _SEPARATOR_SIZE = len(", ")
 
 # The parts of a long warning, in characters of text. JSON may need twelve for one beyond ASCII.
 _ASCII_PART_LENGTH = 2000
-_UNICODE_PART_LENGTH = 400
+_UNICODE_PART_LENGTH = 360
 
 _MAX_AUTHORS_SHOWN = 3
 _MAX_ID_SIZE = 300
@@ -62,7 +64,7 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
 
     all_warnings = []
     for warning in digest.warnings:
-        all_warnings += _split_warning(warning.text)
+        all_warnings += [_in_reply(warning._replace(text=part)) for part in _parts_of(warning.text)]
     has_papers = cursor.paper < len(digest.papers)
     warnings_room = _WARNINGS_ROOM if has_papers else room
     warnings = _take_what_fits(all_warnings[cursor.warning :], warnings_room)
@@ -75,7 +77,7 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     reply: ToolReply = {"status": digest.status}
     if digest.status != "ok":
         reply["retryable"] = digest.retryable
-    reply["warnings"] = warnings
+    reply |= _warning_fields(warnings)
     reply["warnings_on_later_pages"] = len(later_warnings)
     if suggestions:
         reply["suggestions"] = suggestions
@@ -86,6 +88,19 @@ def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     if next_cursor.paper < len(digest.papers) or later_warnings:
         reply["next_cursor"] = str(next_cursor)
     return reply
+
+
+def _in_reply(warning: ScanWarning) -> tuple[str, WarningDetail]:
+    """Return a warning's text and its details, which take up room together."""
+    [detail] = details_of_warnings([warning])
+    return warning.text, {**detail, "about": warning.about and _cut(warning.about, _MAX_ID_SIZE)}
+
+
+def _warning_fields(warnings: Sequence[tuple[str, WarningDetail]]) -> ToolReply:
+    return {
+        "warnings": [text for text, _ in warnings],
+        "warning_details": [detail for _, detail in warnings],
+    }
 
 
 def _suggestions(digest: Digest, query_names: Mapping[str, str]) -> list[dict[str, Any]]:
@@ -118,9 +133,8 @@ def records_reply(ids: Sequence[str], records_by_id: Mapping[str, dict[str, Any]
             unknown.append(_cut(paper_id, _MAX_QUOTED_ID_SIZE))
     warnings = []
     if unknown:
-        warnings.append(
-            "the ids in `unknown` are from no search that is still held; call find_papers again"
-        )
+        text = "the ids in `unknown` are from no search that is still held; call find_papers again"
+        warnings.append(_in_reply(ScanWarning("unknown_ids", text)))
 
     room = _CONTENT_ROOM - _size([*known, *unknown, *warnings])
     records = _take_what_fits([records_by_id[paper_id] for paper_id in known], room)
@@ -128,11 +142,12 @@ def records_reply(ids: Sequence[str], records_by_id: Mapping[str, dict[str, Any]
         whole = records_by_id[known[0]]
         short = _shorten(whole, room - _SHORTENED_WARNING_ROOM)
         records.append(short)
-        warnings.append(_say_what_was_cut(whole, short))
+        text = _say_what_was_cut(whole, short)
+        warnings.append(_in_reply(ScanWarning("record_cut", text, whole["id"])))
     did_not_fit = known[len(records) :]
     return {
         "status": "partial" if warnings or did_not_fit else "ok",
-        "warnings": warnings,
+        **_warning_fields(warnings),
         "did_not_fit": did_not_fit,
         "unknown": unknown,
         "records": records,
@@ -181,9 +196,9 @@ def _short_names(queries: Sequence[str]) -> dict[str, str]:
     return names
 
 
-def _split_warning(text: str) -> list[str]:
+def _parts_of(text: str) -> list[str]:
     """Split a warning that would not fit on a page into parts that do."""
-    if _size(text) + _SEPARATOR_SIZE < _WARNINGS_ROOM:
+    if _size(text) < _MAX_WARNING_SIZE:
         return [text]
     length = _ASCII_PART_LENGTH if text.isascii() else _UNICODE_PART_LENGTH
     parts = [text[:length]]

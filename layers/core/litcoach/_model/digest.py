@@ -8,12 +8,12 @@ from typing_extensions import TypedDict
 
 from litcoach._model.days import day_spans, days_between
 from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
-from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._model.warning import ScanWarning, details_of_warnings
 
 Change = Literal["new", "published", "withdrawn"]
 
-# A watch gives these in only one report. The others come again for as long as they hold.
-_GIVEN_ONCE = (WarningKind.GAVE_UP, WarningKind.WATCH, WarningKind.QUERY, WarningKind.RECORD)
+# These come again for as long as they hold. A watch gives any other in only one report.
+_COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional")
 
 
 class DigestPaper(Record):
@@ -68,11 +68,9 @@ class Digest(NamedTuple):
 
     @property
     def is_quiet(self) -> bool:
-        """Whether there is no paper, none may be missing, and no warning comes only once."""
-        if self.papers or self.incomplete or self.status != "ok":
-            return False
-        worth_sending = (WarningKind.SOURCE_NOTE, *_GIVEN_ONCE)
-        return not any(warning.kind in worth_sending for warning in self.warnings)
+        """Whether there is no paper, and no warning but that the last days are still filling."""
+        has_news = any(warning.code != "provisional" for warning in self.warnings)
+        return not (self.papers or self.incomplete or has_news)
 
     @property
     def window(self) -> tuple[str, str] | None:
@@ -104,6 +102,8 @@ class Digest(NamedTuple):
             "status": self.status,
             "papers": self.without("topics").papers,
             "warnings": self.warning_texts,
+            "warning_details": details_of_warnings(self.warnings),
+            "retryable": self.retryable,
             "queries": self.queries,
         }
         if self.next_window_from:
@@ -122,7 +122,7 @@ class Digest(NamedTuple):
     def with_incomplete_listed(self) -> "Digest":
         """Return a copy that lists the incomplete matches, in place of warning of them."""
         ids = {paper["id"] for paper in self.incomplete}
-        warnings = [warning for warning in self.warnings if warning.subject not in ids]
+        warnings = [warning for warning in self.warnings if warning.about not in ids]
         return self._replace(warnings=warnings, incomplete=())._with_papers(self.incomplete)
 
     def keeping(self, earlier: "Digest") -> "Digest":
@@ -130,7 +130,7 @@ class Digest(NamedTuple):
         earlier = earlier._with_topics_named_as(self.queries)
         warnings = list(self.warnings)
         for warning in earlier.warnings:
-            if warning.kind in _GIVEN_ONCE and warning not in warnings:
+            if warning.code not in _COME_AGAIN and warning not in warnings:
                 warnings.append(warning)
 
         queries = {topic_of(query): query.copy() for query in self.queries}

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from litcoach._model.errors import LitcoachError
 from litcoach._model.paper import PaperKind
 from litcoach._model.request import first_day_of
+from litcoach._model.warning import WarningDetail
 from litcoach._query.suggesting.suggestion import Suggestion
 
 Rule = Literal["same_id", "same_doi", "declared_link", "title_and_author", "authors_and_content"]
@@ -121,6 +122,7 @@ class Found(TypedDict):
     status: Literal["ok", "partial"]
     records: list[Record]
     warnings: list[str]
+    warning_details: list[WarningDetail]
     suggestions: NotRequired[list[SuggestedQuery]]
     retryable: _Retryable
     next_window_from: _NextWindowFrom

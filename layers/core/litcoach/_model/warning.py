@@ -1,26 +1,40 @@
-"""A warning as a value. It becomes a bare string only in a response or on a page."""
+"""A warning as a value. docs/warnings.md explains each code."""
 
-from enum import Enum, auto
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple, get_args
 
+from pydantic import Field
+from typing_extensions import TypedDict
 
-class WarningKind(Enum):
-    """What a warning is about, which decides where a digest shows it."""
+# Callers and state files hold these words, so none may change.
+SourceCode = Literal["source_failed", "source_incomplete", "source_note", "gave_up"]
+RecordCode = Literal[
+    "dropped_record", "fuller_version", "withdrawn", "retracted", "undecodable_text", "record_cut"
+]
+QueryCode = Literal["suggestion", "query_advice", "zero_results", "no_search"]
+WatchCode = Literal["new_state", "unused_from", "wrong_clock", "old_report"]
+WarningCode = Literal[SourceCode, RecordCode, QueryCode, WatchCode, "provisional", "unknown_ids"]
 
-    SOURCE = auto()  # a source failed or is incomplete
-    SOURCE_NOTE = auto()  # a source has something to say, though it was read in full
-    GAVE_UP = auto()  # a watch will not read some days again, though they came short
-    WATCH = auto()  # a watch did not start where its user may expect
-    NO_SEARCH = auto()  # a query could not be searched at all
-    PROVISIONAL = auto()  # some days are still filling
-    QUERY = auto()  # the query may not say what its writer meant
-    ZERO_RESULTS = auto()  # all was searched, and nothing matched
-    RECORD = auto()  # one record was dropped, or is garbled, withdrawn or retracted
+SOURCE_CODES = get_args(SourceCode)
+RECORD_CODES = get_args(RecordCode)
 
 
 class ScanWarning(NamedTuple):
     """One thing that the reader of a scan must be told."""
 
-    kind: WarningKind
+    code: WarningCode
     text: str
-    subject: str = ""  # the source's name or the record's id, if it is about one
+    about: str | None = None  # the source's name or the record's id, if it is about one
+
+
+class WarningDetail(TypedDict):
+    """What a warning is, for a program."""
+
+    # A later release may add a code, so the schema does not list them.
+    code: Annotated[str, Field(description="Such as source_failed, provisional or retracted.")]
+    about: Annotated[str | None, Field(description="The source's name, or the record's id.")]
+
+
+def details_of_warnings(warnings: Iterable[ScanWarning]) -> list[WarningDetail]:
+    """Return the `warning_details` that go with some warnings, in the same order."""
+    return [{"code": warning.code, "about": warning.about} for warning in warnings]

@@ -6,14 +6,14 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from litcoach._model.digest import Digest, topic_of, topics_of
-from litcoach._model.warning import WarningKind
+from litcoach._model.warning import RECORD_CODES, WarningCode
 from litcoach._output.entries import PUBLISHED, Entry, entry_of
 from litcoach._sources.registry import label_of
 from litcoach._text.plain import count_noun, excerpt, plain
 
 _MAX_HEADING_CHARACTERS = 80
 _SHARED_START_CHARACTERS = 25
-_TROUBLES = (WarningKind.SOURCE, WarningKind.GAVE_UP, WarningKind.NO_SEARCH)
+_TROUBLES = ("source_failed", "source_incomplete", "gave_up", "no_search")
 
 
 class Section(NamedTuple):
@@ -56,11 +56,11 @@ def lay_out(digest: Digest) -> Layout:
     notes = []
     on_records = []
     for warning in digest.warnings:
-        if warning.kind in _TROUBLES:
+        if warning.code in _TROUBLES:
             causes.append(warning.text)
-        elif warning.kind is WarningKind.RECORD:
+        elif warning.code in RECORD_CODES:
             on_records.append(warning.text)
-        elif warning.kind is not WarningKind.ZERO_RESULTS:  # The topic's count says that already.
+        elif warning.code != "zero_results":  # The topic's count says that already.
             notes.append(warning.text)
 
     # A topic that could not be searched must not look like a quiet one.
@@ -95,7 +95,7 @@ def _headline(digest: Digest) -> str:
 
 def _what_is_missing(digest: Digest) -> list[str]:
     """Say in a reader's words which sources fell short, and what happens about it."""
-    given_up = _sources_with(WarningKind.GAVE_UP, digest)
+    given_up = _sources_with("gave_up", digest)
     for_now = []
     for name, report in digest.sources.items():
         label = label_of(name)
@@ -122,8 +122,8 @@ def _what_is_missing(digest: Digest) -> list[str]:
 
 def _lesser_gaps(digest: Digest) -> list[str]:
     """Say which sources may lack papers in a way that the status does not show."""
-    given_up = _sources_with(WarningKind.GAVE_UP, digest)
-    noted = _sources_with(WarningKind.SOURCE_NOTE, digest)
+    given_up = _sources_with("gave_up", digest)
+    noted = _sources_with("source_note", digest)
     sentences = []
     for name, report in digest.sources.items():
         if name in given_up:
@@ -136,8 +136,8 @@ def _lesser_gaps(digest: Digest) -> list[str]:
     return sentences
 
 
-def _sources_with(kind: WarningKind, digest: Digest) -> set[str]:
-    return {warning.subject for warning in digest.warnings if warning.kind is kind}
+def _sources_with(code: WarningCode, digest: Digest) -> set[str | None]:
+    return {warning.about for warning in digest.warnings if warning.code == code}
 
 
 def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:

@@ -17,6 +17,7 @@ from litcoach._model.response import (
     error_response,
 )
 from litcoach._model.shorthand import expand_shorthand
+from litcoach._model.warning import WarningDetail
 from litcoach._output.exports import ExportFormat, export_records
 from litcoach._scan.record_checks import check_records, with_whole_details
 from litcoach._scan.run import Progress
@@ -90,6 +91,7 @@ class Response(TypedDict):
     next_window_from: str | None
     records: NotRequired[list[Record]]
     warnings: NotRequired[list[str]]
+    warning_details: NotRequired[list[WarningDetail]]
     suggestions: NotRequired[list[SuggestedQuery]]
     sources: NotRequired[dict[str, SourceReport]]
     error: NotRequired[Error]

@@ -8,7 +8,7 @@ from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error, ScanResponse
 from litcoach._model.source_result import SourceResult
-from litcoach._model.warning import ScanWarning
+from litcoach._model.warning import ScanWarning, details_of_warnings
 from litcoach._query.query import Query
 from litcoach._scan import warnings
 from litcoach._scan.incomplete import is_dropped
@@ -64,6 +64,7 @@ def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult])
         "status": "ok" if is_whole else "partial",
         "records": [to_record(work, term_order=terms, details=options.details) for work in works],
         "warnings": [warning.text for warning in told],
+        "warning_details": details_of_warnings(told),
         "retryable": retryable,
         "next_window_from": next_window_from(by_source.values(), options),
         "sources": reports,

@@ -1,6 +1,5 @@
 """The wording of every warning: what is missing, and why."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -10,7 +9,7 @@ from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error, SuggestedQuery, suggested_queries
 from litcoach._model.source_result import SourceResult
-from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._model.warning import RECORD_CODES, SOURCE_CODES, ScanWarning, WarningCode
 from litcoach._query.query import Query
 from litcoach._query.suggesting.hints import Advice
 from litcoach._scan.incomplete import is_dropped
@@ -20,50 +19,33 @@ NamedResults = Sequence[tuple[str, SourceResult]]  # each with its source's name
 
 _MAX_TITLE_CHARACTERS = 300
 _MAX_QUERIES_NAMED = 3
-# A digest lists warnings in this order. Kinds of one rank stay in the order that they came in.
-_RANKS = {
-    WarningKind.SOURCE: 0,
-    WarningKind.SOURCE_NOTE: 0,
-    WarningKind.GAVE_UP: 0,
-    WarningKind.WATCH: 1,
-    WarningKind.NO_SEARCH: 1,
-    WarningKind.PROVISIONAL: 1,
-    WarningKind.QUERY: 1,
-    WarningKind.ZERO_RESULTS: 2,
-    WarningKind.RECORD: 2,
-}
-_KINDS_THAT_NAME_THEIR_SUBJECT = (WarningKind.ZERO_RESULTS, WarningKind.RECORD)
-# The wording below, for reading a response back. What fits none of these is about the query.
-_WORDINGS = {
-    WarningKind.SOURCE: re.compile(r"source (?P<subject>[^ :]+) "),
-    WarningKind.SOURCE_NOTE: re.compile(r"source (?P<subject>[^ :]+):"),
-    WarningKind.PROVISIONAL: re.compile(r"provisional: "),
-    WarningKind.ZERO_RESULTS: re.compile(r"zero results for query="),
-    WarningKind.RECORD: re.compile(r"(?:dropped )?record (?:from |(?P<subject>\S+?):? )"),
-}
+_NAME_THEIR_OWN_SUBJECT = ("zero_results", *RECORD_CODES)
 
 
 def source_troubles(results: NamedResults) -> list[ScanWarning]:
     """Return a warning for each source that failed or is incomplete."""
     warnings = []
     for name, result in results:
-        if result.status != "ok":
-            trouble = "failed" if result.has_failed else "is incomplete"
-            text = f"source {name} {trouble}: {result.cause}"
-            warnings.append(_warning(WarningKind.SOURCE, text, name))
+        if result.has_failed:
+            warnings.append(
+                _warning("source_failed", f"source {name} failed: {result.cause}", name)
+            )
+        elif result.shortfalls:
+            text = f"source {name} is incomplete: {result.cause}"
+            warnings.append(_warning("source_incomplete", text, name))
     return warnings
 
 
 def no_search(error: Error) -> ScanWarning:
     """Return the warning that stands in a digest for a query whose response is an error."""
-    return ScanWarning(WarningKind.NO_SEARCH, f"no search was made: {error['message']}")
+    return ScanWarning("no_search", f"no search was made: {error['message']}")
 
 
 def zero_results(query: Query, options: Options) -> ScanWarning:
     """Return the warning that a whole search found nothing."""
     window = f"{options.window_from}/{options.window_to}"
     text = f"zero results for query={query.text} in window={window}"
-    return _warning(WarningKind.ZERO_RESULTS, text)
+    return _warning("zero_results", text)
 
 
 def provisional_for_scan(results: NamedResults, last_day: date) -> list[ScanWarning]:
@@ -78,7 +60,7 @@ def provisional_for_scan(results: NamedResults, last_day: date) -> list[ScanWarn
         f"provisional: papers are still arriving for {', '.join(spans)}; "
         f"scan these days again {when}"
     )
-    return [_warning(WarningKind.PROVISIONAL, text)]
+    return [_warning("provisional", text)]
 
 
 def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
@@ -90,7 +72,7 @@ def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
         f"provisional: papers are still arriving in {', '.join(names)}; "
         "the next run reads those days again"
     )
-    return [_warning(WarningKind.PROVISIONAL, text)]
+    return [_warning("provisional", text)]
 
 
 def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
@@ -100,7 +82,10 @@ def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
 
 def of_advice(advice: Iterable[Advice]) -> list[ScanWarning]:
     """Return the warning of each piece of advice about a query."""
-    return [_warning(WarningKind.QUERY, piece.warning) for piece in advice]
+    return [
+        _warning("suggestion" if piece.suggestion else "query_advice", piece.warning)
+        for piece in advice
+    ]
 
 
 def source_notes(results: NamedResults) -> list[ScanWarning]:
@@ -108,7 +93,7 @@ def source_notes(results: NamedResults) -> list[ScanWarning]:
     warnings = []
     for name, result in results:
         for cause in dict.fromkeys(note.cause for note in result.notes):
-            warnings.append(_warning(WarningKind.SOURCE_NOTE, f"source {name}: {cause}", name))
+            warnings.append(_warning("source_note", f"source {name}: {cause}", name))
     return warnings
 
 
@@ -133,14 +118,14 @@ def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> l
     for paper in papers:
         if is_dropped(paper, keep_incomplete=keep_incomplete):
             fault = f": missing {', '.join(paper.missing_fields)}"
-            warnings.append(_about_paper(paper, "dropped record", fault))
+            warnings.append(_about_paper(paper, "dropped_record", fault))
         elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
             fault = " has characters that could not be decoded"
-            warnings.append(_about_paper(paper, "record", fault))
+            warnings.append(_about_paper(paper, "undecodable_text", fault))
         if paper.retracted:
-            warnings.append(_about_paper(paper, "record", " is retracted"))
+            warnings.append(_about_paper(paper, "retracted", " is retracted"))
         elif paper.withdrawn:
-            warnings.append(_about_paper(paper, "record", " is withdrawn"))
+            warnings.append(_about_paper(paper, "withdrawn", " is withdrawn"))
     return warnings
 
 
@@ -157,29 +142,21 @@ def fuller_versions(works: Iterable[Work]) -> list[ScanWarning]:
                 title = excerpt(fuller[0].title, _MAX_TITLE_CHARACTERS)
                 fault = f"record {work.primary.id} has no {name}, but another version has"
                 text = f'{fault}: "{title}" {fuller[0].url}'
-                warnings.append(_warning(WarningKind.RECORD, text, work.primary.id))
+                warnings.append(_warning("fuller_version", text, work.primary.id))
     return warnings
 
 
-def _about_paper(paper: Paper, opening: str, fault: str) -> ScanWarning:
+def _about_paper(paper: Paper, code: WarningCode, fault: str) -> ScanWarning:
+    opening = "dropped record" if code == "dropped_record" else "record"
     name = paper.id or f"from {paper.source}"
     title = excerpt(paper.title, _MAX_TITLE_CHARACTERS)
     text = f'{opening} {name}{fault}: "{title}" {paper.url}'
-    return _warning(WarningKind.RECORD, text, paper.id)
+    return _warning(code, text, paper.id or None)
 
 
-def _warning(kind: WarningKind, text: str, subject: str = "") -> ScanWarning:
+def _warning(code: WarningCode, text: str, about: str | None = None) -> ScanWarning:
     """Make a warning of one printable line, as it may quote other people's text."""
-    return ScanWarning(kind, plain(text), subject)
-
-
-def parse_warning(text: str) -> ScanWarning:
-    """Read a warning back from a response. A deployed stack sends nothing but the text."""
-    for kind, wording in _WORDINGS.items():
-        match = wording.match(text)
-        if match:
-            return ScanWarning(kind, text, match.groupdict().get("subject") or "")
-    return ScanWarning(WarningKind.QUERY, text)
+    return ScanWarning(code, plain(text), about)
 
 
 def each_once(by_query: Mapping[str, Iterable[ScanWarning]]) -> list[ScanWarning]:
@@ -194,11 +171,17 @@ def each_once(by_query: Mapping[str, Iterable[ScanWarning]]) -> list[ScanWarning
 
     combined = []
     for warning, queries in queries_with.items():
-        if len(queries) == len(by_query) or warning.kind in _KINDS_THAT_NAME_THEIR_SUBJECT:
+        if len(queries) == len(by_query) or warning.code in _NAME_THEIR_OWN_SUBJECT:
             combined.append(warning)
         else:
             combined.append(warning._replace(text=f"{warning.text} (for {_name_some(queries)})"))
-    return sorted(combined, key=lambda warning: _RANKS[warning.kind])
+    return sorted(combined, key=_rank)
+
+
+def _rank(warning: ScanWarning) -> int:
+    if warning.code in SOURCE_CODES:
+        return 0
+    return 2 if warning.code in _NAME_THEIR_OWN_SUBJECT else 1
 
 
 def _name_some(queries: Sequence[str]) -> str:

@@ -1,9 +1,8 @@
-"""The record of a run: what it searched and found, for a review's methods, and its report."""
+"""The record of a run: what it searched and found, for a review's methods."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -12,7 +11,6 @@ from litcoach._model.digest import Digest, QueryCount
 from litcoach._model.paper import Paper
 from litcoach._model.response import SourceStatus, Status
 from litcoach._model.topics import Topic
-from litcoach._model.warning import ScanWarning, WarningKind
 from litcoach._scan.scanner import sources_of
 from litcoach._version import __version__
 from litcoach._watch.changes import FoundWork
@@ -91,17 +89,3 @@ def summarise(
         "queries": queries,
         "sources": sources,
     }
-
-
-def to_stored(digest: Digest) -> dict[str, object]:
-    """Return a digest as JSON values. Fields go by name, so that a state outlives changes."""
-    warnings = [(warning.kind.name, warning.text, warning.subject) for warning in digest.warnings]
-    return digest._asdict() | {"warnings": warnings}
-
-
-def from_stored(fields: dict[str, Any]) -> Digest:
-    """Return the digest that `to_stored` was given."""
-    warnings = []
-    for kind, text, subject in fields["warnings"]:
-        warnings.append(ScanWarning(WarningKind[kind], text, subject))
-    return Digest(**fields)._replace(warnings=warnings)

@@ -13,34 +13,29 @@ from typing import Any, NamedTuple
 
 from litcoach._model.digest import Digest
 from litcoach._model.paper import Paper
+from litcoach._model.warning import ScanWarning
 from litcoach._watch.history import History, HistoryKey, ShortRuns
 from litcoach._watch.keys import key_of_id, keys_of
-from litcoach._watch.runs import TIME_FORMAT, RunSummary, from_stored, to_stored
+from litcoach._watch.runs import TIME_FORMAT, RunSummary
 
-FORMAT = 2  # a change to the schema, or to `keys_of`, needs a new one and a migration
+# A change to the schema, to a stored key or to `keys_of` needs a new format, and a migration.
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"litc")
 
-HISTORY_TABLE = """CREATE TABLE history (
-    query TEXT, categories TEXT, source TEXT, first_day TEXT, next_day TEXT, open_days TEXT,
-    short_days TEXT, last_turn INTEGER, PRIMARY KEY (query, categories, source))"""
-RUNS_TABLE = """CREATE TABLE runs (
-    number INTEGER PRIMARY KEY, ran_at TEXT, has_papers INTEGER, pages TEXT, summary BLOB,
-    report BLOB)"""
-TOLD_TABLE = "CREATE TABLE told (subject TEXT PRIMARY KEY) WITHOUT ROWID"
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
-{HISTORY_TABLE};
-{RUNS_TABLE};
-{TOLD_TABLE};
+CREATE TABLE history (
+    query TEXT, categories TEXT, source TEXT, first_day TEXT, next_day TEXT, open_days TEXT,
+    short_days TEXT, last_turn INTEGER, PRIMARY KEY (query, categories, source));
+CREATE TABLE runs (
+    number INTEGER PRIMARY KEY, ran_at TEXT, has_papers INTEGER, pages TEXT, summary BLOB,
+    report BLOB);
+CREATE TABLE told (subject TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE papers (number INTEGER PRIMARY KEY, work INTEGER, paper BLOB);
 CREATE INDEX papers_by_work ON papers (work);
 CREATE TABLE keys (key INTEGER, work INTEGER, PRIMARY KEY (key, work)) WITHOUT ROWID;
 """
-# A paper is stored by its fields' names, so that the file outlives changes to Paper.
-_REMEMBERED_FIELDS = (
-    "source id title authors abstract date url doi pdf_url kind links is_notice withdrawn retracted"
-).split()
 
 
 class PastRun(NamedTuple):
@@ -69,7 +64,7 @@ class WatchState:
         """Return the history of every query and source, even if it has left the watchlist."""
         histories = {}
         for query, categories, source, *days, _ in self._db.execute("SELECT * FROM history"):
-            histories[HistoryKey(query, categories, source)] = parse_history(*days)
+            histories[HistoryKey(query, categories, source)] = _parse_history(*days)
         return histories
 
     def keys_of_last_runs(self, source: str) -> list[HistoryKey]:
@@ -116,14 +111,14 @@ class WatchState:
         query = """SELECT work, paper FROM papers WHERE work IN (
                        SELECT work FROM keys WHERE key IN (SELECT value FROM json_each(?)))"""
         for work, packed in self._db.execute(query, (json.dumps(list(keys)),)):
-            yield work, Paper(**unpack(packed))
+            yield work, _paper_from(unpack(packed))
 
     def remember(self, papers: Iterable[Paper], work: int | None) -> None:
         """Store papers as versions of the reported work with this number, or of a new work."""
         if work is None:
             [work] = self._db.execute("SELECT 1 + IFNULL(MAX(work), 0) FROM papers").fetchone()
         for paper in papers:
-            packed = _pack({name: getattr(paper, name) for name in _REMEMBERED_FIELDS})
+            packed = pack(_stored_paper(paper))
             self._db.execute("INSERT INTO papers (work, paper) VALUES (?, ?)", (work, packed))
             keys = [(key, work) for key in keys_of(paper)]
             self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
@@ -143,7 +138,7 @@ class WatchState:
     ) -> None:
         """Store a run with its report, and the places where it wrote that as a page."""
         has_papers = bool(report.papers or report.incomplete)
-        packed = (_pack(summary), _pack(to_stored(report)))
+        packed = (pack(summary), pack(_stored_report(report)))
         row = (ran_at.strftime(TIME_FORMAT), has_papers, json.dumps(pages), *packed)
         self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
@@ -152,8 +147,9 @@ class WatchState:
         rows = self._db.execute("SELECT number, ran_at, has_papers, pages FROM runs ORDER BY 1")
         runs = []
         for number, ran_at, has_papers, pages in rows:
-            with _as_damage():
-                runs.append(PastRun(number, parse_time(ran_at), has_papers, json.loads(pages)))
+            with as_damage():
+                moment = datetime.fromisoformat(ran_at).astimezone(UTC)
+                runs.append(PastRun(number, moment, has_papers, json.loads(pages)))
         return runs
 
     def summary_of(self, run: PastRun) -> RunSummary:
@@ -165,11 +161,86 @@ class WatchState:
     def report_of(self, run: PastRun) -> Digest:
         """Return what a run reported."""
         rows = self._db.execute("SELECT report FROM runs WHERE number = ?", (run.number,))
-        return from_stored(unpack(rows.fetchone()[0]))
+        with as_damage():
+            return _report_from(unpack(rows.fetchone()[0]))
+
+
+# The next four functions spell out each stored key, so that no rename in the code can change one.
+# A report's papers, queries, sources and error are stored as the JSON formats give them.
+
+
+def _stored_report(report: Digest) -> dict[str, object]:
+    warnings = [{"code": w.code, "text": w.text, "about": w.about} for w in report.warnings]
+    return {
+        "status": report.status,
+        "papers": report.papers,
+        "incomplete": report.incomplete,
+        "warnings": warnings,
+        "queries": report.queries,
+        "sources": report.sources,
+        "error": report.error,
+        "title": report.title,
+        "since": report.since,
+        "days_read": report.days_read,
+    }
+
+
+def _report_from(stored: Mapping[str, Any]) -> Digest:
+    return Digest(
+        status=stored["status"],
+        papers=stored["papers"],
+        incomplete=stored["incomplete"],
+        warnings=[ScanWarning(w["code"], w["text"], w["about"]) for w in stored["warnings"]],
+        queries=stored["queries"],
+        sources=stored["sources"],
+        error=stored["error"],
+        title=stored["title"],
+        since=stored["since"],
+        days_read=stored["days_read"],
+        is_watch=True,
+    )
+
+
+def _stored_paper(paper: Paper) -> dict[str, object]:
+    return {
+        "source": paper.source,
+        "id": paper.id,
+        "title": paper.title,
+        "authors": paper.authors,
+        "abstract": paper.abstract,
+        "date": paper.date,
+        "url": paper.url,
+        "doi": paper.doi,
+        "pdf_url": paper.pdf_url,
+        "kind": paper.kind,
+        "links": paper.links,
+        "is_notice": paper.is_notice,
+        "withdrawn": paper.withdrawn,
+        "retracted": paper.retracted,
+    }
+
+
+def _paper_from(stored: Mapping[str, Any]) -> Paper:
+    return Paper(
+        source=stored["source"],
+        id=stored["id"],
+        title=stored["title"],
+        authors=stored["authors"],
+        abstract=stored["abstract"],
+        date=stored["date"],
+        url=stored["url"],
+        doi=stored["doi"],
+        pdf_url=stored["pdf_url"],
+        kind=stored["kind"],
+        links=stored["links"],
+        is_notice=stored["is_notice"],
+        withdrawn=stored["withdrawn"],
+        retracted=stored["retracted"],
+    )
 
 
 def _format_history(history: History) -> tuple[str, str, str, str]:
-    """Return the texts that `parse_history` takes."""
+    """Return the texts that `_parse_history` takes."""
     open_days = " ".join(str(day) for day in history.open_days)
     short_days = []
     for day, short in sorted(history.short_days.items()):
@@ -177,9 +248,9 @@ def _format_history(history: History) -> tuple[str, str, str, str]:
     return str(history.first_day or ""), str(history.next_day), open_days, " ".join(short_days)
 
 
-def parse_history(first_day: str, next_day: str, open_days: str, short_days: str) -> History:
+def _parse_history(first_day: str, next_day: str, open_days: str, short_days: str) -> History:
     """Parse the dates of a history's row."""
-    with _as_damage():
+    with as_damage():
         short = {}
         for entry in short_days.split():
             day, runs, since = entry.split("/")
@@ -192,22 +263,17 @@ def parse_history(first_day: str, next_day: str, open_days: str, short_days: str
         )
 
 
-def parse_time(text: str) -> datetime:
-    """Parse the time of a run."""
-    with _as_damage():
-        return datetime.fromisoformat(text).astimezone(UTC)
-
-
 @contextmanager
-def _as_damage() -> Iterator[None]:
+def as_damage() -> Iterator[None]:
     """Take a text that cannot be parsed for damage. SQLite's own check cannot see within a text."""
     try:
         yield
-    except ValueError:
+    except (LookupError, TypeError, ValueError):
         raise sqlite3.DatabaseError("it holds a value that cannot be read") from None
 
 
-def _pack(value: object) -> bytes:
+def pack(value: object) -> bytes:
+    """Return a JSON value as a blob of the state."""
     return zlib.compress(json.dumps(value).encode())
 
 

@@ -47,7 +47,7 @@ def open_state(
                 db.close()  # Or a report that waits in a pager would stop the scheduled run.
                 db = copy
             if version < FORMAT:
-                migrate(db)
+                migrate(db, version)
             yield WatchState(db)
     except (sqlite3.Error, zlib.error) as error:
         raise _explain_error(path, error) from None

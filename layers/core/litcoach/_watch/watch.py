@@ -9,7 +9,7 @@ from typing import NamedTuple
 from litcoach._model.days import TIME_TO_GIVE_UP, format_days
 from litcoach._model.request import Options, validate
 from litcoach._model.topics import WatchlistFile
-from litcoach._model.warning import ScanWarning, WarningKind
+from litcoach._model.warning import ScanWarning
 from litcoach._scan.scanner import Scanner
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
@@ -145,20 +145,20 @@ class Watch:
         first = self.dates.first
         warnings: defaultdict[HistoryKey, list[ScanWarning]] = defaultdict(list)
         for key, history in beginning.histories.items():
-            texts = []
             if telling.is_first(NEW_STATE):
-                texts.append(_NEW_STATE)
+                warnings[key].append(ScanWarning("new_state", _NEW_STATE))
             if key in beginning.read_again_from:
-                texts.append(
+                text = (
                     "the state had been read past today, as a wrong clock leaves it, "
                     f"so the days from {beginning.read_again_from[key]} were read again"
                 )
+                warnings[key].append(ScanWarning("wrong_clock", text))
             if starts.passes_over_first(self.dates, history) and telling.is_first(f"from {first}"):
-                texts.append(
+                text = (
                     "--from only starts a query that is new, so it was not used; "
                     f"to read from that day, give --reread {first}"
                 )
-            warnings[key] += [ScanWarning(WarningKind.WATCH, text) for text in texts]
+                warnings[key].append(ScanWarning("unused_from", text))
         return warnings
 
 
@@ -180,4 +180,4 @@ def _giving_up(span: SpanResult, days: Sequence[date]) -> ScanWarning:
         f"{SHORT_RUNS_TO_GIVE_UP} or more runs over {TIME_TO_GIVE_UP.days} days: "
         f"{'; '.join(dict.fromkeys(causes))}; to try again, give --reread {days[0]}"
     )
-    return ScanWarning(WarningKind.GAVE_UP, plain(text), span.key.source)
+    return ScanWarning("gave_up", plain(text), span.key.source)
