@@ -62,14 +62,14 @@ class Case:
         if self.seed % 3 == 0:
             _lose_feed_days(upstream, random.Random(self.seed))
 
-    def run(self, scanner):
+    def run(self, runtime):
         """Return the response to each query."""
         window = {"window_from": str(MONDAY), "window_to": str(_LAST_DAY)}
         fields = window | {"arxiv_categories": None, "arxiv_date": self.arxiv_date}
         if len(self.queries) == 1:
-            answers = [scanner.answer(fields | {"query": self.queries[0]})]
+            answers = [runtime.answer(fields | {"query": self.queries[0]})]
         else:
-            answers = scanner.answer_watchlist(fields | {"queries": self.queries})
+            answers = runtime.answer_watchlist(fields | {"queries": self.queries})
         return {answer.query: answer.response for answer in answers}
 
     def expected(self, query):

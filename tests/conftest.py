@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from litcoach._cli.main import main
 from litcoach._io.clock import Clock
-from litcoach._scan.scanner import Scanner, as_results
+from litcoach._scan.runtime import Runtime, as_results
 from litcoach._sources.registry import addresses
 from tests.fake import Upstream
 from tests.handlers import Context, handler
@@ -111,23 +111,23 @@ def watchlist():
 
 
 @pytest.fixture
-def scanner(upstream, clock):
-    """A scanner without settings, so that it sees the variables that a test sets later."""
-    return Scanner(clock=clock)
+def runtime(upstream, clock):
+    """A runtime without settings, so that it sees the variables that a test sets later."""
+    return Runtime(clock=clock)
 
 
 @pytest.fixture
-def scan(scanner, event):
+def scan(runtime, event):
     """What `litcoach.scan` does, on the fast clock."""
-    return lambda *query, **more: scanner.answer(event(*query, **more)).delivered
+    return lambda *query, **more: runtime.answer(event(*query, **more)).delivered
 
 
 @pytest.fixture
-def batch(scanner, watchlist):
+def batch(runtime, watchlist):
     """What `litcoach.batch` does, on the fast clock. It gives just the responses."""
 
     def run(*queries, **more):
-        results = as_results(scanner.answer_watchlist(watchlist(*queries, **more)))["results"]
+        results = as_results(runtime.answer_watchlist(watchlist(*queries, **more)))["results"]
         return [result["response"] for result in results]
 
     return run
@@ -146,12 +146,12 @@ def saved(tmp_path):
 
 
 @pytest.fixture
-def cli(scanner, capsys):
+def cli(runtime, capsys):
     """Runs the command in this process, and gives its exit status, output and errors."""
 
     def run(*arguments):
         try:
-            status = main(list(map(str, arguments)), scanner)
+            status = main(list(map(str, arguments)), runtime)
         except SystemExit as stop:
             status = stop.code
         return status, *capsys.readouterr()
@@ -160,12 +160,12 @@ def cli(scanner, capsys):
 
 
 @pytest.fixture
-def api(scanner):
+def api(runtime):
     """Calls the HTTP API's handler, and gives the status code and the body."""
 
     def call(method, **more):
         reply = handler("api")(
-            {"path": "/scan", "httpMethod": method, **more}, Context(28), scanner
+            {"path": "/scan", "httpMethod": method, **more}, Context(28), runtime
         )
         return reply["statusCode"], reply["body"]
 

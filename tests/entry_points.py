@@ -13,9 +13,9 @@ from tests.handlers import Context, handler
 from tests.support import DAY, DAY_FLAGS
 
 
-def tools_of(scanner):
+def tools_of(runtime):
     """Return a function that calls an MCP tool, and gives its reply."""
-    server = build_server(scanner, SearchCache())
+    server = build_server(runtime, SearchCache())
 
     async def ask(name, arguments):
         async with Client(server) as client:
@@ -24,7 +24,7 @@ def tools_of(scanner):
     return lambda name, **arguments: asyncio.run(ask(name, arguments))
 
 
-def execute(watchlist, scanner, monkeypatch):
+def execute(watchlist, runtime, monkeypatch):
     """Run the state machine's steps, each once and with S3 in memory, and return the results."""
     objects = {}
     monkeypatch.setenv("LITCOACH_BUCKET", "bucket")
@@ -34,7 +34,7 @@ def execute(watchlist, scanner, monkeypatch):
     )
 
     def step(name, given):
-        return json.loads(json.dumps(handler(name)(given, Context(), scanner)))
+        return json.loads(json.dumps(handler(name)(given, Context(), runtime)))
 
     plan = step("plan", {"watchlist": watchlist})
     for search in plan["searches"]:
@@ -48,8 +48,8 @@ def execute(watchlist, scanner, monkeypatch):
     return results
 
 
-def stand_in_for_stack(scanner, monkeypatch):
-    """Have `--stack` use this scanner, and return the list of the requests that it is sent."""
+def stand_in_for_stack(runtime, monkeypatch):
+    """Have `--stack` use this runtime, and return the list of the requests that it is sent."""
     requests = []
 
     class LocalStack:
@@ -58,7 +58,7 @@ def stand_in_for_stack(scanner, monkeypatch):
 
         def invoke(self, function, request):
             requests.append(request)
-            return scanner.answer(json.loads(json.dumps(request))).delivered
+            return runtime.answer(json.loads(json.dumps(request))).delivered
 
         def whole(self, result):
             return result
@@ -107,12 +107,12 @@ def batch_flags(fixture, query, fields):
 
 
 def stack(fixture, query, fields):
-    stand_in_for_stack(fixture("scanner"), fixture("monkeypatch"))
+    stand_in_for_stack(fixture("runtime"), fixture("monkeypatch"))
     return scan_flags(fixture, query, fields | {"stack": "lab"})
 
 
 def scan_function(fixture, query, fields):
-    return handler("scan")(fixture("event")(query, **fields), Context(), fixture("scanner"))
+    return handler("scan")(fixture("event")(query, **fields), Context(), fixture("runtime"))
 
 
 def post(fixture, query, fields):
@@ -130,16 +130,16 @@ def get(fixture, query, fields):
 
 def state_machine(fixture, query, fields):
     watchlist = fixture("watchlist")(query, **fields)
-    [result] = execute(watchlist, fixture("scanner"), fixture("monkeypatch"))
+    [result] = execute(watchlist, fixture("runtime"), fixture("monkeypatch"))
     return result["response"]
 
 
 def search_literature(fixture, query, fields):
-    return tools_of(fixture("scanner"))("search_literature", query=query, **DAY, **fields)
+    return tools_of(fixture("runtime"))("search_literature", query=query, **DAY, **fields)
 
 
 def find_papers(fixture, query, fields):
-    tool = tools_of(fixture("scanner"))
+    tool = tools_of(fixture("runtime"))
     page = tool("find_papers", queries=[query], **DAY, **fields)
     if page.get("papers"):
         read = tool("get_papers", ids=[paper["id"] for paper in page["papers"]])

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from litcoach._io.clock import Clock
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from tests import demo
 from tests.fake import Invented, Upstream
 from tests.fake.aws import FakeAws
@@ -113,7 +113,7 @@ def call(function, event):
     """Call a function's handler, and return its response after a trip through JSON."""
     os.environ["LITCOACH_SOURCE"] = function.source
     clock = JuneClock() if function.folder in _FOLDERS_WITHOUT_A_WINDOW else Clock()
-    response = handler(function.folder)(event, Context(), Scanner(clock=clock))
+    response = handler(function.folder)(event, Context(), Runtime(clock=clock))
     return json.loads(json.dumps(response))
 
 

@@ -3,12 +3,12 @@
 from litcoach._lambda.by_source import merge_responses
 from litcoach._lambda.fanout import merge
 from litcoach._lambda.invocation import lambda_handler
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 
 
 @lambda_handler
-def handler(event: object, scanner: Scanner) -> object:
+def handler(event: object, runtime: Runtime) -> object:
     """Merge a query of our own state machine's run, or else the responses that a caller gives."""
     if isinstance(event, dict) and "run" in event:
-        return merge(event, scanner)
-    return merge_responses(event, scanner)
+        return merge(event, runtime)
+    return merge_responses(event, runtime)

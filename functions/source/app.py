@@ -4,10 +4,10 @@ import os
 
 from litcoach._lambda.by_source import search_source
 from litcoach._lambda.invocation import lambda_handler
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 
 
 @lambda_handler
-def handler(event: object, scanner: Scanner) -> object:
+def handler(event: object, runtime: Runtime) -> object:
     """Answer a request from this function's own source."""
-    return search_source(os.environ["LITCOACH_SOURCE"], event, scanner)
+    return search_source(os.environ["LITCOACH_SOURCE"], event, runtime)

@@ -3,4 +3,4 @@
 from litcoach._lambda.invocation import lambda_handler
 from litcoach._lambda.warm import warm
 
-handler = lambda_handler(lambda _event, scanner: warm(scanner))
+handler = lambda_handler(lambda _event, runtime: warm(runtime))

@@ -7,7 +7,7 @@ import feedparser
 import pytest
 
 from litcoach._io.aws.s3 import WorkingCopy
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.handlers import Context, handler
@@ -86,7 +86,7 @@ def test_it_goes_on_from_a_released_state_and_can_reread(stack, services, clock)
     clock.run_at(1)
     clock.set(f"{released.june(29)}T12:00")
 
-    handler("watch")({"reread": str(released.june(-1))}, Context(), Scanner(clock=clock))
+    handler("watch")({"reread": str(released.june(-1))}, Context(), Runtime(clock=clock))
 
     papers = json.loads(stack.get("watch/reports/latest.json"))["papers"]
     assert {paper["id"] for paper in papers} == ids_of([before_the_watch, released.IN_THE_GAP])

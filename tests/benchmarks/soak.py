@@ -11,7 +11,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from tests import chaos
 from tests.conftest import FastClock
 from tests.fake import Upstream
@@ -50,7 +50,7 @@ def _run(case, speed):
         case.set_up(upstream, clock)
         chaos.unleash(upstream, case.seed)
         started = clock.monotonic()
-        responses = case.run(Scanner(clock=clock, seconds=DEADLINE))
+        responses = case.run(Runtime(clock=clock, seconds=DEADLINE))
         return responses, clock.monotonic() - started
 
 

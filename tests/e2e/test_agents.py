@@ -23,8 +23,8 @@ def search_cache():
 
 
 @pytest.fixture
-def connect(scanner, search_cache):
-    return lambda: Client(build_server(scanner, search_cache))
+def connect(runtime, search_cache):
+    return lambda: Client(build_server(runtime, search_cache))
 
 
 @pytest.fixture
@@ -186,7 +186,7 @@ def test_hanging_source_is_partial_and_retryable_and_no_call_waits_for_another(
     ("tool", "query"),
     [("find_papers", {"queries": ["organoid"]}), ("search_literature", {"query": "organoid"})],
 )
-def test_cancelled_call_stops_fetching(scanner, upstream, tool, query, moment):
+def test_cancelled_call_stops_fetching(runtime, upstream, tool, query, moment):
     is_held, is_cancelled, has_ended = Event(), Event(), Event()
 
     def hold(body=None):
@@ -205,7 +205,7 @@ def test_cancelled_call_stops_fetching(scanner, upstream, tool, query, moment):
             has_ended.set()
 
     async def ask_and_cancel():
-        server = build_server(replace(scanner, new_http=WatchedHttp), SearchCache())
+        server = build_server(replace(runtime, new_http=WatchedHttp), SearchCache())
         june = {"window_from": "2026-06-01", "window_to": "2026-06-30", "sources": ["biorxiv"]}
         async with Client(server) as client:
             calling = asyncio.create_task(client.call_tool(tool, query | june))

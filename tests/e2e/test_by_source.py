@@ -12,11 +12,11 @@ from tests.support import SOURCES, ids, warned
 
 
 @pytest.fixture
-def call(scanner):
+def call(runtime):
     """Invokes a function, with its event and its response passed through JSON."""
 
     def invoke(function, event):
-        response = handler(function)(json.loads(json.dumps(event)), Context(3000), scanner)
+        response = handler(function)(json.loads(json.dumps(event)), Context(3000), runtime)
         return json.loads(json.dumps(response))
 
     return invoke

@@ -14,7 +14,7 @@ from litcoach._io.session import Session
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
-from litcoach._scan.scanner import Scanner, as_results
+from litcoach._scan.runtime import Runtime, as_results
 from tests.entry_points import DAY, ENTRY_POINTS, execute, stand_in_for_stack, tools_of
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
@@ -22,8 +22,8 @@ from tests.support import DATE_FLAGS, DAY_FLAGS, ROOT, SOURCES, ids, ids_of, war
 
 
 @pytest.fixture
-def tool(scanner):
-    return tools_of(scanner)
+def tool(runtime):
+    return tools_of(runtime)
 
 
 @pytest.fixture(params=ENTRY_POINTS)
@@ -87,10 +87,10 @@ def test_find_papers_is_retryable_if_any_of_its_queries_is(tool, monkeypatch):
     refused = SourceResult(shortfalls=[Shortfall("refused", retryable=False)], has_failed=True)
     cut_short = SourceResult(shortfalls=[Shortfall("cut short", retryable=True)])
 
-    def run(_scanner, tasks):
+    def run(_runtime, tasks):
         return [dict(zip(tasks[0].queries, (refused, cut_short), strict=True))]
 
-    monkeypatch.setattr(Scanner, "run", run)
+    monkeypatch.setattr(Runtime, "run", run)
     page = tool("find_papers", queries=["gut", "liver"], sources=["pubmed"], **DAY)
     assert page["retryable"] is True
 
@@ -148,8 +148,8 @@ def test_deadline_reaches_the_session(ask, deadlines):
     assert deadlines == [20.5]
 
 
-def test_deadline_does_not_lengthen_the_entry_points_own(scanner, event, deadlines):
-    replace(scanner, seconds=25).answer(event(deadline_seconds=9999, sources=["pubmed"]))
+def test_deadline_does_not_lengthen_the_entry_points_own(runtime, event, deadlines):
+    replace(runtime, seconds=25).answer(event(deadline_seconds=9999, sources=["pubmed"]))
     assert deadlines == [25]
 
 
@@ -170,8 +170,8 @@ def test_bad_deadline_in_a_url_is_named(api, seconds):
     assert json.loads(body)["error"]["fields"] == ["deadline_seconds"]
 
 
-def test_stack_is_not_sent_the_fields_that_were_left_out(cli, scanner, monkeypatch):
-    requests = stand_in_for_stack(scanner, monkeypatch)
+def test_stack_is_not_sent_the_fields_that_were_left_out(cli, runtime, monkeypatch):
+    requests = stand_in_for_stack(runtime, monkeypatch)
     cli("scan", "organoid", *DAY_FLAGS, "--sources", "pubmed", "--stack", "lab")
     assert requests == [
         {**DAY, "query": "organoid", "arxiv_categories": None, "sources": ["pubmed"]}
@@ -307,18 +307,18 @@ def test_agent_is_told_which_synonym_of_which_query_is_bad(tool):
 GIVEN = [["gut", " Liver\n"], '["gut"]', ["gut"], "gut", [], ["gut", ""]]
 
 
-def test_batch_echoes_each_query_as_it_was_given(scanner, watchlist):
-    output = as_results(scanner.answer_watchlist(watchlist(*GIVEN, sources=["medrxiv"])))
+def test_batch_echoes_each_query_as_it_was_given(runtime, watchlist):
+    output = as_results(runtime.answer_watchlist(watchlist(*GIVEN, sources=["medrxiv"])))
     assert [result["query"] for result in output["results"]] == GIVEN
 
 
-def test_state_machine_echoes_each_query_as_it_was_given(scanner, watchlist, monkeypatch):
-    results = execute(watchlist(*GIVEN, sources=["medrxiv"]), scanner, monkeypatch)
+def test_state_machine_echoes_each_query_as_it_was_given(runtime, watchlist, monkeypatch):
+    results = execute(watchlist(*GIVEN, sources=["medrxiv"]), runtime, monkeypatch)
     assert [result["query"] for result in results] == GIVEN
 
 
-def test_bad_list_that_is_long_is_not_echoed_whole(scanner, watchlist):
-    [result] = as_results(scanner.answer_watchlist(watchlist(["gut"] * 9999)))["results"]
+def test_bad_list_that_is_long_is_not_echoed_whole(runtime, watchlist):
+    [result] = as_results(runtime.answer_watchlist(watchlist(["gut"] * 9999)))["results"]
     assert len(json.dumps(result)) < 1000
 
 
@@ -358,7 +358,7 @@ def test_paper_that_is_no_match_or_lacks_more_is_still_dropped(scan, monkeypatch
         "pubmed", "PMID:1", "Gut", ["Heron A"], "Text.", "2026-06-01", "https://a.example"
     )
     result = SourceResult([paper._replace(matched_keywords=["gut"])._replace(**lacking)])
-    monkeypatch.setattr(Scanner, "run", lambda _, tasks: [dict.fromkeys(tasks[0].queries, result)])
+    monkeypatch.setattr(Runtime, "run", lambda _, tasks: [dict.fromkeys(tasks[0].queries, result)])
     response = scan("gut", sources=["pubmed"], keep_incomplete=True)
     assert response["records"] == []
     assert warned(response, "dropped record PMID:1", told)

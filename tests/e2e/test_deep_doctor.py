@@ -317,9 +317,9 @@ def test_new_source_brings_its_own_checks(deep, upstream, monkeypatch):
     assert deep("pondrxiv").details["pond: day"] == str(FRIDAY)
 
 
-def test_function_goes_deep_only_when_asked(deep, scanner):
+def test_function_goes_deep_only_when_asked(deep, runtime):
     def invoke(event):
-        return json.loads(json.dumps(handler("doctor")(event, Context(60), scanner)))
+        return json.loads(json.dumps(handler("doctor")(event, Context(60), runtime)))
 
     assert {len(fields) for fields in invoke({})} == {4}
     assert ["datacite: pages", True] in [row[:2] for row in invoke({"deep": True})["checks"]]

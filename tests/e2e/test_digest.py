@@ -1,4 +1,4 @@
-"""A digest's warnings, a stack's digest, and the settings that a scanner runs with."""
+"""A digest's warnings, a stack's digest, and the settings that a runtime runs with."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from litcoach._io.settings import Settings
 from litcoach._model.request import Options, validate
 from litcoach._model.warning import ScanWarning
 from litcoach._scan.digest import digest_of
-from litcoach._scan.scanner import Answer
+from litcoach._scan.runtime import Answer
 from litcoach._scan.warnings import each_once
 from tests.fake import Invented
 from tests.handlers import Context, handler
@@ -24,7 +24,7 @@ def options():
 
 
 @pytest.fixture(params=["whole", "partial"])
-def answers(request, scanner, upstream, clock, options):
+def answers(request, runtime, upstream, clock, options):
     clock.set("2026-06-07T12:00")
     upstream.add(
         Invented("arxiv", "Newts aloft", "Gut."),
@@ -35,7 +35,7 @@ def answers(request, scanner, upstream, clock, options):
     )
     if request.param == "partial":
         upstream.fail("medrxiv", 403)
-    return scanner.answer_each(QUERIES, options)
+    return runtime.answer_each(QUERIES, options)
 
 
 def test_a_stacks_records_give_the_digest_that_their_papers_would(answers, options):
@@ -61,7 +61,7 @@ def test_warnings_are_ordered_by_kind_and_name_the_queries_that_have_them():
 
 
 @pytest.mark.parametrize("entry_point", ["batch", "watch", "lambda"])
-def test_environment_is_read_once(cli, scanner, saved, event, monkeypatch, entry_point):
+def test_environment_is_read_once(cli, runtime, saved, event, monkeypatch, entry_point):
     reads = []
     read = Settings.from_environment
 
@@ -71,20 +71,20 @@ def test_environment_is_read_once(cli, scanner, saved, event, monkeypatch, entry
 
     monkeypatch.setattr(Settings, "from_environment", counted_read)
     if entry_point == "lambda":
-        assert handler("scan")(event(), Context(), scanner)["status"] == "ok"
+        assert handler("scan")(event(), Context(), runtime)["status"] == "ok"
     else:
         assert cli(entry_point, saved("gut\nbee"), *DATE_FLAGS, "--sources", "pubmed")[0] == 0
     assert len(reads) == 1
 
 
-def test_scanner_with_settings_ignores_the_environment(scanner, upstream, event, monkeypatch):
-    settings = replace(scanner.require_settings(), ncbi_api_key="given")
+def test_runtime_with_settings_ignores_the_environment(runtime, upstream, event, monkeypatch):
+    settings = replace(runtime.require_settings(), ncbi_api_key="given")
     monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "mistyped")
-    assert replace(scanner, settings=settings).answer(event()).status == "ok"
+    assert replace(runtime, settings=settings).answer(event()).status == "ok"
     assert upstream.calls_to("esearch")[0].params["api_key"] == "given"
 
 
-def test_lambda_tells_a_bad_request_before_a_bad_setting(scanner, event, monkeypatch):
+def test_lambda_tells_a_bad_request_before_a_bad_setting(runtime, event, monkeypatch):
     monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "mistyped")
-    response = handler("scan")(event("a AND"), Context(), scanner)
+    response = handler("scan")(event("a AND"), Context(), runtime)
     assert response["error"]["code"] == "invalid_request"

@@ -17,10 +17,10 @@ from tests.support import DAY, SOURCES, ids, ids_of, warned
 GET = {"query": ["organoid"]} | {name: [value] for name, value in DAY.items()}
 
 
-def test_scan_handler_emits_a_metric_for_each_source(upstream, scanner, event, capsys):
+def test_scan_handler_emits_a_metric_for_each_source(upstream, runtime, event, capsys):
     upstream.add(*one_of_each())
     upstream.fail("pubmed", 403)
-    assert handler("scan")(event(), Context(), scanner)["status"] == "partial"
+    assert handler("scan")(event(), Context(), runtime)["status"] == "partial"
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     failed = {line["source"]: line["SourceFailed"] for line in lines if "SourceFailed" in line}
     assert failed == {source: [float(source == "pubmed")] for source in SOURCES}
@@ -29,17 +29,17 @@ def test_scan_handler_emits_a_metric_for_each_source(upstream, scanner, event, c
 def test_importing_the_scan_handler_needs_neither_boto3_nor_the_command_line():
     code = "import sys, runpy; runpy.run_path('functions/scan/app.py'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "litcoach._scan.scanner" in loaded
+    assert "litcoach._scan.runtime" in loaded
     assert not loaded & {"boto3", "botocore.client", "rich", "platformdirs", "litcoach._cli"}
 
 
-@pytest.mark.parametrize(("runtime", "fits"), [("AWS_Lambda_python3.13", True), ("", False)])
+@pytest.mark.parametrize(("lambda_runtime", "fits"), [("AWS_Lambda_python3.13", True), ("", False)])
 def test_size_is_measured_as_the_runtime_encodes_it(
-    upstream, scanner, event, monkeypatch, runtime, fits
+    upstream, runtime, event, monkeypatch, lambda_runtime, fits
 ):
-    monkeypatch.setenv("AWS_EXECUTION_ENV", runtime)
+    monkeypatch.setenv("AWS_EXECUTION_ENV", lambda_runtime)
     upstream.add(Invented("arxiv", abstract="é" * 5000))
-    response = handler("scan")(event(max_inline_bytes=15_000), Context(), scanner)
+    response = handler("scan")(event(max_inline_bytes=15_000), Context(), runtime)
     assert ("records" in response) == fits
 
 
@@ -107,50 +107,50 @@ def metrics_in(output):
 
 @pytest.mark.parametrize("function", ["scan", "plan"])
 def test_bad_setting_raises_the_error_metric(
-    scanner, event, watchlist, monkeypatch, capsys, function
+    runtime, event, watchlist, monkeypatch, capsys, function
 ):
     monkeypatch.setenv("LITCOACH_CONTACT_EMAIL", "mistyped")
     sent = event() if function == "scan" else {"watchlist": watchlist("gut"), "execution": "run-7"}
-    assert handler(function)(sent, Context(), scanner)["error"]["code"] == "invalid_settings"
+    assert handler(function)(sent, Context(), runtime)["error"]["code"] == "invalid_settings"
     assert metrics_in(capsys.readouterr().out) == {"ErrorOutcome"}
 
 
 @pytest.mark.parametrize("function", ["scan", "source", "plan"])
-def test_bad_request_raises_no_alarm(scanner, event, watchlist, monkeypatch, capsys, function):
+def test_bad_request_raises_no_alarm(runtime, event, watchlist, monkeypatch, capsys, function):
     monkeypatch.setenv("LITCOACH_SOURCE", "pubmed")
     sent = {"watchlist": watchlist()} if function == "plan" else event("(gut")
-    assert handler(function)(sent, Context(), scanner)["error"]["code"] == "invalid_request"
+    assert handler(function)(sent, Context(), runtime)["error"]["code"] == "invalid_request"
     assert metrics_in(capsys.readouterr().out) == {"BadRequest"}
 
 
 @pytest.mark.parametrize("function", ["scan", "source"])
-def test_execution_only_labels_the_log(scanner, event, monkeypatch, capsys, function):
+def test_execution_only_labels_the_log(runtime, event, monkeypatch, capsys, function):
     monkeypatch.setenv("LITCOACH_SOURCE", "pubmed")
     sent = event(sources=["pubmed"], execution="run-7")
-    assert handler(function)(sent, Context(), scanner)["status"] == "ok"
+    assert handler(function)(sent, Context(), runtime)["status"] == "ok"
     assert logger.get_current_keys()["execution"] == "run-7"
 
 
-def test_lost_store_raises_a_metric(scanner, event, monkeypatch, capsys, saved):
-    handler("scan")(event(), Context(), scanner)
+def test_lost_store_raises_a_metric(runtime, event, monkeypatch, capsys, saved):
+    handler("scan")(event(), Context(), runtime)
     assert "StoreLost" not in metrics_in(capsys.readouterr().out)
     monkeypatch.setenv("LITCOACH_CACHE_DIR", str(saved("a file")))
-    assert handler("scan")(event(), Context(), scanner)["status"] == "ok"
+    assert handler("scan")(event(), Context(), runtime)["status"] == "ok"
     assert "StoreLost" in metrics_in(capsys.readouterr().out)
 
 
-def test_plan_refuses_queries_that_leave_no_room_in_a_state(scanner, watchlist):
-    plan = handler("plan")({"watchlist": watchlist(*["long " * 500] * 100)}, Context(), scanner)
+def test_plan_refuses_queries_that_leave_no_room_in_a_state(runtime, watchlist):
+    plan = handler("plan")({"watchlist": watchlist(*["long " * 500] * 100)}, Context(), runtime)
     assert plan["error"]["fields"] == ["queries"]
 
 
-def test_warmer_renews_days_before_they_expire(upstream, scanner, clock, capsys):
+def test_warmer_renews_days_before_they_expire(upstream, runtime, clock, capsys):
     clock.set("2026-06-04T12:00")
     upstream.add(*one_of_each(), *arxiv_filler(date(2026, 4, 28)))
-    handler("warm")({}, Context(), scanner)
+    handler("warm")({}, Context(), runtime)
     upstream.reset()
     clock.skip(50 * 60)
-    summary = handler("warm")({}, Context(), scanner)
+    summary = handler("warm")({}, Context(), runtime)
     assert {name: feed["days_already_fresh"] for name, feed in summary.items()} == dict.fromkeys(
         ("biorxiv", "medrxiv", "arxiv"), 29
     )
@@ -159,5 +159,5 @@ def test_warmer_renews_days_before_they_expire(upstream, scanner, clock, capsys)
 
     upstream.fail("medrxiv", 403)
     clock.skip(50 * 60)
-    handler("warm")({}, Context(), scanner)
+    handler("warm")({}, Context(), runtime)
     assert metrics_in(capsys.readouterr().out) == {"WarmerGotNothing"}

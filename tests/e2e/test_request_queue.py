@@ -13,8 +13,8 @@ from tests.support import wait_until
 
 
 @pytest.fixture
-def session(scanner):
-    with scanner.session() as session:
+def session(runtime):
+    with runtime.session() as session:
         yield session
 
 

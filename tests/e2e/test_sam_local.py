@@ -35,18 +35,18 @@ def test_api_keeps_its_time_however_long_ago_sam_started(api, upstream, event, c
     assert json.loads(body)["sources"]["pubmed"]["seconds"] > 20
 
 
-def test_scan_does_without_the_bucket_and_table(aws, upstream, scanner, event):
+def test_scan_does_without_the_bucket_and_table(aws, upstream, runtime, event):
     upstream.add(*one_of_each())
 
-    response = handler("scan")(event(), Context(), scanner)
+    response = handler("scan")(event(), Context(), runtime)
 
     assert len(response["records"]) == 4
     assert not aws.requests
 
 
-def test_large_response_is_an_error_rather_than_a_pointer(upstream, scanner, event):
+def test_large_response_is_an_error_rather_than_a_pointer(upstream, runtime, event):
     upstream.add(*one_of_each())
 
-    response = handler("scan")(event(max_inline_bytes=1000), Context(), scanner)
+    response = handler("scan")(event(max_inline_bytes=1000), Context(), runtime)
 
     assert response["error"]["code"] == "result_too_large"

@@ -59,16 +59,16 @@ class TestAwsStore(StoreContract):
         return lambda: AwsStore(BUCKET, TABLE)
 
 
-def test_entry_is_handed_on_before_it_is_written(scanner, aws, held_writes, entry):
-    with scanner.session() as session:
+def test_entry_is_handed_on_before_it_is_written(runtime, aws, held_writes, entry):
+    with runtime.session() as session:
         Client(session).cache(str).through("key", lambda: entry)
         assert aws.objects == {}
         held_writes.set()
 
 
-def test_lease_is_kept_until_the_entry_is_written(scanner, aws, held_writes, entry, clock):
+def test_lease_is_kept_until_the_entry_is_written(runtime, aws, held_writes, entry, clock):
     clock.run_at(5)
-    with scanner.session() as first, scanner.session() as second:
+    with runtime.session() as first, runtime.session() as second:
         Client(first).cache(str).through("key", lambda: entry)
         waiter = second.start(lambda: Client(second).cache(str).through("key", lambda: entry))
         wait_until(lambda: aws.requests["dynamodb_read"] > 4)
@@ -76,9 +76,9 @@ def test_lease_is_kept_until_the_entry_is_written(scanner, aws, held_writes, ent
         assert waiter.result().is_from_cache
 
 
-def test_session_finishes_its_writes_and_frees_its_leases(scanner, aws, entry):
+def test_session_finishes_its_writes_and_frees_its_leases(runtime, aws, entry):
     aws.latency["s3_put"] = 0.3
-    with scanner.session() as session:
+    with runtime.session() as session:
         cache = Client(session).cache(str)
         cache.write({f"key{number}": entry for number in range(20)})
         cache.through("key", lambda: entry)
@@ -86,20 +86,20 @@ def test_session_finishes_its_writes_and_frees_its_leases(scanner, aws, entry):
     assert '"seats": {}' in aws.items["lease/key"]["val"]["S"]
 
 
-def test_small_write_just_after_the_deadline_is_made(scanner, aws, entry, clock, monkeypatch):
+def test_small_write_just_after_the_deadline_is_made(runtime, aws, entry, clock, monkeypatch):
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "100")
     clock.run_at(1)
-    with scanner.session() as session:
+    with runtime.session() as session:
         monotonic = clock.monotonic
         monkeypatch.setattr(clock, "monotonic", lambda: monotonic() + 95.1)
         Client(session).cache(str).write({"key": entry})
     assert len(aws.objects) == 1
 
 
-def test_ctrl_c_drops_the_writes_that_have_not_begun(scanner, aws, entry):
+def test_ctrl_c_drops_the_writes_that_have_not_begun(runtime, aws, entry):
     before = set(threading.enumerate())
     aws.latency["s3_put"] = 0.5
-    with suppress(KeyboardInterrupt), scanner.session() as session:
+    with suppress(KeyboardInterrupt), runtime.session() as session:
         Client(session).cache(str).write({f"key{number}": entry for number in range(100)})
         raise KeyboardInterrupt
     wait_until(lambda: not threads_since(before))
@@ -121,7 +121,7 @@ def test_hanging_store_costs_no_paper_and_no_overrun(
 
 
 def test_entry_is_not_lost_to_a_store_that_hangs_once_it_is_fetched(
-    scanner, aws, clock, monkeypatch
+    runtime, aws, clock, monkeypatch
 ):
     def fetch_until_the_deadline():
         clock.wait(threading.Event(), session.deadline.remaining)
@@ -131,17 +131,17 @@ def test_entry_is_not_lost_to_a_store_that_hangs_once_it_is_fetched(
         return CacheEntry("incomplete", clock.now(), life=0)
 
     monkeypatch.setenv("LITCOACH_DEADLINE_SECONDS", "100")
-    with scanner.session() as session:
+    with runtime.session() as session:
         cache = Client(session).cache(str)
         cache.through("key", fetch_until_the_deadline)
         assert clock.monotonic() < session.budget.matching_ends
     assert not session.store.was_lost
 
 
-def test_call_that_was_abandoned_is_not_retried(scanner, aws):
+def test_call_that_was_abandoned_is_not_retried(runtime, aws):
     before = set(threading.enumerate())
     aws.latency["dynamodb_read"] = FOR_EVER
-    with scanner.session() as session:
+    with runtime.session() as session:
         session.start(lambda: session.store.read("key"))
         wait_until(lambda: aws.requests)
     wait_until(lambda: not threads_since(before))
@@ -163,13 +163,13 @@ def test_requests_to_s3_do_not_follow_the_number_of_hits(scan, upstream, aws, cl
 
 
 def test_api_returns_what_it_read_while_the_cache_is_still_being_written(
-    scanner, upstream, aws, held_writes, clock, event
+    runtime, upstream, aws, held_writes, clock, event
 ):
     clock.run_at(4)
     upstream.add(*(papers := many("pubmed", 400)))
     body = json.dumps(event(sources=["pubmed"]))
     call = {"path": "/scan", "httpMethod": "POST", "body": body}
-    reply = handler("api")(call, Context(28), scanner)
+    reply = handler("api")(call, Context(28), runtime)
     assert reply["statusCode"] == 200
     assert ids(json.loads(reply["body"])) == ids_of(papers)
 

@@ -105,14 +105,14 @@ def test_scans_leave_no_file_open(upstream, event):
         gc.enable()
 
 
-def test_transport_is_passed_in_and_closed(scanner, event):
+def test_transport_is_passed_in_and_closed(runtime, event):
     class Recording(Http):
         def close(self):
             closed.append(len(self._pools))
             super().close()
 
     closed = []
-    replace(scanner, new_http=Recording).answer(event())
+    replace(runtime, new_http=Recording).answer(event())
     assert closed == [1]
 
 

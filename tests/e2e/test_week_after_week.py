@@ -18,13 +18,13 @@ def june(day):
 
 
 @pytest.fixture
-def four_fields(scanner, clock):
+def four_fields(runtime, clock):
     """Scans from a day until yesterday, on a day of June, with no option but those given."""
 
     def scan(first, today, **more):
         clock.set(f"{june(today)}T10:00")
         window = {"window_from": str(first), "window_to": str(june(today - 1))}
-        return scanner.answer(
+        return runtime.answer(
             {"query": "organoid", "arxiv_categories": None} | window | more
         ).delivered
 

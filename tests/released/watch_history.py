@@ -49,7 +49,7 @@ def served():
 
 def write(state):
     from litcoach._cli.main import main
-    from litcoach._scan.scanner import Scanner
+    from litcoach._scan.runtime import Runtime
     from tests.conftest import FastClock
 
     clock = FastClock()
@@ -61,7 +61,7 @@ def write(state):
             if day == RUN_DAYS[-1]:
                 upstream.fail("pubmed", 403)
             clock.set(f"{june(day)}T12:00")
-            main(["watch", str(watchlist), "--state", state, *FLAGS], Scanner(clock=clock))
+            main(["watch", str(watchlist), "--state", state, *FLAGS], Runtime(clock=clock))
 
 
 if __name__ == "__main__":

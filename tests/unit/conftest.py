@@ -4,7 +4,7 @@ from litcoach._sources.client import Client
 
 
 @pytest.fixture
-def client(scanner):
+def client(runtime):
     """What a source is given, on the fast clock and with an empty cache."""
-    with scanner.session() as session:
+    with runtime.session() as session:
         yield Client(session)

@@ -6,7 +6,7 @@ from litcoach._lambda import fanout
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall, SourceResult
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 
 
 def result(count, *, is_whole=False, retryable=True, expected=9):
@@ -34,16 +34,16 @@ def execute(monkeypatch, upstream, watchlist):
     def run(results, **fields):
         remaining = list(results)
 
-        class ScriptedScanner(Scanner):
+        class ScriptedRuntime(Runtime):
             def run(self, tasks):
                 return [dict.fromkeys(tasks[0].queries, remaining.pop(0))]
 
-        scanner = ScriptedScanner()
-        plan = fanout.plan({"watchlist": watchlist("gut", sources=["pubmed"], **fields)}, scanner)
+        runtime = ScriptedRuntime()
+        plan = fanout.plan({"watchlist": watchlist("gut", sources=["pubmed"], **fields)}, runtime)
         [search] = plan["searches"]
         while remaining:
-            search = fanout.search({**plan, "search": search}, scanner)
-        merged = fanout.merge({**plan, "item": plan["items"][0], "outcomes": []}, scanner)
+            search = fanout.search({**plan, "search": search}, runtime)
+        merged = fanout.merge({**plan, "item": plan["items"][0], "outcomes": []}, runtime)
         return search, merged["response"]
 
     return run

@@ -18,7 +18,7 @@ from litcoach._model.errors import LitcoachError
 from litcoach._query.explain import outline
 from litcoach._query.query import read_query
 from litcoach._scan.doctor import CheckResult, examine
-from litcoach._scan.scanner import Scanner, sources_of
+from litcoach._scan.runtime import Runtime, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun
 from litcoach._version import __version__
@@ -28,11 +28,11 @@ _NAME_WIDTH = 20
 _DEEP_NAME_WIDTH = 30
 
 
-def explain(flags: Namespace, scanner: Scanner) -> int:
+def explain(flags: Namespace, runtime: Runtime) -> int:
     """Print how a query is read, and what each service would be sent for it."""
     if not (flags.window_from or flags.window_to or flags.last):
         flags.last = _DEFAULT_EXPLAIN_DAYS
-    request = request_from(flags, scanner.clock.today())
+    request = request_from(flags, runtime.clock.today())
     query = read_query(request.query)
 
     say("Read as")
@@ -50,18 +50,18 @@ def explain(flags: Namespace, scanner: Scanner) -> int:
     return 0
 
 
-def doctor(flags: Namespace, scanner: Scanner) -> int:
+def doctor(flags: Namespace, runtime: Runtime) -> int:
     """Check each service, from here or from a stack, and print the results as they come."""
     say(f"litcoach {__version__}, Python {platform.python_version()}, {sys.platform}")
     if flags.stack:
         from litcoach._cli.remote import examine_stack
 
-        checks = examine_stack(flags.stack, scanner.clock, deep=flags.deep)
+        checks = examine_stack(flags.stack, runtime.clock, deep=flags.deep)
     else:
-        scanner = scanner.with_settings()
-        for name, value in _describe_setup(scanner.require_settings()).items():
+        runtime = runtime.with_settings()
+        for name, value in _describe_setup(runtime.require_settings()).items():
             say(f"  {name:23} {value}")
-        checks = examine(scanner, deep=flags.deep)
+        checks = examine(runtime, deep=flags.deep)
     say("")
 
     width = _DEEP_NAME_WIDTH if flags.deep else _NAME_WIDTH
@@ -109,7 +109,7 @@ def _describe_setup(settings: Settings) -> dict[str, object]:
     return setup
 
 
-def schema(flags: Namespace, _scanner: Scanner) -> int:
+def schema(flags: Namespace, _runtime: Runtime) -> int:
     """Print the JSON Schema of the request, of the response or of both, or the OpenAPI document."""
     from litcoach._output import schemas  # Building them is slow, and a scan needs none.
 
@@ -125,14 +125,14 @@ def schema(flags: Namespace, _scanner: Scanner) -> int:
     return 0
 
 
-def cache(flags: Namespace, scanner: Scanner) -> int:
+def cache(flags: Namespace, runtime: Runtime) -> int:
     """Print what the local cache holds for each source, and clear it if that is asked for."""
     # No service is called, so their addresses are not read, and a bad one does not stop this.
-    settings = scanner.settings or Settings.from_environment()
+    settings = runtime.settings or Settings.from_environment()
     folder = settings.cache_dir
     should_clear = flags.action == "clear"
     try:
-        with closing(SqliteStore(folder, scanner.clock)) as store:
+        with closing(SqliteStore(folder, runtime.clock)) as store:
             contents = store.contents() if (folder / FILE_NAME).exists() else []
             if contents and should_clear:
                 store.clear()

@@ -12,7 +12,7 @@ from litcoach._cli import info_commands, search_commands
 from litcoach._cli.arguments import parse_flags
 from litcoach._cli.streams import complain
 from litcoach._model.errors import LitcoachError
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 
 # These are what a shell gives for a program that SIGINT or SIGPIPE ended.
 _EXIT_INTERRUPTED = 130
@@ -23,7 +23,7 @@ _THREAD_STACK_BYTES = 2 * 2**20  # The usual 8 MiB add up under `ulimit -v`.
 _OBJECTS_PER_COLLECTION = 50_000
 
 
-def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> int:
+def main(argv: Sequence[str] | None = None, runtime: Runtime | None = None) -> int:
     """Run the command that the arguments name, and return its exit status."""
     with suppress(AttributeError):  # --help must print, whatever the locale.
         sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
     threading.stack_size(_THREAD_STACK_BYTES)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
-        return _run(flags, scanner or Scanner())
+        return _run(flags, runtime or Runtime())
     except LitcoachError as error:
         complain(str(error))
         return search_commands.exit_status(error.code)
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None, scanner: Scanner | None = None) -> i
         return _EXIT_PIPE_CLOSED
 
 
-def _run(flags: Namespace, scanner: Scanner) -> int:
+def _run(flags: Namespace, runtime: Runtime) -> int:
     commands = {
         "scan": search_commands.scan,
         "batch": search_commands.batch,
@@ -56,21 +56,21 @@ def _run(flags: Namespace, scanner: Scanner) -> int:
         "cache": info_commands.cache,
         "mcp": _serve_mcp,
     }
-    return commands[flags.command](flags, scanner)
+    return commands[flags.command](flags, runtime)
 
 
-def _use_state(flags: Namespace, scanner: Scanner) -> int:
+def _use_state(flags: Namespace, runtime: Runtime) -> int:
     from litcoach._cli import watch_commands  # A scan does not need it.
 
     command = watch_commands.watch if flags.command == "watch" else watch_commands.report
-    return command(flags, scanner)
+    return command(flags, runtime)
 
 
-def _serve_mcp(_flags: Namespace, scanner: Scanner) -> int:
+def _serve_mcp(_flags: Namespace, runtime: Runtime) -> int:
     try:
         from litcoach._mcp.server import serve
     except ImportError:
         message = 'this needs the mcp extra: pip install ".[mcp]"'
         raise LitcoachError("invalid_settings", message) from None
-    serve(scanner)
+    serve(runtime)
     return 0

@@ -16,7 +16,7 @@ from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import Spilled, error_response
 from litcoach._output.delivery import as_text, json_pieces
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
-from litcoach._scan.scanner import Answer, as_results
+from litcoach._scan.runtime import Answer, as_results
 from litcoach._text.plain import plain
 
 _BYTE_ORDER_MARK = "\ufeff"

@@ -19,7 +19,7 @@ from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check
 from litcoach._scan.records import keep_earlier_merges, to_paper
-from litcoach._scan.scanner import Answer
+from litcoach._scan.runtime import Answer
 from litcoach._sources.checks import PROBE_DAY
 from litcoach._sources.deep import Misgiving
 from litcoach._text.plain import count_noun, excerpt

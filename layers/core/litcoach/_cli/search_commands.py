@@ -21,7 +21,7 @@ from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._scan.digest import digest_of
-from litcoach._scan.scanner import Answer, Scanner, sources_of
+from litcoach._scan.runtime import Answer, Runtime, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 
@@ -38,34 +38,34 @@ def exit_status(error_code: str) -> int:
     return _EXIT_FAILED
 
 
-def invoke(flags: Namespace, scanner: Scanner) -> int:
+def invoke(flags: Namespace, runtime: Runtime) -> int:
     """Answer a JSON request from a file, and print the response as the Lambda would give it."""
     with errors_as_json():
         event = read_json(_read_file(flags.file))
-    answer = scanner.answer(event)
+    answer = runtime.answer(event)
     write(as_body(answer))
     if answer.error:
         complain(answer.error["message"])
     return exit_status_of([answer], is_strict=False)
 
 
-def scan(flags: Namespace, scanner: Scanner) -> int:
+def scan(flags: Namespace, runtime: Runtime) -> int:
     """Search for one query, and write what was found."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs, vars(flags)):
-        request = request_from(flags, scanner.clock.today())
+        request = request_from(flags, runtime.clock.today())
         return _search_and_show(
-            WatchlistFile([Topic.of(request.query, request)]), request, flags, outputs, scanner
+            WatchlistFile([Topic.of(request.query, request)]), request, flags, outputs, runtime
         )
 
 
-def batch(flags: Namespace, scanner: Scanner) -> int:
+def batch(flags: Namespace, runtime: Runtime) -> int:
     """Search for every query of a watchlist, and write what was found."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs, vars(flags)):
-        options = validate(Options, options_from(flags, scanner.clock.today()), SOURCES)
+        options = validate(Options, options_from(flags, runtime.clock.today()), SOURCES)
         return _search_and_show(
-            read_watchlist_file(flags, options), options, flags, outputs, scanner
+            read_watchlist_file(flags, options), options, flags, outputs, runtime
         )
 
 
@@ -74,7 +74,7 @@ def _search_and_show(
     options: Options,
     flags: Namespace,
     outputs: Sequence[Output],
-    scanner: Scanner,
+    runtime: Runtime,
 ) -> int:
     """Answer the queries, here or on a stack, write every output, and return the exit status."""
     answer: Callable[[Options], list[Answer]]
@@ -83,9 +83,9 @@ def _search_and_show(
 
         answer = partial(answers_for_topics, flags.stack, watchlist.topics)
     else:
-        scanner = scanner.with_settings()
-        with showing_progress(scanner, watchlist) as shown:
-            answer = partial(scanner.answers_from, shown.search(watchlist.topics, options))
+        runtime = runtime.with_settings()
+        with showing_progress(runtime, watchlist) as shown:
+            answer = partial(runtime.answers_from, shown.search(watchlist.topics, options))
 
     statuses = []
     for output in outputs:
@@ -93,7 +93,7 @@ def _search_and_show(
         answers = answer(own_options)
         if _is_digest(flags, output):
             digest = _digest_of(answers, own_options, flags)._replace(title=watchlist.title)
-            _show_digest(digest, options, output, scanner)
+            _show_digest(digest, options, output, runtime)
         else:
             output.show_answers(answers, is_batch=flags.command == "batch")
         statuses.append(exit_status_of(answers, flags.strict))
@@ -125,8 +125,8 @@ def _digest_of(answers: Sequence[Answer], options: Options, flags: Namespace) ->
     return digest_of_stack(answers, options)
 
 
-def _show_digest(digest: Digest, options: Options, output: Output, scanner: Scanner) -> None:
-    now = datetime.fromtimestamp(scanner.clock.now(), UTC)
+def _show_digest(digest: Digest, options: Options, output: Output, runtime: Runtime) -> None:
+    now = datetime.fromtimestamp(runtime.clock.now(), UTC)
     if not digest.error:  # The days that are still to come were not read.
         last_day = min(options.window_to, now.date())
         digest = digest.having_read(days_between(options.window_from, last_day))
@@ -146,16 +146,16 @@ def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
 
 
 @contextmanager
-def showing_progress(scanner: Scanner, watchlist: WatchlistFile) -> Iterator[Scanner]:
-    """Give a scanner that draws a bar for each source, if standard error is a terminal."""
+def showing_progress(runtime: Runtime, watchlist: WatchlistFile) -> Iterator[Runtime]:
+    """Give a runtime that draws a bar for each source, if standard error is a terminal."""
     if not sys.stderr.isatty():
-        yield scanner
+        yield runtime
         return
     from litcoach._cli.terminal import live_progress  # rich is slow to import.
 
     names = [source.name for topic in watchlist.topics for source in sources_of(topic)]
     with live_progress(list(dict.fromkeys(names))) as progress:
-        yield replace(scanner, progress=progress)
+        yield replace(runtime, progress=progress)
 
 
 def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:

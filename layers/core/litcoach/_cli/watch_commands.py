@@ -12,7 +12,7 @@ from litcoach._cli.streams import complain
 from litcoach._io.settings import env_variable
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._text.plain import count_noun, plain
 from litcoach._watch.reports import WatchReport, past_report
 from litcoach._watch.runs import TIME_FORMAT, RunSummary
@@ -27,39 +27,39 @@ if TYPE_CHECKING:
 _COLUMNS_OF_A_WATCH = ("queries", "change")
 
 
-def watch(flags: Namespace, scanner: Scanner) -> int:
+def watch(flags: Namespace, runtime: Runtime) -> int:
     """Write and send what is new for a watchlist, and only then record it in the state."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs):
-        notifier = _notifier(flags, scanner)
+        notifier = _notifier(flags, runtime)
         if notifier is None or flags.dry_run:
-            return _run_watch(flags, scanner, outputs, None)
+            return _run_watch(flags, runtime, outputs, None)
         with notifier.sending_errors():
-            return _run_watch(flags, scanner, outputs, notifier)
+            return _run_watch(flags, runtime, outputs, notifier)
 
 
-def _notifier(flags: Namespace, scanner: Scanner) -> "Notifier | None":
+def _notifier(flags: Namespace, runtime: Runtime) -> "Notifier | None":
     """Return the checked addresses of --notify, or else of the variable, if there are any."""
     variable = env_variable("LITCOACH_NOTIFY")
     if not flags.notify and not variable:
         return None
     from litcoach._cli.notify import Notifier
 
-    return Notifier(flags.notify or [variable], scanner.clock, is_from_flags=bool(flags.notify))
+    return Notifier(flags.notify or [variable], runtime.clock, is_from_flags=bool(flags.notify))
 
 
 def _run_watch(
-    flags: Namespace, scanner: Scanner, outputs: Sequence[Output], notifier: "Notifier | None"
+    flags: Namespace, runtime: Runtime, outputs: Sequence[Output], notifier: "Notifier | None"
 ) -> int:
     """Run the watch once, and return its exit status."""
-    dates = read_dates(scanner.clock.today(), flags.window_from, flags.window_to, flags.reread)
+    dates = read_dates(runtime.clock.today(), flags.window_from, flags.window_to, flags.reread)
     scope = watch_scope(dates, **scope_from(flags))
     watchlist = read_watchlist_file(flags, scope)
     path = _state_path(flags)
-    scanner = scanner.with_settings()  # Bad ones must stop it before the state is touched.
+    runtime = runtime.with_settings()  # Bad ones must stop it before the state is touched.
     with open_state(path, as_copy=flags.dry_run) as state:
-        with showing_progress(scanner, watchlist) as scanner:
-            watching = Watch(watchlist, dates, scanner)
+        with showing_progress(runtime, watchlist) as runtime:
+            watching = Watch(watchlist, dates, runtime)
             run = watching.read(state, watching.begin(state))
         _show(run.report, outputs, keeps_pages=True)
         if notifier:
@@ -68,7 +68,7 @@ def _run_watch(
     return exit_status_of([run.report.digest], flags.strict)
 
 
-def report(flags: Namespace, _scanner: Scanner) -> int:
+def report(flags: Namespace, _runtime: Runtime) -> int:
     """Write an earlier run's report again, or list the runs. The state is left as it is."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs):

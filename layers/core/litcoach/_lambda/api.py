@@ -18,7 +18,7 @@ from litcoach._model.shorthand import split_list
 from litcoach._model.user_input import check_once_each, read_json
 from litcoach._output.delivery import Channel, body_pieces, to_body
 from litcoach._query.parsing.synonyms import as_given
-from litcoach._scan.scanner import Answer, Scanner
+from litcoach._scan.runtime import Answer, Runtime
 
 # The gateway answers 504 after 29 s. The rest is for merging, spilling and the way back.
 _MAX_SECONDS = 25
@@ -31,15 +31,15 @@ _DECIMAL = re.compile(r"[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 _resolver = APIGatewayRestResolver()
 
 
-def respond(event: dict[str, Any], scanner: Scanner) -> object:
+def respond(event: dict[str, Any], runtime: Runtime) -> object:
     """Answer one event from the gateway, within its limits on time and size."""
-    seconds = min(scanner.seconds, _MAX_SECONDS - _seconds_waited(event, scanner))
+    seconds = min(runtime.seconds, _MAX_SECONDS - _seconds_waited(event, runtime))
     channel = Channel(size=_size_in_envelope, max_bytes=MAX_PAYLOAD_BYTES - _ENVELOPE_BYTES)
-    _resolver.context["scanner"] = replace(scanner, seconds=seconds, channel=channel)
+    _resolver.context["runtime"] = replace(runtime, seconds=seconds, channel=channel)
     return _resolver.resolve(event, LambdaContext())
 
 
-def _seconds_waited(event: dict[str, Any], scanner: Scanner) -> float:
+def _seconds_waited(event: dict[str, Any], runtime: Runtime) -> float:
     """Return the time since the gateway took the request, as a cold start counts against it."""
     # `sam local start-api` stamps every request with the time at which it was itself started.
     if is_sam_local():
@@ -47,7 +47,7 @@ def _seconds_waited(event: dict[str, Any], scanner: Scanner) -> float:
     taken_at_millis = value_at(event, "requestContext", "requestTimeEpoch")
     if not isinstance(taken_at_millis, int):
         return 0
-    waited = scanner.clock.now() - taken_at_millis / 1000
+    waited = runtime.clock.now() - taken_at_millis / 1000
     return min(max(waited, 0), _MAX_COLD_START_SECONDS)
 
 
@@ -69,9 +69,9 @@ def _get() -> Response[str]:
 
 def _answer(read_request: Callable[[], object]) -> Response[str]:
     """Read the request, scan, and return the HTTP response, even if the request is unreadable."""
-    scanner: Scanner = _resolver.context["scanner"]
+    runtime: Runtime = _resolver.context["runtime"]
     try:
-        answer = scanner.answer(read_request())
+        answer = runtime.answer(read_request())
     except LitcoachError as error:
         answer = Answer.from_error(None, error, None)
     observe_answer(answer)

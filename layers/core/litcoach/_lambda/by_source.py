@@ -14,33 +14,33 @@ from litcoach._model.response import DeliveredResponse
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import read_query
 from litcoach._scan.handover import Handover, describe_search, unpack
-from litcoach._scan.scanner import Answer, Scanner, sources_of
+from litcoach._scan.runtime import Answer, Runtime, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 
 _USAGE = 'give {"request": …, "responses": […]}, with the responses of the source functions'
 
 
-def search_source(source: str, event: object, scanner: Scanner) -> DeliveredResponse:
+def search_source(source: str, event: object, runtime: Runtime) -> DeliveredResponse:
     """Answer a request from one source, whatever sources it names, in a form that can be merged."""
     if isinstance(event, dict):
         event = event | {"sources": [source]}
-    return invoke(event, replace(scanner, hands_over=True))
+    return invoke(event, replace(runtime, hands_over=True))
 
 
-def merge_responses(event: object, scanner: Scanner) -> DeliveredResponse:
+def merge_responses(event: object, runtime: Runtime) -> DeliveredResponse:
     """Merge the source functions' responses to a request, and answer as the scan function would."""
-    scanner = replace(scanner, channel=channel_for(event))
+    runtime = replace(runtime, channel=channel_for(event))
     given_request = without_label(value_at(event, "request"))
     try:
         responses = _responses_in(without_label(event))
         request = validate(ScanRequest, given_request, SOURCES)
-        by_source = _results_in(responses, request, scanner.require_settings().bucket)
+        by_source = _results_in(responses, request, runtime.require_settings().bucket)
         query = read_query(request.query)
-        answer = scanner.answer_from(query, request, by_source)
+        answer = runtime.answer_from(query, request, by_source)
     except LitcoachError as error:
         answer = Answer.from_error(value_at(given_request, "query"), error, given_request)
-    return hand_back(answer, given_request, scanner)
+    return hand_back(answer, given_request, runtime)
 
 
 def _responses_in(event: object) -> list[object]:

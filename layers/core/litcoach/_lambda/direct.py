@@ -12,15 +12,15 @@ from litcoach._lambda.invocation import (
 )
 from litcoach._model.response import DeliveredResponse
 from litcoach._output.delivery import Channel, deliver_within
-from litcoach._scan.scanner import Answer, Scanner
+from litcoach._scan.runtime import Answer, Runtime
 
 _EXECUTION_ARN = re.compile(r"arn:[\w-]+:states:")
 
 
-def invoke(event: object, scanner: Scanner) -> DeliveredResponse:
+def invoke(event: object, runtime: Runtime) -> DeliveredResponse:
     """Answer a request, by way of S3 if the response is too large for Lambda to return."""
-    scanner = replace(scanner, channel=channel_for(event))
-    return hand_back(scanner.answer(without_label(event)), event, scanner)
+    runtime = replace(runtime, channel=channel_for(event))
+    return hand_back(runtime.answer(without_label(event)), event, runtime)
 
 
 def channel_for(event: object) -> Channel:
@@ -30,7 +30,7 @@ def channel_for(event: object) -> Channel:
     return Channel(size=payload_size, max_bytes=MAX_PAYLOAD_BYTES, gives_url=not is_from_a_state)
 
 
-def hand_back(answer: Answer, request: object, scanner: Scanner) -> DeliveredResponse:
+def hand_back(answer: Answer, request: object, runtime: Runtime) -> DeliveredResponse:
     """Log an answer, and return what the function gives its caller.
 
     Even a bad request keeps to its `max_inline_bytes`. A state that selects `result_s3` would
@@ -41,7 +41,7 @@ def hand_back(answer: Answer, request: object, scanner: Scanner) -> DeliveredRes
     max_bytes = value_at(request, "max_inline_bytes")
     if not is_bad_request or type(max_bytes) is not int or max_bytes < 0:
         return answer.delivered
-    bucket = scanner.settings.bucket if scanner.settings else None
+    bucket = runtime.settings.bucket if runtime.settings else None
     return deliver_within(
-        max_bytes, answer.response, answer.response, bucket, scanner.channel, request
+        max_bytes, answer.response, answer.response, bucket, runtime.channel, request
     )

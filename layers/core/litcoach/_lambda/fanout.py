@@ -29,7 +29,7 @@ from litcoach._output.delivery import Channel
 from litcoach._query.parsing.synonyms import query_text
 from litcoach._query.query import Query, read_query
 from litcoach._scan.run import SourceTask
-from litcoach._scan.scanner import Answer, Scanner, answer_bad_queries, sources_of
+from litcoach._scan.runtime import Answer, Runtime, answer_bad_queries, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 
@@ -75,13 +75,13 @@ class _RunFolder:
         return f"{self.name}/{index}/{source}.json"
 
 
-def plan(step: Step, scanner: Scanner) -> Step:
+def plan(step: Step, runtime: Runtime) -> Step:
     """Check and store the watchlist, and return a search for each source and an item a query.
 
     A bad shared field refuses the whole run. A bad query gets its error as its response.
     """
     try:
-        scanner = scanner.with_settings()
+        runtime = runtime.with_settings()
         watchlist = validate(BatchRequest, step["watchlist"], SOURCES)
         bad_answers = answer_bad_queries(watchlist)
         items = _items(watchlist, bad_answers)
@@ -92,7 +92,7 @@ def plan(step: Step, scanner: Scanner) -> Step:
     for answer in bad_answers.values():
         observe_answer(answer)
 
-    folder = _RunFolder(bucket_of(scanner), f"runs/{uuid4().hex}")
+    folder = _RunFolder(bucket_of(runtime), f"runs/{uuid4().hex}")
     folder.save_watchlist(step["watchlist"])
     indexes = [index for index in range(len(items)) if index not in bad_answers]
     searches = []
@@ -127,7 +127,7 @@ def _bytes_for_each_response(items: list[Step]) -> int:
     return share
 
 
-def search(step: Step, scanner: Scanner) -> Step:
+def search(step: Step, runtime: Runtime) -> Step:
     """Ask one source for some queries, and store each result unless an earlier one was better.
 
     Return the next attempt's search, whose "places" are the queries worth trying again. A
@@ -136,13 +136,13 @@ def search(step: Step, scanner: Scanner) -> Step:
     """
     source = step["search"]["source"]
     attempt = step["search"]["attempt"]
-    folder = _RunFolder(bucket_of(scanner), step["run"])
+    folder = _RunFolder(bucket_of(runtime), step["run"])
     watchlist = folder.load_watchlist()
     queries = {index: _query_at(index, watchlist) for index in step["search"]["places"]}
     seconds_left = step["search"].get("seconds_left", watchlist.deadline_seconds)
     options = watchlist.model_copy(update={"deadline_seconds": seconds_left})
-    started = scanner.clock.monotonic()
-    [results] = scanner.run([SourceTask(SOURCES[source], options, list(queries.values()))])
+    started = runtime.clock.monotonic()
+    [results] = runtime.run([SourceTask(SOURCES[source], options, list(queries.values()))])
 
     worth_retrying = []
     for index, query in queries.items():
@@ -157,7 +157,7 @@ def search(step: Step, scanner: Scanner) -> Step:
     wait_seconds = first_wait * 2 ** (attempt - 1)
     may_retry = attempt < _MAX_ATTEMPTS
     if seconds_left is not None:
-        seconds_left -= scanner.clock.monotonic() - started + wait_seconds
+        seconds_left -= runtime.clock.monotonic() - started + wait_seconds
         may_retry = may_retry and seconds_left > 0
     to_retry = worth_retrying if may_retry else []
 
@@ -187,9 +187,9 @@ def _is_worth_retrying(result: SourceResult, earlier: SourceResult | None) -> bo
     return result.expected != earlier.expected or result.fetched != earlier.fetched
 
 
-def merge(step: Step, scanner: Scanner) -> Step:
+def merge(step: Step, runtime: Runtime) -> Step:
     """Merge the sources' stored results for one query, and return the query with its response."""
-    folder = _RunFolder(bucket_of(scanner), step["run"])
+    folder = _RunFolder(bucket_of(runtime), step["run"])
     watchlist = folder.load_watchlist()
     index = step["item"]["place"]
     crashes = {outcome["source"]: outcome.get("crash") for outcome in step["outcomes"]}
@@ -200,7 +200,7 @@ def merge(step: Step, scanner: Scanner) -> Step:
 
     channel = Channel(payload_size, step["inline_bytes"], gives_url=False)
     query = _query_at(index, watchlist)
-    answer = replace(scanner, channel=channel).answer_from(query, watchlist, by_source)
+    answer = replace(runtime, channel=channel).answer_from(query, watchlist, by_source)
     observe_answer(answer)
     return answer.echoing(watchlist.queries[index]).as_result()
 

@@ -16,7 +16,7 @@ from litcoach._io.session import Session
 from litcoach._io.settings import Settings, env_variable
 from litcoach._model.errors import LitcoachError
 from litcoach._model.response import Error, SourceReport, error_response
-from litcoach._scan.scanner import Answer, Scanner
+from litcoach._scan.runtime import Answer, Runtime
 from litcoach._text.plain import excerpt
 
 MAX_PAYLOAD_BYTES = 6 * 2**20
@@ -31,24 +31,24 @@ _MAX_QUERY_CHARACTERS = 500
 logger = Logger(service="litcoach")
 
 
-def lambda_handler(function: Callable[[Any, Scanner], object]) -> Callable[..., object]:
-    """Make a handler of a function that takes the event and a scanner for this invocation."""
+def lambda_handler(function: Callable[[Any, Runtime], object]) -> Callable[..., object]:
+    """Make a handler of a function that takes the event and a runtime for this invocation."""
 
     @wraps(function)
-    def handler(event: object, context: LambdaContext, scanner: Scanner | None = None) -> object:
+    def handler(event: object, context: LambdaContext, runtime: Runtime | None = None) -> object:
         drop_sockets()
         execution = text_at(event, "execution")
         if execution:
             logger.append_keys(execution=excerpt(execution, _MAX_EXECUTION_CHARACTERS))
 
-        scanner = scanner or Scanner()
-        settings = _read_settings(scanner)  # This comes first, as it takes some of the time.
+        runtime = runtime or Runtime()
+        settings = _read_settings(runtime)  # This comes first, as it takes some of the time.
         sessions: list[Session] = []
-        scanner = replace(
-            scanner, settings=settings, seconds=_seconds_left(context), on_session=sessions.append
+        runtime = replace(
+            runtime, settings=settings, seconds=_seconds_left(context), on_session=sessions.append
         )
         try:
-            return function(event, scanner)
+            return function(event, runtime)
         finally:
             if any(session.store.was_lost for session in sessions):
                 count("StoreLost")
@@ -63,14 +63,14 @@ def without_label(event: object) -> object:
     return {key: value for key, value in event.items() if key != "execution"}
 
 
-def _read_settings(scanner: Scanner) -> Settings | None:
+def _read_settings(runtime: Runtime) -> Settings | None:
     """Return this invocation's settings, with the stored NCBI key unless they have one.
 
-    Bad settings give None. The scanner then raises their error once it needs them, which is where
+    Bad settings give None. The runtime then raises their error once it needs them, which is where
     each function has checked its request and can return an error in its own form.
     """
     try:
-        settings = scanner.require_settings()
+        settings = runtime.require_settings()
     except LitcoachError:
         return None
     return replace(settings, ncbi_api_key=settings.ncbi_api_key or _stored_ncbi_key())
@@ -85,15 +85,15 @@ def _seconds_left(context: LambdaContext) -> float:
 
 def payload_size(value: object) -> int:
     """Count the bytes that the runtime sends. Only managed ones leave non-ASCII text unescaped."""
-    runtime = env_variable("AWS_EXECUTION_ENV") or ""
-    is_managed = runtime.startswith("AWS_Lambda_python")
+    environment = env_variable("AWS_EXECUTION_ENV") or ""
+    is_managed = environment.startswith("AWS_Lambda_python")
     pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
     return sum(len(piece.encode(errors="replace")) for piece in pieces)
 
 
-def bucket_of(scanner: Scanner) -> str:
+def bucket_of(runtime: Runtime) -> str:
     """Return the name of the stack's bucket, for a function that cannot work without one."""
-    name = scanner.require_settings().bucket
+    name = runtime.require_settings().bucket
     if not name:
         raise RuntimeError("this function needs LITCOACH_BUCKET")
     return name

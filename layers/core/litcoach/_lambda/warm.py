@@ -6,7 +6,7 @@ from functools import partial
 
 from litcoach._io.session import Session
 from litcoach._lambda.invocation import count, logger
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed, read_days
 from litcoach._sources.registry import SOURCES
@@ -15,9 +15,9 @@ _DAYS_BEFORE_TODAY = 31
 _AHEAD_SECONDS = 55 * 60  # it runs every 50 minutes, and renews what would expire before then
 
 
-def warm(scanner: Scanner) -> dict[str, dict[str, int]]:
+def warm(runtime: Runtime) -> dict[str, dict[str, int]]:
     """Renew the recent days of every feed, side by side, and return what each one cost."""
-    with scanner.session() as session:
+    with runtime.session() as session:
         runs = {}
         for name, source in SOURCES.items():
             if source.feed:

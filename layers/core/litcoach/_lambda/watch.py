@@ -16,7 +16,7 @@ from litcoach._model.topics import read_topics
 from litcoach._output.delivery import to_json
 from litcoach._output.message import digest_message, summary_of
 from litcoach._output.message_styles import TextStyle
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 from litcoach._watch.reports import WatchReport
@@ -46,15 +46,15 @@ class _StateNotSaved(LitcoachError):
         super().__init__(code, message, retryable=True)
 
 
-def run_watch(event: object, scanner: Scanner) -> object:
+def run_watch(event: object, runtime: Runtime) -> object:
     """Run the watch once, mail its report or its error, and return a summary.
 
     An event such as {"reread": "2026-06-01"} does what --reread does.
     """
     reread = event.get("reread") if isinstance(event, dict) else None
-    seconds = max(scanner.seconds - _SECONDS_TO_REPORT, scanner.seconds / 2)
+    seconds = max(runtime.seconds - _SECONDS_TO_REPORT, runtime.seconds / 2)
     try:
-        digest, report_url = _run(replace(scanner, seconds=seconds), reread)
+        digest, report_url = _run(replace(runtime, seconds=seconds), reread)
     except LitcoachError as error:
         observe_error("watch refused", error)
         if isinstance(error, InvalidRequest):  # No caller waits for this error, so it must alarm.
@@ -69,10 +69,10 @@ def run_watch(event: object, scanner: Scanner) -> object:
     return {"status": digest.status, "paper_count": paper_count, "report_s3": report_url}
 
 
-def _run(scanner: Scanner, reread: str | None) -> tuple[Digest, str]:
+def _run(runtime: Runtime, reread: str | None) -> tuple[Digest, str]:
     """Read, report, and only then save the state. Return the digest and its page's S3 URL."""
-    bucket = bucket_of(scanner)
-    watch = _load_watch(bucket, scanner, reread)
+    bucket = bucket_of(runtime)
+    watch = _load_watch(bucket, runtime, reread)
     with tempfile.TemporaryDirectory() as folder:
         copy = WorkingCopy(bucket, _STATE_KEY, Path(folder, "state"))
         with open_state(copy.path) as state:
@@ -98,14 +98,14 @@ def _save_after_report(copy: WorkingCopy) -> None:
         raise _StateNotSaved("state_unusable", str(error)) from None
 
 
-def _load_watch(bucket: str, scanner: Scanner, reread: str | None) -> Watch:
+def _load_watch(bucket: str, runtime: Runtime, reread: str | None) -> Watch:
     categories = split_list([env_variable("LITCOACH_WATCH_CATEGORIES") or ""]) or None
-    dates = read_dates(scanner.clock.today(), reread=reread)
+    dates = read_dates(runtime.clock.today(), reread=reread)
     scope = watch_scope(dates, arxiv_categories=categories)
     for key in _WATCHLIST_KEYS:
         content = get_object(bucket, key)
         if content is not None:
-            return Watch(read_topics(key, content, scope, SOURCES), dates, scanner)
+            return Watch(read_topics(key, content, scope, SOURCES), dates, runtime)
     raise InvalidRequest(f"there is no watchlist at s3://{bucket}/watch/watchlist.txt or .toml")
 
 

@@ -13,7 +13,7 @@ from litcoach._model.request import BatchRequest, validate
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._model.watchlist import check_queries
 from litcoach._scan.digest import digest_of
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
 
 # Clients wait about 60 s, and we promise 50. The rest is for merging, on cores that may be busy.
@@ -21,7 +21,7 @@ _MAX_SECONDS = 44
 _CURSOR = re.compile(r"(?P<token>\w+)-(?P<paper>[0-9]{1,9})-(?P<warning>[0-9]{1,9})")
 
 
-def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCache) -> ToolReply:
+def find_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCache) -> ToolReply:
     """Search for some queries and return the first page, or return the page at a cursor.
 
     Raises LitcoachError for bad arguments, or if no search could be made.
@@ -30,13 +30,13 @@ def find_papers(arguments: Mapping[str, Any], scanner: Scanner, cache: SearchCac
     if "cursor" in given:
         return _page_at(given["cursor"], cache)
 
-    fields = expand_shorthand(with_categories(given), scanner.clock.today(), ["queries", "cursor"])
+    fields = expand_shorthand(with_categories(given), runtime.clock.today(), ["queries", "cursor"])
     watchlist = validate(BatchRequest, fields, SOURCES)
     labelled = [(f"query {number}", query) for number, query in enumerate(watchlist.queries, 1)]
     queries = check_queries(labelled, "queries")
 
     options = watchlist.model_copy(update={"format": "json", "max_inline_bytes": None})
-    answers = replace(scanner, seconds=_MAX_SECONDS).answer_each(queries, options)
+    answers = replace(runtime, seconds=_MAX_SECONDS).answer_each(queries, options)
     digest = digest_of(answers, options)
     if digest.error:
         error = digest.error

@@ -21,7 +21,7 @@ from litcoach._mcp.tools import tools, with_categories
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._output.delivery import to_body, to_json
 from litcoach._query.parsing.synonyms import as_given
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
 
@@ -33,7 +33,7 @@ _FETCHING_SHARE = 0.99  # of the progress shown, as the merge is still to come
 _MIN_PROGRESS_STEP = 0.0001  # as a share of what is left
 
 
-def build_server(scanner: Scanner, cache: SearchCache) -> Server[Any]:
+def build_server(runtime: Runtime, cache: SearchCache) -> Server[Any]:
     """Return a server of the three tools. Each call runs on a thread of its own."""
     pool = ThreadPoolExecutor(_MAX_CALLS_AT_ONCE)
 
@@ -44,16 +44,16 @@ def build_server(scanner: Scanner, cache: SearchCache) -> Server[Any]:
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         call = partial(_call_tool, params.name, params.arguments or {}, cache)
-        return await _run_with_progress(context, call, scanner, pool)
+        return await _run_with_progress(context, call, runtime, pool)
 
     return Server("litcoach", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def serve(scanner: Scanner) -> None:
+def serve(runtime: Runtime) -> None:
     """Serve the tools on standard input and output, until the client leaves."""
 
     async def run() -> None:
-        server = build_server(scanner, SearchCache())
+        server = build_server(runtime, SearchCache())
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
@@ -61,14 +61,14 @@ def serve(scanner: Scanner) -> None:
 
 
 def _call_tool(
-    name: str, arguments: dict[str, Any], cache: SearchCache, scanner: Scanner
+    name: str, arguments: dict[str, Any], cache: SearchCache, runtime: Runtime
 ) -> types.CallToolResult:
     """Run one tool. An error comes back as a result, so that the agent can read it."""
     if name == "search_literature":
-        return _search_literature(arguments, scanner)
+        return _search_literature(arguments, runtime)
     try:
         if name == "find_papers":
-            reply = find_papers(arguments, scanner, cache)
+            reply = find_papers(arguments, runtime, cache)
         elif name == "get_papers":
             reply = get_papers(arguments, cache)
         else:
@@ -78,10 +78,10 @@ def _call_tool(
     return _tool_result(to_json(reply), reply, is_error=reply["status"] == "error")
 
 
-def _search_literature(arguments: dict[str, Any], scanner: Scanner) -> types.CallToolResult:
+def _search_literature(arguments: dict[str, Any], runtime: Runtime) -> types.CallToolResult:
     if isinstance(arguments.get("query"), str):  # Some clients send every list as a string.
         arguments = arguments | {"query": as_given(arguments["query"])}
-    answer = scanner.answer(with_categories(arguments))
+    answer = runtime.answer(with_categories(arguments))
     # Structured content must be an object, even when the text format was asked for.
     structured = answer.response if isinstance(answer.delivered, str) else answer.delivered
     return _tool_result(
@@ -96,8 +96,8 @@ def _tool_result(text: str, structured: dict[str, Any], *, is_error: bool) -> ty
 
 async def _run_with_progress(
     context: ServerRequestContext[Any],
-    call: Callable[[Scanner], T],
-    scanner: Scanner,
+    call: Callable[[Runtime], T],
+    runtime: Runtime,
     pool: ThreadPoolExecutor,
 ) -> T:
     """Run a call on a thread and report its progress. If the client cancels, stop its fetching."""
@@ -110,10 +110,10 @@ async def _run_with_progress(
         if is_over.is_set():  # The call was cancelled before its thread got this far.
             session.deadline.cancel()
 
-    scanner = replace(scanner, progress=progress.note, on_session=on_session)
+    runtime = replace(runtime, progress=progress.note, on_session=on_session)
     reporting = asyncio.create_task(progress.keep_reporting())
     try:
-        return await asyncio.get_running_loop().run_in_executor(pool, call, scanner)
+        return await asyncio.get_running_loop().run_in_executor(pool, call, runtime)
     finally:
         reporting.cancel()
         is_over.set()

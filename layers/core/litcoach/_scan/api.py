@@ -21,7 +21,7 @@ from litcoach._model.warning import WarningDetail
 from litcoach._output.exports import ExportFormat, export_records
 from litcoach._scan.record_checks import check_records, with_whole_details
 from litcoach._scan.run import Progress
-from litcoach._scan.scanner import Scanner, as_results
+from litcoach._scan.runtime import Runtime, as_results
 
 _Query = str | Sequence[str]  # in the grammar, or as a list of synonyms
 
@@ -158,12 +158,12 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
         the call may give more. With the format "text", a response that is not an error comes as
         a string.
     """
-    scanner = _new_scanner(progress)
+    runtime = _new_runtime(progress)
     try:
-        event = _event_from(request, fields, "query", scanner)
+        event = _event_from(request, fields, "query", runtime)
     except LitcoachError as error:
         return error_response(error, fields or request)
-    return scanner.answer(event).delivered
+    return runtime.answer(event).delivered
 
 
 @overload
@@ -188,10 +188,10 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
         Errors are returned, not raised. A bad query has an error as its own response. A bad
         shared field or setting gives "status" and "error" in place of "results".
     """
-    scanner = _new_scanner(progress)
+    runtime = _new_runtime(progress)
     try:
-        event = _event_from(watchlist, fields, "queries", scanner)
-        answers = scanner.answer_watchlist(event)
+        event = _event_from(watchlist, fields, "queries", runtime)
+        answers = runtime.answer_watchlist(event)
     except LitcoachError as error:
         return error_response(error, fields or watchlist)
     return as_results(answers)
@@ -218,18 +218,18 @@ def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
     return export_records([with_whole_details(record) for record in given], format)
 
 
-def _new_scanner(progress: Progress | None) -> Scanner:
+def _new_runtime(progress: Progress | None) -> Runtime:
     if progress is None:
-        return Scanner()
-    return Scanner(progress=progress)
+        return Runtime()
+    return Runtime(progress=progress)
 
 
 def _event_from(
-    request: object, fields: Mapping[str, Any], query_field: str, scanner: Scanner
+    request: object, fields: Mapping[str, Any], query_field: str, runtime: Runtime
 ) -> object:
     """Return the request that was given whole, or else the one that the keywords stand for."""
     if not fields:
         return request
     if request is not None:
         raise InvalidRequest("give a request or keyword arguments, but not both", fields)
-    return expand_shorthand(fields, scanner.clock.today(), [query_field])
+    return expand_shorthand(fields, runtime.clock.today(), [query_field])

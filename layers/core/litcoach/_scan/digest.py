@@ -16,7 +16,7 @@ from litcoach._model.response import Error, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning
 from litcoach._query.query import read_query
 from litcoach._scan.records import to_record
-from litcoach._scan.scanner import Answer
+from litcoach._scan.runtime import Answer
 from litcoach._scan.warnings import each_once, no_search
 from litcoach._sources.registry import precedences
 

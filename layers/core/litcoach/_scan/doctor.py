@@ -12,7 +12,7 @@ from litcoach._io.background import Background
 from litcoach._io.clock import Clock
 from litcoach._io.session import Session, shared_store
 from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
 from litcoach._sources.deep import DeepCheck, DeepChecks, Misgiving, NotTried
 from litcoach._sources.registry import SOURCES
@@ -36,13 +36,13 @@ class CheckResult(NamedTuple):
     is_minor: bool = False  # its failure is only a warning
 
 
-def examine(scanner: Scanner, *, deep: bool = False) -> Iterator[CheckResult]:
+def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
     """Run every source's probes and a check of the cache side by side, and yield each result.
 
     With `deep`, each service's deep checks run beside them.
     """
     max_seconds = _MAX_DEEP_SECONDS if deep else _MAX_SECONDS
-    hurried = replace(scanner, seconds=min(scanner.seconds, max_seconds))
+    hurried = replace(runtime, seconds=min(runtime.seconds, max_seconds))
     with hurried.session() as session:
         probes = []
         deep_runs = {}

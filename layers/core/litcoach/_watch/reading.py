@@ -14,7 +14,7 @@ from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query, read_query
 from litcoach._scan import categories
 from litcoach._scan.run import Progress, SourceTask, run_tasks
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import ReadPolicy
 from litcoach._sources.registry import SOURCES
 from litcoach._sources.threads import side_by_side
@@ -51,7 +51,7 @@ def read_open_days(
     histories: Mapping[HistoryKey, History],
     queries: Mapping[str, Query],
     last_day: date,
-    scanner: Scanner,
+    runtime: Runtime,
 ) -> list[SpanResult]:
     """Search the open days of each history, up to `last_day`, for as long as there is time.
 
@@ -62,10 +62,10 @@ def read_open_days(
         by_source[key.source][key] = history
 
     spans = []
-    with scanner.session() as session:
+    with runtime.session() as session:
         threads = []
         for source, own in by_source.items():
-            read = partial(_read_source, source, own, queries, last_day, session, scanner.progress)
+            read = partial(_read_source, source, own, queries, last_day, session, runtime.progress)
             threads.append(session.start(read))
         for thread in threads:
             spans += thread.result()

@@ -10,7 +10,7 @@ from litcoach._model.days import TIME_TO_GIVE_UP, format_days
 from litcoach._model.request import Options, validate
 from litcoach._model.topics import WatchlistFile
 from litcoach._model.warning import ScanWarning
-from litcoach._scan.scanner import Scanner
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 from litcoach._watch import starts
@@ -81,14 +81,14 @@ class Watch:
 
     watchlist: WatchlistFile
     dates: WatchDates
-    scanner: Scanner
+    runtime: Runtime
 
     def begin(self, state: WatchState) -> Beginning:
         """Work out where each query starts, and record that at once.
 
         If the run were lost, the next would otherwise start a new query later, and skip days.
         """
-        today = self.scanner.clock.today()
+        today = self.runtime.clock.today()
         stored = state.histories()
         run_days = [run.ran_at.date() for run in state.runs() if run.ran_at.date() <= today]
         mended = starts.brought_back(stored, self.dates, today, max(run_days, default=None))
@@ -114,10 +114,10 @@ class Watch:
 
     def read(self, state: WatchState, beginning: Beginning) -> PendingRun:
         """Search the open days, and work out what is new. The state is left as it is."""
-        now = datetime.fromtimestamp(self.scanner.clock.now(), UTC)
+        now = datetime.fromtimestamp(self.runtime.clock.now(), UTC)
         topics = watched_topics(self.watchlist.topics)
         queries = {watched.topic.query: watched.query for watched in topics}
-        spans = read_open_days(beginning.histories, queries, self.dates.last, self.scanner)
+        spans = read_open_days(beginning.histories, queries, self.dates.last, self.runtime)
 
         telling = Telling(state)
         own_warnings = self._warnings_on_starts(beginning, telling)

@@ -100,10 +100,10 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scanner:
+class Runtime:
     """What an entry point scans with. All that a scan depends on is passed in here.
 
-    A scanner without `settings` reads them from the environment, once for each call. It does so
+    A runtime without `settings` reads them from the environment, once for each call. It does so
     after it has checked the request, so a bad request is told before a bad setting.
     """
 
@@ -142,9 +142,9 @@ class Scanner:
 
     def answer_each(self, texts: Sequence[str], options: Options) -> list[Answer]:
         """Search for valid queries all at once, and answer each. Bad settings raise."""
-        scanner = self.with_settings()
+        runtime = self.with_settings()
         topics = [Topic.of(text, options) for text in texts]
-        return scanner.answers_from(scanner.search(topics, options), options)
+        return runtime.answers_from(runtime.search(topics, options), options)
 
     def search(self, topics: Sequence[Topic], options: Options) -> list[TopicResults]:
         """Search for valid topics all at once, and return what each one's sources found for it."""
@@ -179,7 +179,7 @@ class Scanner:
     def run(self, tasks: Sequence[SourceTask]) -> list[dict[Query, SourceResult]]:
         """Run the tasks side by side in one session, and return each one's results by query.
 
-        A deadline in their options shortens the scanner's own.
+        A deadline in their options shortens the runtime's own.
         """
         seconds = self.seconds
         for task in tasks:
@@ -211,7 +211,7 @@ class Scanner:
             yield session
 
     def with_settings(self) -> Self:
-        """Return a scanner that has its settings, and so will not read the environment again."""
+        """Return a runtime that has its settings, and so will not read the environment again."""
         return replace(self, settings=self.require_settings())
 
     def require_settings(self) -> Settings:
