@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from litcoach._api.loose_records import keep_earlier_merges, to_paper
 from litcoach._io.aws.stack import Stack, current_region
 from litcoach._io.clock import Clock
 from litcoach._model.digest import Digest
@@ -18,7 +19,6 @@ from litcoach._output.delivery import formatted
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check
-from litcoach._scan.records import keep_earlier_merges, to_paper
 from litcoach._scan.runtime import Answer
 from litcoach._sources.checks import PROBE_DAY
 from litcoach._sources.deep import Misgiving

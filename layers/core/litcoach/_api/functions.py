@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired, Unpack, overload
 
 from typing_extensions import TypedDict
 
+from litcoach._api.loose_records import check_records, with_whole_details
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
 from litcoach._model.response import (
@@ -19,7 +20,6 @@ from litcoach._model.response import (
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._model.warning import WarningDetail
 from litcoach._output.exports import ExportFormat, export_records
-from litcoach._scan.record_checks import check_records, with_whole_details
 from litcoach._scan.run import Progress
 from litcoach._scan.runtime import Runtime, as_results
 

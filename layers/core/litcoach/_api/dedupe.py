@@ -3,10 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
+from litcoach._api.loose_records import (
+    LooseRecord,
+    check_records,
+    details_of,
+    keep_earlier_merges,
+    to_paper,
+)
 from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.request import DedupeMode
-from litcoach._scan.record_checks import check_records
-from litcoach._scan.records import LooseRecord, details_of, keep_earlier_merges, to_paper, to_record
+from litcoach._scan.records import to_record
 from litcoach._sources.registry import precedences
 
 

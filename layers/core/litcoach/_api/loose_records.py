@@ -6,9 +6,13 @@ Any key but the required ones may be left out or null, in `details` too.
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-from litcoach._model.paper import PaperKind
-from litcoach._model.response import Precision
-from litcoach._scan.records import LooseRecord, merges_of
+from litcoach._model.paper import Paper, PaperKind
+from litcoach._model.response import Precision, Record
+from litcoach._scan.records import DATE_LENGTHS
+from litcoach._sources.registry import SOURCES
+
+# A record from a caller, who may have left keys out or added their own.
+LooseRecord = Mapping[str, Any]
 
 _REQUIRED = ("id", "source", "url")
 _STRINGS = ("id", "source", "url", "title", "abstract", "date", "doi", "pdf_url")
@@ -135,3 +139,84 @@ def with_whole_details(record: LooseRecord) -> LooseRecord:
             whole["standing"] = merge["standing"]
         details["merged"].append(whole)
     return {**record, "details": details}
+
+
+def to_paper(record: LooseRecord) -> Paper:
+    """Return a record as a paper, so that it can be deduped again.
+
+    The copies that the record has absorbed become links, so that they join it if they come again.
+    After that dedupe, `keep_earlier_merges` tells the two apart once more.
+    """
+    details = details_of(record)
+    links = list(details.get("declared_links") or ())
+    for merge in merges_of(record):
+        links += [merge[key] for key in ("id", "doi") if merge.get(key)]
+    kind = details.get("kind")
+    if not kind and record["source"] in SOURCES:
+        kind = SOURCES[record["source"]].kind
+    versions = record.get("also_versions") or ()
+    return Paper(
+        source=record["source"],
+        id=record["id"],
+        title=record.get("title") or "",
+        authors=record.get("authors") or (),
+        abstract=record.get("abstract") or "",
+        date=record.get("date") or "",
+        url=record["url"],
+        doi=record.get("doi"),
+        pdf_url=record.get("pdf_url"),
+        matched_keywords=record.get("matched_keywords") or (),
+        also_versions=[(version["server"], version["url"]) for version in versions],
+        kind=kind,
+        links=links,
+        is_notice=bool(details.get("is_notice")),
+        is_retraction_notice=bool(details.get("is_retraction_notice")),
+        withdrawn=bool(details.get("withdrawn")),
+        retracted=bool(details.get("retracted")),
+        journal=details.get("journal"),
+        volume=details.get("volume"),
+        issue=details.get("issue"),
+        pages=details.get("pages"),
+        publication_date=_unpadded_date(details),
+        version=details.get("version"),
+        categories=details.get("categories") or (),
+        keywords=details.get("keywords") or (),
+        headings=details.get("headings") or (),
+        group_authors=details.get("group_authors") or (),
+        authors_truncated=bool(details.get("authors_truncated")),
+    )
+
+
+def _unpadded_date(details: Mapping[str, Any]) -> str | None:
+    """Return the publication date only as far as it is known, as a paper holds it."""
+    published = details.get("publication_date")
+    precision = details.get("publication_date_precision")
+    if not (published and precision):
+        return None
+    return str(published[: DATE_LENGTHS[precision]])
+
+
+def details_of(record: LooseRecord) -> Mapping[str, Any]:
+    """Return a record's details, which are empty if it has none."""
+    return record.get("details") or {}
+
+
+def merges_of(record: LooseRecord) -> Sequence[Any]:
+    """Return the entries in a record's details for the copies that were merged into it."""
+    return details_of(record).get("merged") or ()
+
+
+def keep_earlier_merges(record: Record, originals: Sequence[LooseRecord]) -> None:
+    """Give a record that was merged from other records their declared links and their merges."""
+    links: list[str] = []
+    merges = list(record["details"]["merged"])
+    for original in originals:
+        links += details_of(original).get("declared_links") or ()
+        merges += merges_of(original)
+    by_id = {}
+    for merge in merges:
+        if merge.get("id") != record["id"]:
+            # A caller's entry may have no id, and is then known by all that it does have.
+            by_id[merge.get("id") or repr(merge)] = merge
+    record["details"]["declared_links"] = list(dict.fromkeys(links))
+    record["details"]["merged"] = list(by_id.values())
