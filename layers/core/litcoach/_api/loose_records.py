@@ -1,10 +1,12 @@
-"""Checking the records that a caller hands to `export` or `dedupe`.
+"""The records that a caller hands to `export` or `dedupe`: checking them, and reading them.
 
 Any key but the required ones may be left out or null, in `details` too.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, get_args
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, ValidationError
 
 from litcoach._model.paper import Paper, PaperKind
 from litcoach._model.response import Precision, Record
@@ -14,106 +16,81 @@ from litcoach._sources.registry import SOURCES
 # A record from a caller, who may have left keys out or added their own.
 LooseRecord = Mapping[str, Any]
 
-_REQUIRED = ("id", "source", "url")
-_STRINGS = ("id", "source", "url", "title", "abstract", "date", "doi", "pdf_url")
-_LISTS = {"authors": str, "matched_keywords": str, "also_versions": dict}  # each item's type
+_Required = Annotated[StrictStr, Field(min_length=1)]
+_Text = StrictStr | None
+_Texts = Sequence[StrictStr] | None
+_Flag = StrictBool | None
+# Our words for those of pydantic's errors that would name its own types.
+_RULES = {
+    "missing": "is required",
+    "string_too_short": "is required",
+    "model_type": "must be a mapping",
+    "is_instance_of": "must be a list",
+    "sequence_str": "must be a list",
+}
 
-_DETAIL_TYPES = {
-    "journal": str,
-    "volume": str,
-    "issue": str,
-    "pages": str,
-    "publication_date": str,
-    "version": int,
-    "withdrawn": bool,
-    "retracted": bool,
-    "is_notice": bool,
-    "is_retraction_notice": bool,
-    "authors_truncated": bool,
-}
-_DETAIL_LISTS = {
-    "categories": str,
-    "group_authors": str,
-    "declared_links": str,
-    "merged": dict,
-    "keywords": str,
-    "headings": str,
-}
-_DETAIL_CHOICES = {"kind": get_args(PaperKind), "publication_date_precision": get_args(Precision)}
-_MERGE_STRINGS = ("id", "source", "doi", "pdf_url", "rule")
-_TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false"}
+
+class _LooseVersion(BaseModel, defer_build=True):
+    server: StrictStr
+    url: StrictStr
+
+
+class _LooseMerge(BaseModel, defer_build=True):
+    id: _Text = None
+    source: _Text = None
+    doi: _Text = None
+    pdf_url: _Text = None
+    rule: _Text = None
+    standing: Literal["withdrawn", "retracted"] | None = None
+
+
+class _LooseDetails(BaseModel, defer_build=True):
+    kind: PaperKind | None = None
+    journal: _Text = None
+    volume: _Text = None
+    issue: _Text = None
+    pages: _Text = None
+    publication_date: _Text = None
+    publication_date_precision: Precision | None = None
+    version: StrictInt | None = None
+    categories: _Texts = None
+    withdrawn: _Flag = None
+    retracted: _Flag = None
+    is_notice: _Flag = None
+    is_retraction_notice: _Flag = None
+    group_authors: _Texts = None
+    authors_truncated: _Flag = None
+    declared_links: _Texts = None
+    merged: Sequence[_LooseMerge] | None = None
+    keywords: _Texts = None
+    headings: _Texts = None
+
+
+class _CheckedRecord(BaseModel, defer_build=True):
+    id: _Required
+    source: _Required
+    url: _Required
+    title: _Text = None
+    authors: _Texts = None
+    abstract: _Text = None
+    date: _Text = None
+    doi: _Text = None
+    pdf_url: _Text = None
+    matched_keywords: _Texts = None
+    also_versions: Sequence[_LooseVersion] | None = None
+    details: _LooseDetails | None = None
 
 
 def check_records(records: Sequence[object]) -> None:
     """Raise ValueError for the first malformed record, naming its index and its fault."""
     for index, record in enumerate(records):
-        fault = _fault_in_record(record)
-        if fault:
-            raise ValueError(f"record {index}: {fault}")
-
-
-def _fault_in_record(record: object) -> str | None:
-    if not isinstance(record, Mapping):
-        return "it is not a mapping"
-    for name in _REQUIRED:
-        if not record.get(name):
-            return f"{name} is required"
-    for name in _STRINGS:
-        value = record.get(name)
-        if value and not isinstance(value, str):
-            return f"{name} must be a string"
-    for name, item_type in _LISTS.items():
-        value = record.get(name)
-        if value and not _is_list_of(value, item_type):
-            return f"{name} must be a list of {item_type.__name__}"
-    versions = record.get("also_versions") or ()
-    return _fault_in_versions(versions) or _fault_in_details(record.get("details"))
-
-
-def _fault_in_versions(versions: Sequence[Mapping[str, object]]) -> str | None:
-    for version in versions:
-        if "server" not in version or "url" not in version:
-            return "each of also_versions needs a server and a url"
-        if not isinstance(version["server"], str) or not isinstance(version["url"], str):
-            return "the server and url of each of also_versions must be strings"
-    return None
-
-
-def _fault_in_details(details: object) -> str | None:
-    if details is None:
-        return None
-    if not isinstance(details, Mapping):
-        return "details must be a mapping"
-    for name, value in details.items():
-        if value is not None:
-            fault = _fault_in_detail(name, value)
-            if fault:
-                return f"details.{name} {fault}"
-    for merge in details.get("merged") or ():
-        for name in _MERGE_STRINGS:
-            if not isinstance(merge.get(name), str | None):
-                return f"the {name} of each of details.merged must be a string"
-    return None
-
-
-def _fault_in_detail(name: str, value: object) -> str | None:
-    """Say what a detail must be, if it is not. A key of the caller's own may hold anything."""
-    if name in _DETAIL_TYPES:
-        wanted = _DETAIL_TYPES[name]
-        is_bool_for_number = wanted is int and isinstance(value, bool)
-        if not isinstance(value, wanted) or is_bool_for_number:
-            return f"must be {_TYPE_NAMES[wanted]}"
-    if name in _DETAIL_LISTS and not _is_list_of(value, _DETAIL_LISTS[name]):
-        return f"must be a list of {_DETAIL_LISTS[name].__name__}"
-    if name in _DETAIL_CHOICES and value not in _DETAIL_CHOICES[name]:
-        return f"must be one of {', '.join(_DETAIL_CHOICES[name])}"
-    return None
-
-
-def _is_list_of(value: object, item_type: type) -> bool:
-    if not isinstance(value, list | tuple):
-        return False
-    return all(isinstance(item, item_type) for item in value)
+        try:
+            _CheckedRecord.model_validate(record)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"])) or "it"
+            rule = _RULES.get(fault["type"]) or fault["msg"].replace("Input should", "must")
+            raise ValueError(f"record {index}: {place} {rule}") from None
 
 
 def with_whole_details(record: LooseRecord) -> LooseRecord:
@@ -121,23 +98,13 @@ def with_whole_details(record: LooseRecord) -> LooseRecord:
 
     What was left out is None rather than false or empty, since it is not known.
     """
-    if "details" not in record:
-        return record
-    given = record["details"]
-    if given is None:
+    if record.get("details") is None:
         return {name: value for name, value in record.items() if name != "details"}
-
-    details: dict[str, Any] = {}
-    for name in (*_DETAIL_TYPES, *_DETAIL_LISTS, *_DETAIL_CHOICES):
-        details[name] = given.get(name)
-    details["merged"] = []
-    for merge in merges_of(record):
-        whole = {name: merge.get(name) for name in _MERGE_STRINGS}
-        whole["id"] = merge.get("id") or ""
-        whole["rule"] = merge.get("rule") or "unknown"
-        if merge.get("standing") in ("withdrawn", "retracted"):
-            whole["standing"] = merge["standing"]
-        details["merged"].append(whole)
+    details = _LooseDetails.model_validate(record["details"]).model_dump()
+    details["merged"] = details["merged"] or []
+    for merge in details["merged"]:
+        merge["id"] = merge["id"] or ""
+        merge["rule"] = merge["rule"] or "unknown"
     return {**record, "details": details}
 
 
