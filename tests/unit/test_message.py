@@ -5,8 +5,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from litcoach._model.digest import Digest
 from litcoach._model.warning import ScanWarning
+from litcoach._output.digest import Digest
 from litcoach._output.message import digest_message, error_message
 from litcoach._output.message_styles import (
     HtmlStyle,

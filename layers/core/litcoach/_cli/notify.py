@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from litcoach._cli.streams import complain
 from litcoach._io.clock import Clock
-from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, LitcoachError
+from litcoach._output.digest import Digest
 from litcoach._output.message import digest_message, error_message, summary_of
 from litcoach._text.plain import excerpt
 from litcoach._watch.reports import WatchReport
@@ -63,9 +63,9 @@ class Notifier:
 
     def send_report(self, report: WatchReport) -> None:
         """Send a report to every address, unless the run was quiet. Raise unless all accept it."""
-        digest = report.digest.with_incomplete_listed()
-        if digest.is_quiet:
+        if report.is_quiet:
             return
+        digest = report.for_reading
         page = None
         if digest.papers and any(recipient.takes_files for recipient in self._recipients):
             page = report.as_page("html").encode(errors="replace")

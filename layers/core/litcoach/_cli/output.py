@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import cast
 
 from litcoach._cli.streams import complain, full_path, is_standard_output, write
-from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import Spilled, error_response
 from litcoach._output.delivery import as_text, json_pieces
+from litcoach._output.digest import Digest
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
 from litcoach._scan.runtime import Answer, as_results
 from litcoach._text.plain import plain

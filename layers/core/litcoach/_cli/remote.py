@@ -9,13 +9,13 @@ from typing import Any
 from litcoach._api.loose_records import keep_earlier_merges, to_paper
 from litcoach._io.aws.stack import Stack, current_region
 from litcoach._io.clock import Clock
-from litcoach._model.digest import Digest
 from litcoach._model.errors import LitcoachError, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.response import Record
 from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning
 from litcoach._output.delivery import formatted
+from litcoach._output.digest import Digest
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.digest import digest_of
 from litcoach._scan.doctor import CheckResult, run_check

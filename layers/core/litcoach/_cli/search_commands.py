@@ -14,11 +14,11 @@ from litcoach._cli.masking import read_discreetly, refuse_secret
 from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of, refuse_to_overwrite
 from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
-from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, validate
 from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
+from litcoach._output.digest import Digest
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._scan.digest import digest_of
 from litcoach._scan.runtime import Answer, Runtime, sources_of

@@ -10,8 +10,9 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from litcoach._model.digest import Digest, DigestPaper, byline, standing_of, topic_of, topics_of
 from litcoach._model.response import SourceReport
+from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
+from litcoach._output.entries import byline, standing_of
 from litcoach._scan.run import Progress
 from litcoach._text.plain import count_noun, excerpt, plain
 

@@ -8,12 +8,12 @@ from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
 from litcoach._lambda.invocation import bucket_of, count, observe, observe_error
-from litcoach._model.digest import Digest
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
 from litcoach._model.shorthand import split_list
 from litcoach._model.topics import read_topics
 from litcoach._output.delivery import to_json
+from litcoach._output.digest import Digest
 from litcoach._output.message import digest_message, summary_of
 from litcoach._output.message_styles import TextStyle
 from litcoach._scan.runtime import Runtime
@@ -82,7 +82,7 @@ def _run(runtime: Runtime, reread: str | None) -> tuple[Digest, str]:
             run = watch.read(state, beginning)
             digest = run.report.digest
             report_url = _write_report(bucket, run.report)
-            _publish_digest(digest.with_incomplete_listed(), report_url)
+            _publish_digest(run.report.for_reading, report_url)
             run.save(pages=[_LATEST_KEY])
         _save_after_report(copy)
     return digest, report_url

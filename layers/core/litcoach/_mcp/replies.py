@@ -7,10 +7,11 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from litcoach._model.digest import Digest, DigestPaper, byline, standing_of
 from litcoach._model.errors import LitcoachError
 from litcoach._model.response import error_response
 from litcoach._model.warning import ScanWarning, WarningDetail, details_of_warnings
+from litcoach._output.digest import Digest, DigestPaper
+from litcoach._output.entries import byline, standing_of
 from litcoach._text.plain import excerpt
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from threading import Lock
 from typing import Any, NamedTuple
 
-from litcoach._model.digest import Digest
+from litcoach._output.digest import Digest
 
 _MAX_SEARCHES = 100
 _MAX_CHARACTERS = 100_000_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from litcoach._model.digest import DigestPaper, byline, standing_of
+from litcoach._output.digest import DigestPaper
 from litcoach._output.readable import readable
 from litcoach._sources.registry import SOURCES, label_of
 
@@ -130,3 +130,28 @@ def hash_of(parts: Sequence[str]) -> str:
     """Return a short name for some texts, which is the same on every run."""
     data = "\n".join(parts).encode(errors="replace")
     return hashlib.sha256(data).hexdigest()[:_HASH_CHARACTERS]
+
+
+def byline(paper: DigestPaper, max_authors: int) -> str:
+    """Return the first authors on one line, with "et al." if the paper has more."""
+    if not paper["authors"]:
+        return ""
+    names = ", ".join(paper["authors"][:max_authors])
+    details = paper.get("details")
+    is_cut_by_source = details and details.get("authors_truncated")
+    if len(paper["authors"]) > max_authors or is_cut_by_source:
+        return f"{names} et al."
+    return names
+
+
+def standing_of(paper: DigestPaper) -> str:
+    """Return what a reader must be told before the title, or "" if there is nothing."""
+    details = paper.get("details")
+    change = paper.get("change")
+    if details and details["retracted"]:
+        return "Retracted"
+    if change == "withdrawn" or (details and details["withdrawn"]):
+        return "Withdrawn"
+    if change == "published":
+        return "Now published"
+    return ""

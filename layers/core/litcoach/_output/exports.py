@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal, cast, get_args
 
-from litcoach._model.digest import Digest, DigestPaper
 from litcoach._output.delivery import to_json
+from litcoach._output.digest import Digest, DigestPaper
 
 ExportFormat = Literal["json", "jsonl", "csv", "ris", "bibtex", "html", "markdown", "atom"]
 # A record. In a batch it also has its `query`, and in a digest its `queries` and `change`.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from os.path import commonprefix
 from typing import NamedTuple
 
-from litcoach._model.digest import Digest, topic_of, topics_of
 from litcoach._model.warning import RECORD_CODES, WarningCode
+from litcoach._output.digest import Digest, topic_of, topics_of
 from litcoach._output.entries import PUBLISHED, Entry, entry_of
 from litcoach._sources.registry import label_of
 from litcoach._text.plain import count_noun, excerpt, plain

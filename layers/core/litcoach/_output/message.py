@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from litcoach._model.digest import Digest
+from litcoach._output.digest import Digest
 from litcoach._output.entries import REVISION, Entry
 from litcoach._output.layout import Layout, Section, lay_out
 from litcoach._output.message_styles import TextStyle

@@ -6,9 +6,9 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from litcoach._model.digest import Digest, DigestPaper, topic_of, topics_of
 from litcoach._output import escaping
 from litcoach._output.coins import coins_of
+from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
 from litcoach._output.entries import PUBLISHED, REVISION, Entry, entry_of, hash_of
 from litcoach._output.highlight import marked
 from litcoach._output.layout import lay_out

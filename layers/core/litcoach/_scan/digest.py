@@ -9,11 +9,11 @@ from datetime import date
 from typing import NamedTuple, cast
 
 from litcoach._dedupe.collapse import Work, collapse
-from litcoach._model.digest import Change, Digest, DigestPaper, QueryCount, newest_first, topics_of
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.response import Error, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning
+from litcoach._output.digest import Change, Digest, DigestPaper, QueryCount, newest_first, topics_of
 from litcoach._query.query import read_query
 from litcoach._scan.records import to_record
 from litcoach._scan.runtime import Answer

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from litcoach._dedupe.collapse import Work, collapse
-from litcoach._model.digest import Change
 from litcoach._model.paper import Paper
 from litcoach._model.response import Rule
+from litcoach._output.digest import Change
 from litcoach._sources.registry import precedences
 
 _SAME_WORK = "reported-work:"  # a made-up link that holds a reported work's versions together

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from litcoach._model.digest import Digest
 from litcoach._model.paper import Paper
 from litcoach._model.response import Error, suggested_queries
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
+from litcoach._output.digest import Digest
 from litcoach._scan import warnings
 from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
 from litcoach._scan.incomplete import is_dropped

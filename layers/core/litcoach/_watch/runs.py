@@ -7,10 +7,10 @@ from datetime import date
 from typing_extensions import TypedDict
 
 from litcoach._model.days import format_days
-from litcoach._model.digest import Digest, QueryCount
 from litcoach._model.paper import Paper
 from litcoach._model.response import SourceStatus, Status
 from litcoach._model.topics import Topic
+from litcoach._output.digest import Digest, QueryCount
 from litcoach._scan.runtime import sources_of
 from litcoach._version import __version__
 from litcoach._watch.changes import FoundWork

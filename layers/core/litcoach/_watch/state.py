@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
-from litcoach._model.digest import Digest
 from litcoach._model.paper import Paper
 from litcoach._model.warning import ScanWarning
+from litcoach._output.digest import Digest
 from litcoach._watch.history import History, HistoryKey, ShortRuns
 from litcoach._watch.keys import key_of_id, keys_of
 from litcoach._watch.runs import TIME_FORMAT, RunSummary

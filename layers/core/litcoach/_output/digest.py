@@ -6,14 +6,11 @@ from typing import Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
-from litcoach._model.days import day_spans, days_between
+from litcoach._model.days import day_spans
 from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
 from litcoach._model.warning import ScanWarning, details_of_warnings
 
 Change = Literal["new", "published", "withdrawn"]
-
-# These come again for as long as they hold. A watch gives any other in only one report.
-_COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional")
 
 
 class DigestPaper(Record):
@@ -67,12 +64,6 @@ class Digest(NamedTuple):
         return any(report.get("retryable") for report in self.sources.values())
 
     @property
-    def is_quiet(self) -> bool:
-        """Whether there is no paper, and no warning but that the last days are still filling."""
-        has_news = any(warning.code != "provisional" for warning in self.warnings)
-        return not (self.papers or self.incomplete or has_news)
-
-    @property
     def window(self) -> tuple[str, str] | None:
         """The first and the last day read for any query, or None if no day was read."""
         days = []
@@ -119,64 +110,6 @@ class Digest(NamedTuple):
             paper.pop(key, None)
         return self._replace(papers=papers)
 
-    def with_incomplete_listed(self) -> "Digest":
-        """Return a copy that lists the incomplete matches, in place of warning of them."""
-        ids = {paper["id"] for paper in self.incomplete}
-        warnings = [warning for warning in self.warnings if warning.about not in ids]
-        return self._replace(warnings=warnings, incomplete=())._with_papers(self.incomplete)
-
-    def keeping(self, earlier: "Digest") -> "Digest":
-        """Return a copy that also has all that an earlier run of a watch will not say again."""
-        earlier = earlier._with_topics_named_as(self.queries)
-        warnings = list(self.warnings)
-        for warning in earlier.warnings:
-            if warning.code not in _COME_AGAIN and warning not in warnings:
-                warnings.append(warning)
-
-        queries = {topic_of(query): query.copy() for query in self.queries}
-        for old in earlier.queries:
-            if old["count"]:  # It stays even if it has left the watchlist since.
-                query = queries.setdefault(topic_of(old), old.copy())
-                firsts = filter(None, (old["window_from"], query["window_from"]))
-                lasts = filter(None, (old["window_to"], query["window_to"]))
-                query["window_from"] = min(firsts, default=None)
-                query["window_to"] = max(lasts, default=None)
-
-        days = []
-        for first, last in (*(self.days_read or ()), *(earlier.days_read or ())):
-            days += days_between(date.fromisoformat(first), date.fromisoformat(last))
-        both = self._replace(warnings=warnings, queries=list(queries.values()), since=earlier.since)
-        return both.having_read(days)._with_papers(earlier.papers)
-
-    def _with_topics_named_as(self, current: Sequence[QueryCount]) -> "Digest":
-        """Return a copy in which each topic that has been renamed goes by its current name."""
-        old_topics = {topic_of(query) for query in self.queries}
-        current_topics = {topic_of(query) for query in current}
-        added = {query["query"]: query for query in current if topic_of(query) not in old_topics}
-
-        new_names = {}
-        queries = []
-        for old in self.queries:
-            query = old.copy()
-            if topic_of(old) not in current_topics and old["query"] in added:
-                query["name"] = topic_of(added.pop(old["query"]))
-            new_names[topic_of(old)] = topic_of(query)
-            queries.append(query)
-
-        papers = [paper.copy() for paper in self.papers]
-        for paper in papers:
-            paper["topics"] = [new_names[topic] for topic in topics_of(paper)]
-        return self._replace(papers=papers, queries=queries)
-
-    def _with_papers(self, more: Iterable[DigestPaper]) -> "Digest":
-        """Return a copy that lists more papers. Of one that is in both, its own entry stays."""
-        by_id = {paper["id"]: paper for paper in (*more, *self.papers)}
-        papers = newest_first(by_id.values())
-        queries = [query.copy() for query in self.queries]
-        for query in queries:
-            query["count"] = sum(topic_of(query) in topics_of(paper) for paper in papers)
-        return self._replace(papers=papers, queries=queries)
-
 
 def topic_of(query: QueryCount) -> str:
     """Return what a reader knows a query by: the name of its topic, or else its text."""
@@ -193,28 +126,3 @@ def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:
     ordered = sorted(papers, key=lambda paper: paper["id"])
     ordered.sort(key=lambda paper: paper["date"], reverse=True)
     return ordered
-
-
-def byline(paper: DigestPaper, max_authors: int) -> str:
-    """Return the first authors on one line, with "et al." if the paper has more."""
-    if not paper["authors"]:
-        return ""
-    names = ", ".join(paper["authors"][:max_authors])
-    details = paper.get("details")
-    is_cut_by_source = details and details.get("authors_truncated")
-    if len(paper["authors"]) > max_authors or is_cut_by_source:
-        return f"{names} et al."
-    return names
-
-
-def standing_of(paper: DigestPaper) -> str:
-    """Return what a reader must be told before the title, or "" if there is nothing."""
-    details = paper.get("details")
-    change = paper.get("change")
-    if details and details["retracted"]:
-        return "Retracted"
-    if change == "withdrawn" or (details and details["withdrawn"]):
-        return "Withdrawn"
-    if change == "published":
-        return "Now published"
-    return ""
