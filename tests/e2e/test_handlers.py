@@ -8,7 +8,7 @@ from datetime import date
 
 import pytest
 
-from litcoach._lambda.invocation import logger
+from litcoach._lambda.monitoring import logger
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.handlers import Context, handler

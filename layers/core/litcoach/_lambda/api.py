@@ -11,7 +11,8 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._io.parsing import value_at, whole_number
 from litcoach._io.settings import is_sam_local
-from litcoach._lambda.invocation import MAX_PAYLOAD_BYTES, observe_answer, payload_size
+from litcoach._lambda.direct import MAX_PAYLOAD_BYTES, payload_size
+from litcoach._lambda.monitoring import observe_answer
 from litcoach._model.errors import LitcoachError
 from litcoach._model.response import DeliveredResponse
 from litcoach._model.shorthand import split_list

@@ -1,18 +1,18 @@
 """A function invoked directly with one request."""
 
+import json
 import re
 from dataclasses import replace
 
 from litcoach._io.parsing import text_at, value_at
-from litcoach._lambda.invocation import (
-    MAX_PAYLOAD_BYTES,
-    observe_answer,
-    payload_size,
-    without_label,
-)
+from litcoach._io.settings import env_variable
+from litcoach._lambda.invocation import without_label
+from litcoach._lambda.monitoring import observe_answer
 from litcoach._model.response import DeliveredResponse
 from litcoach._output.delivery import Channel, deliver_within
 from litcoach._scan.runtime import Answer, Runtime
+
+MAX_PAYLOAD_BYTES = 6 * 2**20
 
 _EXECUTION_ARN = re.compile(r"arn:[\w-]+:states:")
 
@@ -45,3 +45,11 @@ def hand_back(answer: Answer, request: object, runtime: Runtime) -> DeliveredRes
     return deliver_within(
         max_bytes, answer.response, answer.response, bucket, runtime.channel, request
     )
+
+
+def payload_size(value: object) -> int:
+    """Count the bytes that the runtime sends. Only managed ones leave non-ASCII text unescaped."""
+    environment = env_variable("AWS_EXECUTION_ENV") or ""
+    is_managed = environment.startswith("AWS_Lambda_python")
+    pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
+    return sum(len(piece.encode(errors="replace")) for piece in pieces)

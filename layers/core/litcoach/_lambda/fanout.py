@@ -14,13 +14,9 @@ from uuid import uuid4
 from litcoach._io.aws.s3 import get_object, put_object
 from litcoach._io.settings import env_variable
 from litcoach._io.store.shapes import from_json
-from litcoach._lambda.invocation import (
-    bucket_of,
-    logger,
-    observe_answer,
-    observe_error,
-    payload_size,
-)
+from litcoach._lambda.direct import payload_size
+from litcoach._lambda.invocation import bucket_of
+from litcoach._lambda.monitoring import logger, observe_answer, observe_error
 from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
 from litcoach._model.request import BatchRequest, validate
 from litcoach._model.response import error_response

@@ -1,34 +1,25 @@
-"""What every function needs of Lambda: its deadline, its settings, its log and its metrics."""
+"""Giving each invocation its runtime: the time that Lambda leaves it, and its settings."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, wraps
 from typing import Any
 
-from aws_lambda_powertools import Logger
-from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from litcoach._io.aws.clients import client, drop_sockets
 from litcoach._io.parsing import text_at
 from litcoach._io.session import Session
 from litcoach._io.settings import Settings, env_variable
+from litcoach._lambda.monitoring import count, logger
 from litcoach._model.errors import LitcoachError
-from litcoach._model.response import Error, SourceReport, error_response
-from litcoach._scan.runtime import Answer, Runtime
+from litcoach._scan.runtime import Runtime
 from litcoach._text.plain import excerpt
-
-MAX_PAYLOAD_BYTES = 6 * 2**20
 
 _MAX_MARGIN_SECONDS = 3  # for spilling the response and returning it
 _MAX_MARGIN_SHARE = 0.25  # of the time that is left
 _MAX_KEY_AGE_SECONDS = 900
 _MAX_EXECUTION_CHARACTERS = 300
-_MAX_QUERY_CHARACTERS = 500
-
-# Under this name it also formats what the package's own loggers say.
-logger = Logger(service="litcoach")
 
 
 def lambda_handler(function: Callable[[Any, Runtime], object]) -> Callable[..., object]:
@@ -83,14 +74,6 @@ def _seconds_left(context: LambdaContext) -> float:
     return remaining - margin
 
 
-def payload_size(value: object) -> int:
-    """Count the bytes that the runtime sends. Only managed ones leave non-ASCII text unescaped."""
-    environment = env_variable("AWS_EXECUTION_ENV") or ""
-    is_managed = environment.startswith("AWS_Lambda_python")
-    pieces = json.JSONEncoder(ensure_ascii=not is_managed).iterencode(value)
-    return sum(len(piece.encode(errors="replace")) for piece in pieces)
-
-
 def bucket_of(runtime: Runtime) -> str:
     """Return the name of the stack's bucket, for a function that cannot work without one."""
     name = runtime.require_settings().bucket
@@ -127,63 +110,3 @@ def _stored_ncbi_key() -> str | None:
 def _provider(provider_class: Callable[..., Any], service: str) -> Any:
     """Return the process's one provider for a service, as a provider holds the cached value."""
     return provider_class(boto3_client=client(service))
-
-
-def count(metric: str, **metadata: str) -> None:
-    """Add one to a metric that counts something that went wrong."""
-    metrics = EphemeralMetrics(namespace="litcoach")
-    metrics.add_metric(metric, MetricUnit.Count, 1)
-    for key, value in metadata.items():
-        metrics.add_metadata(key, value)
-    metrics.flush_metrics()
-
-
-def observe_answer(answer: Answer) -> None:
-    """Log how one query's scan went, and emit its metrics."""
-    response = answer.response
-    record_count = None if response["status"] == "error" else len(response["records"])
-    facts = {"query": excerpt(answer.query, _MAX_QUERY_CHARACTERS), "records": record_count}
-    observe("scan finished", answer.status, answer.error, response.get("sources", {}), facts)
-
-
-def observe_error(message: str, error: LitcoachError) -> None:
-    """Log an error that stopped a whole run, and emit its metric."""
-    observe(message, "error", error_response(error)["error"], sources={}, facts={})
-
-
-def observe(
-    message: str,
-    status: str,
-    error: Error | None,
-    sources: Mapping[str, SourceReport],
-    facts: Mapping[str, object],
-) -> None:
-    """Write one log line about an outcome, and emit its metrics."""
-    reports = {}
-    for name, report in sources.items():
-        # What the service was sent can be very long.
-        reports[name] = {key: value for key, value in report.items() if key != "query"}
-    summary = {**facts, "status": status, "error": error, "sources": reports}
-    if status == "ok" and not error:
-        logger.info(message, extra=summary)
-    else:
-        logger.warning(message, extra=summary)
-
-    if error and error["code"] == "invalid_request":
-        count("BadRequest")  # It is the caller's to mend, so no alarm watches it.
-    elif error:
-        count("ErrorOutcome", code=error["code"])
-    if any(report["status"] == "failed" for report in sources.values()):
-        count("AnySourceFailed")
-    for name, report in sources.items():
-        _emit_source_metrics(name, report)
-
-
-def _emit_source_metrics(name: str, report: SourceReport) -> None:
-    metrics = EphemeralMetrics(namespace="litcoach")
-    metrics.add_dimension("source", name)
-    metrics.add_metric("SourceFailed", MetricUnit.Count, int(report["status"] == "failed"))
-    metrics.add_metric("SourcePartial", MetricUnit.Count, int(report["status"] == "partial"))
-    metrics.add_metric("SourceMatched", MetricUnit.Count, report["matched"])
-    metrics.add_metric("SourceSeconds", MetricUnit.Seconds, report["seconds"])
-    metrics.flush_metrics()

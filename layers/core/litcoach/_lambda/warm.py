@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from litcoach._io.session import Session
-from litcoach._lambda.invocation import count, logger
+from litcoach._lambda.monitoring import count, logger
 from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed, read_days

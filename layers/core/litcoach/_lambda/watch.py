@@ -7,7 +7,8 @@ from pathlib import Path
 from litcoach._io.aws.clients import client
 from litcoach._io.aws.s3 import WorkingCopy, get_object, put_object
 from litcoach._io.settings import env_variable
-from litcoach._lambda.invocation import bucket_of, count, observe, observe_error
+from litcoach._lambda.invocation import bucket_of
+from litcoach._lambda.monitoring import count, observe, observe_error
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import error_response
 from litcoach._model.shorthand import split_list
