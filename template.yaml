@@ -686,6 +686,9 @@ Resources:
       AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
 Outputs:
+  LitcoachVersion:
+    Description: The command line uses only a stack of its own version.
+    Value: 0.4.0.dev0
   ScanFunctionName:
     Description: Invoke it with one request.
     Value: !Ref ScanFunction

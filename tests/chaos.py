@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+from litcoach._api.answers import answer, answer_watchlist
 from tests.fake import Invented
 from tests.fake.faults import Reply, spoiled
 from tests.fake.papers import MONDAY, arxiv_filler, many
@@ -67,10 +68,9 @@ class Case:
         window = {"window_from": str(MONDAY), "window_to": str(_LAST_DAY)}
         fields = window | {"arxiv_categories": None, "arxiv_date": self.arxiv_date}
         if len(self.queries) == 1:
-            answers = [runtime.answer(fields | {"query": self.queries[0]})]
-        else:
-            answers = runtime.answer_watchlist(fields | {"queries": self.queries})
-        return {answer.query: answer.response for answer in answers}
+            return {self.queries[0]: answer(fields | {"query": self.queries[0]}, runtime)[0]}
+        results = answer_watchlist(fields | {"queries": self.queries}, runtime)["results"]
+        return {result["query"]: result["response"] for result in results}
 
     def expected(self, query):
         """Return the papers that a query should find."""

@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 import pytest
 from hypothesis import HealthCheck, settings
 
+from litcoach._api.answers import answer, answer_watchlist
 from litcoach._cli.main import main
 from litcoach._io.clock import Clock
-from litcoach._scan.runtime import Runtime, as_results
+from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import addresses
 from tests.fake import Upstream
 from tests.handlers import Context, handler
@@ -119,7 +120,7 @@ def runtime(upstream, clock):
 @pytest.fixture
 def scan(runtime, event):
     """What `litcoach.scan` does, on the fast clock."""
-    return lambda *query, **more: runtime.answer(event(*query, **more)).delivered
+    return lambda *query, **more: answer(event(*query, **more), runtime)[1]
 
 
 @pytest.fixture
@@ -127,7 +128,7 @@ def batch(runtime, watchlist):
     """What `litcoach.batch` does, on the fast clock. It gives just the responses."""
 
     def run(*queries, **more):
-        results = as_results(runtime.answer_watchlist(watchlist(*queries, **more)))["results"]
+        results = answer_watchlist(watchlist(*queries, **more), runtime)["results"]
         return [result["response"] for result in results]
 
     return run

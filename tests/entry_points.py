@@ -1,12 +1,16 @@
 """Every way to send one query. Each takes a getter of fixtures, and gives the response."""
 
 import asyncio
+import io
 import json
+import sys
+from contextlib import redirect_stdout
 
 from mcp import Client
 
 from litcoach._cli import remote
 from litcoach._lambda import fanout
+from litcoach._lambda.monitoring import logger
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.server import build_server
 from tests.handlers import Context, handler
@@ -49,7 +53,7 @@ def execute(watchlist, runtime, monkeypatch):
 
 
 def stand_in_for_stack(runtime, monkeypatch):
-    """Have `--stack` use this runtime, and return the list of the requests that it is sent."""
+    """Have `--stack` call the handlers here, and return the list of what it sends them."""
     requests = []
 
     class LocalStack:
@@ -58,12 +62,19 @@ def stand_in_for_stack(runtime, monkeypatch):
 
         def invoke(self, function, request):
             requests.append(request)
-            return runtime.answer(json.loads(json.dumps(request))).delivered
+            with redirect_stdout(sys.stderr):  # where a handler's metrics would go
+                return json.loads(json.dumps(handler("scan")(request, Context(), runtime)))
+
+        def execute(self, watchlist):
+            requests.append(watchlist)
+            with redirect_stdout(sys.stderr), monkeypatch.context() as patch:
+                return {"results": execute(watchlist, runtime, patch)}
 
         def whole(self, result):
             return result
 
     monkeypatch.setattr(remote, "Stack", LocalStack)
+    monkeypatch.setattr(logger.registered_handler, "stream", io.StringIO())
     return requests
 
 

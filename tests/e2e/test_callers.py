@@ -8,14 +8,15 @@ import jsonschema
 import pytest
 
 import litcoach
+from litcoach._api.answers import answer, answer_watchlist
 from litcoach._cli.arguments import FORMATS
 from litcoach._io.aws import s3
 from litcoach._io.session import Session
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._output.schemas import response_schema
-from litcoach._scan.runtime import Runtime, as_results
-from tests.entry_points import DAY, ENTRY_POINTS, execute, stand_in_for_stack, tools_of
+from litcoach._scan import search
+from tests.entry_points import DAY, ENTRY_POINTS, execute, tools_of
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.support import DATE_FLAGS, DAY_FLAGS, ROOT, SOURCES, ids, ids_of, warned
@@ -87,10 +88,10 @@ def test_find_papers_is_retryable_if_any_of_its_queries_is(tool, monkeypatch):
     refused = SourceResult(shortfalls=[Shortfall("refused", retryable=False)], has_failed=True)
     cut_short = SourceResult(shortfalls=[Shortfall("cut short", retryable=True)])
 
-    def run(_runtime, tasks):
+    def run(tasks, *_):
         return [dict(zip(tasks[0].queries, (refused, cut_short), strict=True))]
 
-    monkeypatch.setattr(Runtime, "run", run)
+    monkeypatch.setattr(search, "run_tasks", run)
     page = tool("find_papers", queries=["gut", "liver"], sources=["pubmed"], **DAY)
     assert page["retryable"] is True
 
@@ -149,7 +150,7 @@ def test_deadline_reaches_the_session(ask, deadlines):
 
 
 def test_deadline_does_not_lengthen_the_entry_points_own(runtime, event, deadlines):
-    replace(runtime, seconds=25).answer(event(deadline_seconds=9999, sources=["pubmed"]))
+    answer(event(deadline_seconds=9999, sources=["pubmed"]), replace(runtime, seconds=25))
     assert deadlines == [25]
 
 
@@ -168,14 +169,6 @@ def test_bad_deadline_in_a_url_is_named(api, seconds):
     fields = DAY | {"query": "organoid", "deadline_seconds": seconds}
     _, body = api("GET", queryStringParameters=fields)
     assert json.loads(body)["error"]["fields"] == ["deadline_seconds"]
-
-
-def test_stack_is_not_sent_the_fields_that_were_left_out(cli, runtime, monkeypatch):
-    requests = stand_in_for_stack(runtime, monkeypatch)
-    cli("scan", "organoid", *DAY_FLAGS, "--sources", "pubmed", "--stack", "lab")
-    assert requests == [
-        {**DAY, "query": "organoid", "arxiv_categories": None, "sources": ["pubmed"]}
-    ]
 
 
 # The right name for a field
@@ -308,7 +301,7 @@ GIVEN = [["gut", " Liver\n"], '["gut"]', ["gut"], "gut", [], ["gut", ""]]
 
 
 def test_batch_echoes_each_query_as_it_was_given(runtime, watchlist):
-    output = as_results(runtime.answer_watchlist(watchlist(*GIVEN, sources=["medrxiv"])))
+    output = answer_watchlist(watchlist(*GIVEN, sources=["medrxiv"]), runtime)
     assert [result["query"] for result in output["results"]] == GIVEN
 
 
@@ -318,7 +311,7 @@ def test_state_machine_echoes_each_query_as_it_was_given(runtime, watchlist, mon
 
 
 def test_bad_list_that_is_long_is_not_echoed_whole(runtime, watchlist):
-    [result] = as_results(runtime.answer_watchlist(watchlist(["gut"] * 9999)))["results"]
+    [result] = answer_watchlist(watchlist(["gut"] * 9999), runtime)["results"]
     assert len(json.dumps(result)) < 1000
 
 
@@ -358,7 +351,9 @@ def test_paper_that_is_no_match_or_lacks_more_is_still_dropped(scan, monkeypatch
         "pubmed", "PMID:1", "Gut", ["Heron A"], "Text.", "2026-06-01", "https://a.example"
     )
     result = SourceResult([paper._replace(matched_keywords=["gut"])._replace(**lacking)])
-    monkeypatch.setattr(Runtime, "run", lambda _, tasks: [dict.fromkeys(tasks[0].queries, result)])
+    monkeypatch.setattr(
+        search, "run_tasks", lambda tasks, *_: [dict.fromkeys(tasks[0].queries, result)]
+    )
     response = scan("gut", sources=["pubmed"], keep_incomplete=True)
     assert response["records"] == []
     assert warned(response, "dropped record PMID:1", told)

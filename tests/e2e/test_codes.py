@@ -48,7 +48,7 @@ def test_digests_give_codes_and_say_whether_to_retry(cli, saved, upstream, troub
 @pytest.mark.parametrize(
     ("query", "codes"),
     [("newt", {"zero_results"}), ("organoid or newt", {"zero_results", "suggestion"}),
-     ("cancer[mh] OR organoid", {"source_note"}), ("organoid AND mice[mh]", {"zero_results", "query_advice"})],
+     ("cancer[mh] OR organoid", {"source_note"}), ("newt AND mice[mh]", {"zero_results", "query_advice"})],
 )  # fmt: skip
 def test_warnings_about_a_query(scan, upstream, query, codes):
     upstream.add(Invented("biorxiv"))

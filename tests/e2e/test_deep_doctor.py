@@ -318,11 +318,13 @@ def test_new_source_brings_its_own_checks(deep, upstream, monkeypatch):
 
 
 def test_function_goes_deep_only_when_asked(deep, runtime):
-    def invoke(event):
-        return json.loads(json.dumps(handler("doctor")(event, Context(60), runtime)))
+    def names_of_sound_checks(event):
+        reply = json.loads(json.dumps(handler("doctor")(event, Context(60), runtime)))
+        return {check["name"] for check in reply["checks"] if check["is_sound"]}
 
-    assert {len(fields) for fields in invoke({})} == {4}
-    assert ["datacite: pages", True] in [row[:2] for row in invoke({"deep": True})["checks"]]
+    probes = names_of_sound_checks({})
+    assert "datacite" in probes
+    assert "datacite: pages" in names_of_sound_checks({"deep": True}) - probes
 
 
 def test_search_that_finds_only_one_of_two_papers_is_warned_of(deep, upstream):

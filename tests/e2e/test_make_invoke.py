@@ -77,7 +77,7 @@ def test_search_function_has_nothing_to_try_again():
 
 
 def test_doctor_function_finds_the_fakes_sound():
-    assert {check[1] for check in response_of("doctor")} == {True}
+    assert {check["is_sound"] for check in response_of("doctor")["checks"]} == {True}
 
 
 def test_warm_function_reads_every_day():

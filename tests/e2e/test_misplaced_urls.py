@@ -73,10 +73,10 @@ def test_output_is_not_quoted(cli, queries, hook):
 
 @pytest.mark.parametrize("command", [["doctor"], ["scan", "gut", *ONE_DAY]])
 def test_stack_is_not_told_the_url(cli, monkeypatch, command):
-    def refuse(name):
+    def refuse(_stack, name):
         raise InvalidRequest(f"no stack {name}")
 
-    monkeypatch.setattr("litcoach._cli.remote.Stack", refuse)
+    monkeypatch.setattr("litcoach._io.aws.stack.Stack.__init__", refuse)
     _, out, err = cli(*command, "--stack", SECRET_URLS[0])
     assert "no stack json://xxx" in out + err
     assert "zq" not in out + err

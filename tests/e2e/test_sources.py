@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import litcoach
+from litcoach._api.answers import answer
 from litcoach._io.http import Http
 from litcoach._sources.registry import SOURCES as REGISTERED
 from tests.example_source import PONDRXIV
@@ -112,7 +113,7 @@ def test_transport_is_passed_in_and_closed(runtime, event):
             super().close()
 
     closed = []
-    replace(runtime, new_http=Recording).answer(event())
+    answer(event(), replace(runtime, new_http=Recording))
     assert closed == [1]
 
 

@@ -8,10 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from litcoach import __version__
 from litcoach._io.aws import stack
-from tests.support import DAY_FLAGS
+from tests.handlers import Context, handler
+from tests.support import DAY_FLAGS, ROOT
 
 DESCRIPTION = """<DescribeStacksResponse><DescribeStacksResult><Stacks><member><Outputs><member>
+<OutputKey>{key}</OutputKey><OutputValue>{version}</OutputValue></member><member>
 <OutputKey>ScanFunctionName</OutputKey><OutputValue>scan</OutputValue>
 </member></Outputs></member></Stacks></DescribeStacksResult></DescribeStacksResponse>"""
 
@@ -28,7 +31,7 @@ class Account(BaseHTTPRequestHandler):
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
         if not self.path.endswith("/invocations"):
-            self.reply(200, DESCRIPTION)
+            self.reply(200, DESCRIPTION.format(**self.server.output))
             return
         self.server.signatures.append(self.headers["Authorization"])
         fault = self.server.faults.pop(0) if self.server.faults else None
@@ -48,9 +51,11 @@ class Account(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def aws(monkeypatch, tmp_path, scan):
+def aws(monkeypatch, tmp_path, runtime, event, capsys):
     with ThreadingHTTPServer(("127.0.0.1", 0), Account) as server:
-        server.response = scan(sources=["pubmed"])
+        server.response = handler("scan")(event(for_merge=True), Context(), runtime)
+        capsys.readouterr()  # The handler's metrics are not the command's output.
+        server.output = {"key": "LitcoachVersion", "version": __version__}
         server.quota = 1000
         server.faults = []
         server.signatures = []
@@ -142,5 +147,22 @@ def test_doctor_warns_of_a_new_accounts_quota(aws, cli, quota, is_warned):
 
 
 def test_failed_check_names_the_region(aws, cli):
+    aws.faults = ["throttle"] * 100
     _, out, _ = cli("doctor", "--stack", "lab")
-    assert "in us-east-1: it has no output DoctorFunctionName" in out
+    assert "in us-east-1: Lambda kept throttling" in out
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["scan", "organoid", *DAY_FLAGS]])
+@pytest.mark.parametrize(
+    ("key", "told"), [("LitcoachVersion", "9.9.9"), ("Other", "0.3.0 or earlier")]
+)
+def test_stack_of_another_version_is_not_used(aws, cli, command, key, told):
+    aws.output = {"key": key, "version": "9.9.9"}
+    status, _, err = cli(*command, "--stack", "lab")
+    assert status == 1
+    assert f"it runs litcoach {told}, and this is {__version__}; deploy it again" in err
+    assert aws.signatures == []
+
+
+def test_template_has_the_packages_version():
+    assert f"    Value: {__version__}\n" in (ROOT / "template.yaml").read_text()

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from litcoach._api.answers import answer
 from litcoach._sources import shared_search
 from tests import entry_points
 from tests.fake import Invented
@@ -24,9 +25,7 @@ def four_fields(runtime, clock):
     def scan(first, today, **more):
         clock.set(f"{june(today)}T10:00")
         window = {"window_from": str(first), "window_to": str(june(today - 1))}
-        return runtime.answer(
-            {"query": "organoid", "arxiv_categories": None} | window | more
-        ).delivered
+        return answer({"query": "organoid", "arxiv_categories": None} | window | more, runtime)[1]
 
     return scan
 

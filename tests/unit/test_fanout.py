@@ -34,16 +34,16 @@ def execute(monkeypatch, upstream, watchlist):
     def run(results, **fields):
         remaining = list(results)
 
-        class ScriptedRuntime(Runtime):
-            def run(self, tasks):
-                return [dict.fromkeys(tasks[0].queries, remaining.pop(0))]
+        def run_tasks(tasks, *_):
+            return [dict.fromkeys(tasks[0].queries, remaining.pop(0))]
 
-        runtime = ScriptedRuntime()
+        monkeypatch.setattr("litcoach._scan.search.run_tasks", run_tasks)
+        runtime = Runtime()
         plan = fanout.plan({"watchlist": watchlist("gut", sources=["pubmed"], **fields)}, runtime)
         [search] = plan["searches"]
         while remaining:
-            search = fanout.search({**plan, "search": search}, runtime)
-        merged = fanout.merge({**plan, "item": plan["items"][0], "outcomes": []}, runtime)
+            search = fanout.search_queries({**plan, "search": search}, runtime)
+        merged = fanout.merge_query({**plan, "item": plan["items"][0], "outcomes": []}, runtime)
         return search, merged["response"]
 
     return run

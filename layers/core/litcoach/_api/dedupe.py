@@ -12,7 +12,7 @@ from litcoach._api.loose_records import (
 )
 from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.request import DedupeMode
-from litcoach._scan.records import to_record
+from litcoach._output.responses import to_record
 from litcoach._sources.registry import precedences
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NotRequired, Unpack, overload
 
 from typing_extensions import TypedDict
 
+from litcoach._api.answers import answer, answer_watchlist
 from litcoach._api.loose_records import check_records, with_whole_details
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
@@ -20,8 +21,7 @@ from litcoach._model.response import (
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._model.warning import WarningDetail
 from litcoach._output.exports import ExportFormat, export_records
-from litcoach._scan.run import Progress
-from litcoach._scan.runtime import Runtime, as_results
+from litcoach._scan.runtime import Progress, Runtime
 
 _Query = str | Sequence[str]  # in the grammar, or as a list of synonyms
 
@@ -163,7 +163,8 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
         event = _event_from(request, fields, "query", runtime)
     except LitcoachError as error:
         return error_response(error, fields or request)
-    return runtime.answer(event).delivered
+    _response, delivered = answer(event, runtime)
+    return delivered
 
 
 @overload
@@ -191,10 +192,9 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
     runtime = _new_runtime(progress)
     try:
         event = _event_from(watchlist, fields, "queries", runtime)
-        answers = runtime.answer_watchlist(event)
     except LitcoachError as error:
         return error_response(error, fields or watchlist)
-    return as_results(answers)
+    return answer_watchlist(event, runtime)
 
 
 def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:

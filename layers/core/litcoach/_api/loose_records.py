@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, Validat
 
 from litcoach._model.paper import Paper, PaperKind
 from litcoach._model.response import Precision, Record
-from litcoach._scan.records import DATE_LENGTHS
+from litcoach._output.responses import DATE_LENGTHS
 from litcoach._sources.registry import SOURCES
 
 # A record from a caller, who may have left keys out or added their own.

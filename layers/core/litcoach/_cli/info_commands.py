@@ -11,14 +11,15 @@ from urllib.request import getproxies
 from litcoach._cli.arguments import request_from
 from litcoach._cli.output import as_json
 from litcoach._cli.streams import say, write
+from litcoach._doctor.examine import CheckResult, examine
 from litcoach._io.settings import Settings
 from litcoach._io.store.cache import kind_of
 from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
 from litcoach._model.errors import LitcoachError
 from litcoach._query.explain import outline
 from litcoach._query.query import read_query
-from litcoach._scan.doctor import CheckResult, examine
-from litcoach._scan.runtime import Runtime, sources_of
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import count_noun
 from litcoach._version import __version__
@@ -54,7 +55,7 @@ def doctor(flags: Namespace, runtime: Runtime) -> int:
     """Check each service, from here or from a stack, and print the results as they come."""
     say(f"litcoach {__version__}, Python {platform.python_version()}, {sys.platform}")
     if flags.stack:
-        from litcoach._cli.remote import examine_stack
+        from litcoach._doctor.stack import examine_stack
 
         checks = examine_stack(flags.stack, runtime.clock, deep=flags.deep)
     else:

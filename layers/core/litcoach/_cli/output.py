@@ -1,23 +1,25 @@
-"""Showing answers and digests in the format that the flags ask for."""
+"""Showing responses and digests in the format that the flags ask for."""
 
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from litcoach._cli.streams import complain, full_path, is_standard_output, write
 from litcoach._model.errors import InvalidRequest, LitcoachError
-from litcoach._model.response import Spilled, error_response
+from litcoach._model.response import DeliveredResponse, error_response
+from litcoach._model.topics import Topic
 from litcoach._output.delivery import as_text, json_pieces
 from litcoach._output.digest import Digest
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
-from litcoach._scan.runtime import Answer, as_results
 from litcoach._text.plain import plain
+
+Answers = Sequence[tuple[Topic, DeliveredResponse]]
 
 _BYTE_ORDER_MARK = "\ufeff"
 _CITATION_FORMATS = ("ris", "bibtex")
@@ -101,14 +103,12 @@ class Output:
         """Whether records need details. Citations and pages need the journal, asked for or not."""
         return self._shows_details or self.format in (*_CITATION_FORMATS, *PAGE_FORMATS)
 
-    def show_answers(self, answers: Sequence[Answer], *, is_batch: bool) -> None:
-        """Write each query's own response, as JSON, text or rows."""
+    def show_answers(self, answers: Answers, *, is_batch: bool) -> None:
+        """Write each topic's own response, as JSON, text or rows."""
         if self.format in ROW_FORMATS:
             self._show_answers_as_rows(answers, is_batch)
         elif self.format == "json" and is_batch:
-            self.write(as_json(as_results(answers)))
-        elif self.format == "json":
-            self.write(as_json(answers[0].delivered))
+            self.write(as_json({"results": [_as_result(*answer) for answer in answers]}))
         else:
             self.write(_as_texts(answers, is_batch))
 
@@ -142,31 +142,26 @@ class Output:
                 complain(f"warning: {warning.text}")
             self.write([export_rows(digest.papers, self.format, added_columns)])
 
-    def _show_answers_as_rows(self, answers: Sequence[Answer], is_batch: bool) -> None:
+    def _show_answers_as_rows(self, answers: Answers, is_batch: bool) -> None:
         """Write the records as an export. It holds nothing else, so the rest goes to stderr."""
         rows: list[Row] = []
-        has_searched = False
-        for answer in answers:
-            prefix = f"{plain(answer.label)}: " if is_batch else ""
-            if answer.error:
-                complain(f"{prefix}error: {answer.error['message']}")
-            elif answer.delivered is not answer.response or answer.response["status"] == "error":
-                url = cast("Spilled", answer.delivered)["result_s3"]
-                complain(f"{prefix}the response was written to {url}")
+        added: dict[str, str] | None = None  # the keys that say which query found a record
+        for topic, delivered in answers:
+            prefix = f"{plain(topic.label)}: " if is_batch else ""
+            response = cast("Mapping[str, Any]", delivered)  # Rows are never asked for as text.
+            if "result_s3" in response:
+                complain(f"{prefix}the response was written to {response['result_s3']}")
+            elif "error" in response:
+                complain(f"{prefix}error: {response['error']['message']}")
             else:
-                has_searched = True
-                for warning in answer.response["warnings"]:
+                for warning in response["warnings"]:
                     complain(f"{prefix}warning: {warning}")
-                added = {"query": answer.query} if is_batch else {}
-                if answer.name:
-                    added["topic"] = answer.name
-                for record in answer.response["records"]:
-                    rows.append({**added, **record})
-        if has_searched:
-            added_columns = ["query"] if is_batch else []
-            if answers[0].name:
-                added_columns.append("topic")
-            self.write([export_rows(rows, self.format, added_columns)])
+                added = {"query": topic.shown_query} if is_batch else {}
+                if topic.name:
+                    added["topic"] = topic.name
+                rows += [{**added, **record} for record in response["records"]]
+        if added is not None:  # A header alone would make an outage look like a quiet week.
+            self.write([export_rows(rows, self.format, list(added))])
 
     def write(self, pieces: Iterable[str]) -> None:
         """Write text that is already in this output's format."""
@@ -182,17 +177,23 @@ def as_json(value: object) -> Iterator[str]:
     return chain(json_pieces(value, indent=2), ["\n"])
 
 
-def as_body(answer: Answer) -> Iterable[str]:
-    """Return the pieces of an answer as it was delivered, whether as text or as JSON."""
-    if isinstance(answer.delivered, str):
-        return [answer.delivered, "\n"]
-    return as_json(answer.delivered)
+def as_body(delivered: DeliveredResponse) -> Iterable[str]:
+    """Return the pieces of a response as it was delivered, whether as text or as JSON."""
+    if isinstance(delivered, str):
+        return [delivered, "\n"]
+    return as_json(delivered)
 
 
-def _as_texts(answers: Sequence[Answer], is_batch: bool) -> Iterator[str]:
-    """Yield each answer in the text format. In a batch, each has its query as a heading."""
-    for answer in answers:
+def _as_result(topic: Topic, delivered: DeliveredResponse) -> dict[str, object]:
+    """Return a topic's entry in a batch's JSON, which has the state machine's shape."""
+    name = {"name": topic.name} if topic.name else {}
+    return {**name, "query": topic.shown_query, "response": delivered}
+
+
+def _as_texts(answers: Answers, is_batch: bool) -> Iterator[str]:
+    """Yield each response as it was delivered. In a batch, each has its query as a heading."""
+    for topic, delivered in answers:
         if is_batch:
-            heading = plain(answer.label).replace("<", "&lt;")  # It must not open a block.
+            heading = plain(topic.label).replace("<", "&lt;")  # It must not open a block.
             yield f"# {heading}\n"
-        yield from as_body(answer)
+        yield from as_body(delivered)

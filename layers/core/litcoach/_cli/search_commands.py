@@ -2,13 +2,13 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
+from litcoach._api.answers import answer
 from litcoach._cli.arguments import options_from, request_from
 from litcoach._cli.masking import read_discreetly, refuse_secret
 from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of, refuse_to_overwrite
@@ -16,12 +16,16 @@ from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, validate
+from litcoach._model.response import Status
 from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
-from litcoach._output.digest import Digest
+from litcoach._output.delivery import Channel, deliver, error_in
+from litcoach._output.digest import Digest, digest_of
 from litcoach._output.exports import PAGE_FORMATS
-from litcoach._scan.digest import digest_of
-from litcoach._scan.runtime import Answer, Runtime, sources_of
+from litcoach._output.responses import response_of
+from litcoach._scan.merge import Merged, merge
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import search, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 
@@ -42,11 +46,13 @@ def invoke(flags: Namespace, runtime: Runtime) -> int:
     """Answer a JSON request from a file, and print the response as the Lambda would give it."""
     with errors_as_json():
         event = read_json(_read_file(flags.file))
-    answer = runtime.answer(event)
-    write(as_body(answer))
-    if answer.error:
-        complain(answer.error["message"])
-    return exit_status_of([answer], is_strict=False)
+    response, delivered = answer(event, runtime)
+    write(as_body(delivered))
+    error = error_in(response, delivered)
+    if error is None:
+        return _EXIT_OK
+    complain(error["message"])
+    return exit_status(error["code"])
 
 
 def scan(flags: Namespace, runtime: Runtime) -> int:
@@ -76,36 +82,56 @@ def _search_and_show(
     outputs: Sequence[Output],
     runtime: Runtime,
 ) -> int:
-    """Answer the queries, here or on a stack, write every output, and return the exit status."""
-    answer: Callable[[Options], list[Answer]]
+    """Search once, here or on a stack, then write every output, and return the exit status."""
     if flags.stack:
-        from litcoach._cli.remote import answers_for_topics
+        from litcoach._cli.remote import search_on_stack
 
-        answer = partial(answers_for_topics, flags.stack, watchlist.topics)
+        outcomes = search_on_stack(flags.stack, watchlist.topics, options)
+        options = options.model_copy(update={"max_inline_bytes": None})  # That was for the stack.
+        channel = Channel(bucket=None)
     else:
         runtime = runtime.with_settings()
         with showing_progress(runtime, watchlist) as shown:
-            answer = partial(runtime.answers_from, shown.search(watchlist.topics, options))
+            outcomes = search(watchlist.topics, options, shown)
+        channel = Channel(runtime.require_settings().bucket)
 
     statuses = []
     for output in outputs:
         own_options = _options_for(output, options, flags)
-        answers = answer(own_options)
+        all_merged = [merge(outcome, own_options) for outcome in outcomes]
+        statuses += [merged.status for merged in all_merged]
         if _is_digest(flags, output):
-            digest = _digest_of(answers, own_options, flags)._replace(title=watchlist.title)
+            digest = digest_of(all_merged, own_options)._replace(title=watchlist.title)
             _show_digest(digest, options, output, runtime)
-        else:
-            output.show_answers(answers, is_batch=flags.command == "batch")
-        statuses.append(exit_status_of(answers, flags.strict))
-    return max(statuses)
+        elif not _show_responses(all_merged, own_options, channel, output, flags):
+            statuses.append("error")
+    return exit_status_of(statuses, flags.strict)
+
+
+def _show_responses(
+    all_merged: Sequence[Merged],
+    options: Options,
+    channel: Channel,
+    output: Output,
+    flags: Namespace,
+) -> bool:
+    """Write each topic's response, and return whether none of them is an error."""
+    answers = []
+    errors = []
+    for merged in all_merged:
+        response = response_of(merged, options)
+        delivered = deliver(response, options, channel)
+        answers.append((merged.outcome.topic, delivered))
+        errors.append(error_in(response, delivered))
+    output.show_answers(answers, is_batch=flags.command == "batch")
+    return not any(errors)
 
 
 def _options_for(output: Output, options: Options, flags: Namespace) -> Options:
     """Return the options with what an output needs. None of that changes what is searched."""
-    is_digest = _is_digest(flags, output)
     needs = {
-        "format": "text" if output.format == "text" and not is_digest else "json",
-        "details": output.needs_details or is_digest,
+        "format": "text" if output.format == "text" else "json",
+        "details": output.needs_details,
         "keep_incomplete": options.keep_incomplete or output.format in PAGE_FORMATS,
     }
     return options.model_copy(update=needs)
@@ -115,14 +141,6 @@ def _is_digest(flags: Namespace, output: Output) -> bool:
     """Return whether the output lists each paper once, rather than each query's response."""
     is_unique = flags.command == "batch" and flags.unique
     return is_unique or output.format in ("table", *PAGE_FORMATS)
-
-
-def _digest_of(answers: Sequence[Answer], options: Options, flags: Namespace) -> Digest:
-    if not flags.stack:
-        return digest_of(answers, options)
-    from litcoach._cli.remote import digest_of_stack
-
-    return digest_of_stack(answers, options)
 
 
 def _show_digest(digest: Digest, options: Options, output: Output, runtime: Runtime) -> None:
@@ -135,14 +153,11 @@ def _show_digest(digest: Digest, options: Options, output: Output, runtime: Runt
         complain(f"error: {digest.error['message']}")
 
 
-def exit_status_of(outcomes: Sequence[Answer | Digest], is_strict: bool) -> int:
-    """Return the exit status for the worst of some outcomes."""
-    statuses = [exit_status(outcome.error["code"]) for outcome in outcomes if outcome.error]
-    if statuses:
-        return max(statuses)
-    if is_strict and any(outcome.status == "partial" for outcome in outcomes):
-        return _EXIT_PARTIAL
-    return _EXIT_OK
+def exit_status_of(statuses: Sequence[Status], is_strict: bool) -> int:
+    """Return the exit status for the worst of some searches."""
+    if "error" in statuses:
+        return _EXIT_FAILED
+    return _EXIT_PARTIAL if is_strict and "partial" in statuses else _EXIT_OK
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from rich.text import Text
 from litcoach._model.response import SourceReport
 from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
 from litcoach._output.entries import byline, standing_of
-from litcoach._scan.run import Progress
+from litcoach._scan.runtime import Progress
 from litcoach._text.plain import count_noun, excerpt, plain
 
 _MIN_WIDE_COLUMNS = 140  # From this width on, the links get a column of their own.

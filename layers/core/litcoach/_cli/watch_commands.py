@@ -65,7 +65,7 @@ def _run_watch(
         if notifier:
             notifier.send_report(run.report)
         run.save([output.place for output in outputs if output.place])
-    return exit_status_of([run.report.digest], flags.strict)
+    return exit_status_of([run.report.digest.status], flags.strict)
 
 
 def report(flags: Namespace, _runtime: Runtime) -> int:

@@ -9,17 +9,25 @@ from typing import Any
 from aws_lambda_powertools.event_handler import APIGatewayRestResolver, Response
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from litcoach._io.parsing import value_at, whole_number
+from litcoach._io.parsing import text_at, value_at, whole_number
 from litcoach._io.settings import is_sam_local
-from litcoach._lambda.direct import MAX_PAYLOAD_BYTES, payload_size
-from litcoach._lambda.monitoring import observe_answer
+from litcoach._lambda.direct import (
+    channel_for,
+    merge_and_deliver,
+    payload_size,
+    refuse,
+)
 from litcoach._model.errors import LitcoachError
+from litcoach._model.request import ScanRequest, validate
 from litcoach._model.response import DeliveredResponse
 from litcoach._model.shorthand import split_list
+from litcoach._model.topics import Topic
 from litcoach._model.user_input import check_once_each, read_json
-from litcoach._output.delivery import Channel, body_pieces, to_body
+from litcoach._output.delivery import body_pieces, to_body
 from litcoach._query.parsing.synonyms import as_given
-from litcoach._scan.runtime import Answer, Runtime
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import search
+from litcoach._sources.registry import SOURCES
 
 # The gateway answers 504 after 29 s. The rest is for merging, spilling and the way back.
 _MAX_SECONDS = 25
@@ -35,8 +43,7 @@ _resolver = APIGatewayRestResolver()
 def respond(event: dict[str, Any], runtime: Runtime) -> object:
     """Answer one event from the gateway, within its limits on time and size."""
     seconds = min(runtime.seconds, _MAX_SECONDS - _seconds_waited(event, runtime))
-    channel = Channel(size=_size_in_envelope, max_bytes=MAX_PAYLOAD_BYTES - _ENVELOPE_BYTES)
-    _resolver.context["runtime"] = replace(runtime, seconds=seconds, channel=channel)
+    _resolver.context["runtime"] = replace(runtime, seconds=seconds)
     return _resolver.resolve(event, LambdaContext())
 
 
@@ -71,17 +78,26 @@ def _get() -> Response[str]:
 def _answer(read_request: Callable[[], object]) -> Response[str]:
     """Read the request, scan, and return the HTTP response, even if the request is unreadable."""
     runtime: Runtime = _resolver.context["runtime"]
+    channel = channel_for(None, runtime)
+    channel = channel._replace(
+        size=_size_in_envelope, max_bytes=channel.max_bytes - _ENVELOPE_BYTES
+    )
+    event = None
     try:
-        answer = runtime.answer(read_request())
+        event = read_request()
+        request = validate(ScanRequest, event, SOURCES)
+        [outcome] = search([Topic.of(request.query, request)], request, runtime)
     except LitcoachError as error:
-        answer = Answer.from_error(None, error, None)
-    observe_answer(answer)
-    is_text = isinstance(answer.delivered, str)
+        # The status code needs no pointer, so the error comes inline whatever the request's limit.
+        result = refuse(error, event, channel._replace(bucket=None))
+    else:
+        result = merge_and_deliver(outcome, request, channel)
+    error_code = text_at(result, "error", "code")
     return Response(
-        status_code=_STATUS_CODES.get(answer.error["code"], 500) if answer.error else 200,
-        content_type="text/plain; charset=utf-8" if is_text else "application/json",
+        status_code=_STATUS_CODES.get(error_code, 500) if error_code else 200,
+        content_type="text/plain; charset=utf-8" if isinstance(result, str) else "application/json",
         headers={"X-Content-Type-Options": "nosniff"},
-        body=to_body(answer.delivered),
+        body=to_body(result),
     )
 
 

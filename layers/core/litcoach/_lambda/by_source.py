@@ -1,20 +1,19 @@
 """A caller's own fan-out by source: the source functions, and the merging of their responses."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 from litcoach._io.aws.s3 import load_result
 from litcoach._io.parsing import text_at, value_at
-from litcoach._lambda.direct import channel_for, hand_back, invoke
-from litcoach._lambda.invocation import without_label
+from litcoach._lambda.direct import channel_for, invoke, merge_and_deliver, refuse, request_in
 from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
 from litcoach._model.request import ScanRequest, printable_key, validate
 from litcoach._model.response import DeliveredResponse
 from litcoach._model.source_result import SourceResult
-from litcoach._query.query import read_query
-from litcoach._scan.handover import Handover, describe_search, unpack
-from litcoach._scan.runtime import Answer, Runtime, sources_of
+from litcoach._model.topics import Topic
+from litcoach._scan.handover import unpack
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import Outcome, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 
@@ -24,23 +23,21 @@ _USAGE = 'give {"request": …, "responses": […]}, with the responses of the s
 def search_source(source: str, event: object, runtime: Runtime) -> DeliveredResponse:
     """Answer a request from one source, whatever sources it names, in a form that can be merged."""
     if isinstance(event, dict):
-        event = event | {"sources": [source]}
-    return invoke(event, replace(runtime, hands_over=True))
+        event = event | {"sources": [source], "for_merge": True}
+    return invoke(event, runtime)
 
 
 def merge_responses(event: object, runtime: Runtime) -> DeliveredResponse:
     """Merge the source functions' responses to a request, and answer as the scan function would."""
-    runtime = replace(runtime, channel=channel_for(event))
-    given_request = without_label(value_at(event, "request"))
+    channel = channel_for(event, runtime)
+    given_request = request_in(value_at(event, "request"))
     try:
-        responses = _responses_in(without_label(event))
+        responses = _responses_in(request_in(event))
         request = validate(ScanRequest, given_request, SOURCES)
-        by_source = _results_in(responses, request, runtime.require_settings().bucket)
-        query = read_query(request.query)
-        answer = runtime.answer_from(query, request, by_source)
+        results = _results_in(responses, request, runtime.require_settings().bucket)
     except LitcoachError as error:
-        answer = Answer.from_error(value_at(given_request, "query"), error, given_request)
-    return hand_back(answer, given_request, runtime)
+        return refuse(error, given_request, channel)
+    return merge_and_deliver(Outcome(Topic.of(request.query, request), results), request, channel)
 
 
 def _responses_in(event: object) -> list[object]:
@@ -68,23 +65,25 @@ def _results_in(
     troubles = []  # A function that crashed cannot say which source it was.
     for index, response in enumerate(responses):
         try:
-            handover = _read_response(response, request, bucket)
+            found = _read_response(response, request, bucket)
         except UpstreamError as error:
             troubles.append(str(error))
+            continue
         except ValueError as error:
             raise InvalidRequest(f"responses: number {index + 1} {error}", ["responses"]) from None
-        else:
-            other = results.get(handover.source)
-            if other is None or handover.result.quality > other.quality:
-                results[handover.source] = handover.result
+        for name, result in found.items():
+            if name not in results or result.quality > results[name].quality:
+                results[name] = result
 
     reason = excerpt(", ".join(dict.fromkeys(troubles)) or "it is not among the responses")
     missing = SourceResult.failure(UpstreamError(f"its function gave no result ({reason})"))
     return {source.name: results.get(source.name, missing) for source in sources_of(request)}
 
 
-def _read_response(response: Any, request: ScanRequest, bucket: str | None) -> Handover:
-    """Return what one source function found.
+def _read_response(
+    response: Any, request: ScanRequest, bucket: str | None
+) -> dict[str, SourceResult]:
+    """Return what one source function found, by the source's name.
 
     Raise UpstreamError if the function failed, and ValueError if the caller gave the wrong thing.
     """
@@ -101,10 +100,7 @@ def _read_response(response: Any, request: ScanRequest, bucket: str | None) -> H
             raise UpstreamError(failure)
         raise ValueError("is not the whole response of a source function, or a pointer to one")
 
-    handover = unpack(response["for_merge"], response.get("records", []))
-    if handover.search != describe_search(read_query(request.query), request):
-        raise ValueError("answers another query, window or choice of categories or dates")
-    return handover
+    return unpack(response["for_merge"], request.query, request, response.get("records"))
 
 
 def _name_of_failure(response: object) -> str:

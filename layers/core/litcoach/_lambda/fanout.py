@@ -7,25 +7,25 @@ steps' JSON, a query's "place" is its index in the watchlist.
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 from litcoach._io.aws.s3 import get_object, put_object
 from litcoach._io.settings import env_variable
-from litcoach._io.store.shapes import from_json
-from litcoach._lambda.direct import payload_size
+from litcoach._lambda.direct import merge_and_deliver, payload_size, request_in, wants_for_merge
 from litcoach._lambda.invocation import bucket_of
-from litcoach._lambda.monitoring import logger, observe_answer, observe_error
+from litcoach._lambda.monitoring import logger, observe_error, observe_scan
 from litcoach._model.errors import InvalidRequest, LitcoachError, UpstreamError
 from litcoach._model.request import BatchRequest, validate
-from litcoach._model.response import error_response
+from litcoach._model.response import Failed, error_response
 from litcoach._model.source_result import SourceResult
+from litcoach._model.topics import Topic
 from litcoach._output.delivery import Channel
+from litcoach._output.responses import echo_of_bad, refuse_bad_queries
 from litcoach._query.parsing.synonyms import query_text
-from litcoach._query.query import Query, read_query
-from litcoach._scan.run import SourceTask
-from litcoach._scan.runtime import Answer, Runtime, answer_bad_queries, sources_of
+from litcoach._scan import handover
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import Outcome, search, sources_of
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
 
@@ -38,37 +38,46 @@ _DEFAULT_FAN_OUT = 4
 _DEFAULT_RETRY_SECONDS = 120
 
 
-class _RunFolder:
-    """The objects in S3 that the steps of one execution share."""
+class _StoredRun:
+    """The objects in S3 that the steps of one execution share: its watchlist, and its results."""
 
     def __init__(self, bucket: str, name: str) -> None:
         if not re.fullmatch(r"runs/[0-9a-f]{32}", name):  # A caller must not aim it at the cache.
             raise ValueError("not a run that the Plan step made")
         self._bucket = bucket
-        self.name = name
+        self._name = name
+        self.event = json.loads(get_object(bucket, f"{name}/watchlist.json") or "{}")
+        self.watchlist = validate(BatchRequest, request_in(self.event), SOURCES)
 
-    def save_watchlist(self, event: object) -> None:
-        """Store the watchlist as the caller gave it."""
-        put_object(self._bucket, f"{self.name}/watchlist.json", json.dumps(event).encode())
+    @staticmethod
+    def create(bucket: str, event: object) -> str:
+        """Store a watchlist as the caller gave it, and return the name of its run."""
+        name = f"runs/{uuid4().hex}"
+        put_object(bucket, f"{name}/watchlist.json", json.dumps(event).encode())
+        return name
 
-    def load_watchlist(self) -> BatchRequest:
-        """Fetch the watchlist, and check it again."""
-        saved = get_object(self._bucket, f"{self.name}/watchlist.json")
-        return validate(BatchRequest, json.loads(saved or "{}"), SOURCES)
+    def topic(self, index: int) -> Topic:
+        """Return the watchlist's query at `index`."""
+        return Topic.of(query_text(self.watchlist.queries[index]), self.watchlist)
 
-    def save_result(self, index: int, source: str, result: SourceResult) -> None:
+    def save_result(self, index: int, source: str, outcome: Outcome) -> None:
         """Store what a source found for the query at `index`."""
-        put_object(self._bucket, self._result_key(index, source), json.dumps(result).encode())
+        packed = handover.pack(outcome, self.watchlist)
+        put_object(self._bucket, self._result_key(index, source), packed.encode())
 
     def load_result(self, index: int, source: str) -> SourceResult | None:
         """Fetch what a source found for the query at `index`, or None if nothing was stored."""
         saved = get_object(self._bucket, self._result_key(index, source))
         if saved is None:
             return None
-        return from_json(SourceResult, json.loads(saved))
+        try:
+            return handover.unpack(saved.decode(), self.topic(index).query, self.watchlist)[source]
+        except (UpstreamError, ValueError):
+            cause = "its result cannot be read, as after a deploy during the execution"
+            return SourceResult.failure(UpstreamError(cause))
 
     def _result_key(self, index: int, source: str) -> str:
-        return f"{self.name}/{index}/{source}.json"
+        return f"{self._name}/{index}/{source}.json"
 
 
 def plan(step: Step, runtime: Runtime) -> Step:
@@ -78,24 +87,22 @@ def plan(step: Step, runtime: Runtime) -> Step:
     """
     try:
         runtime = runtime.with_settings()
-        watchlist = validate(BatchRequest, step["watchlist"], SOURCES)
-        bad_answers = answer_bad_queries(watchlist)
-        items = _items(watchlist, bad_answers)
+        watchlist = validate(BatchRequest, request_in(step["watchlist"]), SOURCES)
+        refusals = refuse_bad_queries(watchlist)
+        items = _items(watchlist, refusals)
         inline_bytes = _bytes_for_each_response(items)
     except LitcoachError as error:
         observe_error("watchlist refused", error)
         return error_response(error, step["watchlist"])
-    for answer in bad_answers.values():
-        observe_answer(answer)
+    for index, refusal in refusals.items():
+        observe_scan(watchlist.queries[index], refusal, refusal["error"])
 
-    folder = _RunFolder(bucket_of(runtime), f"runs/{uuid4().hex}")
-    folder.save_watchlist(step["watchlist"])
-    indexes = [index for index in range(len(items)) if index not in bad_answers]
+    indexes = [index for index in range(len(items)) if index not in refusals]
     searches = []
     for source in sources_of(watchlist):
         searches.append({"source": source.name, "places": indexes, "attempt": 1})
     return {
-        "run": folder.name,
+        "run": _StoredRun.create(bucket_of(runtime), step["watchlist"]),
         "window_from": str(watchlist.window_from),
         "items": items,
         "searches": searches,
@@ -104,12 +111,12 @@ def plan(step: Step, runtime: Runtime) -> Step:
     }
 
 
-def _items(watchlist: BatchRequest, bad_answers: Mapping[int, Answer]) -> list[Step]:
+def _items(watchlist: BatchRequest, refusals: Mapping[int, Failed]) -> list[Step]:
     """Return an item for each query: what the merge step needs, or a bad query's response."""
     items: list[Step] = []
     for index, query in enumerate(watchlist.queries):
-        if index in bad_answers:
-            items.append(bad_answers[index].as_result())
+        if index in refusals:
+            items.append({"query": echo_of_bad(query), "response": refusals[index]})
         else:
             items.append({"query": query, "place": index})
     return items
@@ -123,7 +130,7 @@ def _bytes_for_each_response(items: list[Step]) -> int:
     return share
 
 
-def search(step: Step, runtime: Runtime) -> Step:
+def search_queries(step: Step, runtime: Runtime) -> Step:
     """Ask one source for some queries, and store each result unless an earlier one was better.
 
     Return the next attempt's search, whose "places" are the queries worth trying again. A
@@ -132,20 +139,20 @@ def search(step: Step, runtime: Runtime) -> Step:
     """
     source = step["search"]["source"]
     attempt = step["search"]["attempt"]
-    folder = _RunFolder(bucket_of(runtime), step["run"])
-    watchlist = folder.load_watchlist()
-    queries = {index: _query_at(index, watchlist) for index in step["search"]["places"]}
-    seconds_left = step["search"].get("seconds_left", watchlist.deadline_seconds)
-    options = watchlist.model_copy(update={"deadline_seconds": seconds_left})
+    indexes = step["search"]["places"]
+    run = _StoredRun(bucket_of(runtime), step["run"])
+    topics = [run.topic(index)._replace(sources=[source]) for index in indexes]
+    seconds_left = step["search"].get("seconds_left", run.watchlist.deadline_seconds)
+    options = run.watchlist.model_copy(update={"deadline_seconds": seconds_left})
     started = runtime.clock.monotonic()
-    [results] = runtime.run([SourceTask(SOURCES[source], options, list(queries.values()))])
+    outcomes = search(topics, options, runtime)
 
     worth_retrying = []
-    for index, query in queries.items():
-        result = results[query]
-        earlier = folder.load_result(index, source) if attempt > 1 else None
+    for index, outcome in zip(indexes, outcomes, strict=True):
+        result = outcome.results[source]
+        earlier = run.load_result(index, source) if attempt > 1 else None
         if earlier is None or result.quality >= earlier.quality:  # A retry may fare worse.
-            folder.save_result(index, source, result)
+            run.save_result(index, source, outcome)
         if _is_worth_retrying(result, earlier):
             worth_retrying.append(index)
 
@@ -169,10 +176,6 @@ def search(step: Step, runtime: Runtime) -> Step:
     }
 
 
-def _query_at(index: int, watchlist: BatchRequest) -> Query:
-    return read_query(query_text(watchlist.queries[index]))
-
-
 def _is_worth_retrying(result: SourceResult, earlier: SourceResult | None) -> bool:
     """Return whether another attempt may give more."""
     if not result.retryable:
@@ -183,22 +186,22 @@ def _is_worth_retrying(result: SourceResult, earlier: SourceResult | None) -> bo
     return result.expected != earlier.expected or result.fetched != earlier.fetched
 
 
-def merge(step: Step, runtime: Runtime) -> Step:
+def merge_query(step: Step, runtime: Runtime) -> Step:
     """Merge the sources' stored results for one query, and return the query with its response."""
-    folder = _RunFolder(bucket_of(runtime), step["run"])
-    watchlist = folder.load_watchlist()
+    bucket = bucket_of(runtime)
+    run = _StoredRun(bucket, step["run"])
     index = step["item"]["place"]
-    crashes = {outcome["source"]: outcome.get("crash") for outcome in step["outcomes"]}
-    by_source = {}
-    for source in sources_of(watchlist):
-        result = folder.load_result(index, source.name)
-        by_source[source.name] = result or _result_of_crash(crashes.get(source.name))
+    crashes = {ending["source"]: ending.get("crash") for ending in step["outcomes"]}
+    results = {}
+    for source in sources_of(run.watchlist):
+        result = run.load_result(index, source.name)
+        results[source.name] = result or _result_of_crash(crashes.get(source.name))
 
-    channel = Channel(payload_size, step["inline_bytes"], gives_url=False)
-    query = _query_at(index, watchlist)
-    answer = replace(runtime, channel=channel).answer_from(query, watchlist, by_source)
-    observe_answer(answer)
-    return answer.echoing(watchlist.queries[index]).as_result()
+    outcome = Outcome(run.topic(index), results)
+    channel = Channel(bucket, payload_size, step["inline_bytes"], gives_url=False)
+    for_merge = wants_for_merge(run.event)
+    response = merge_and_deliver(outcome, run.watchlist, channel, for_merge=for_merge)
+    return {"query": run.watchlist.queries[index], "response": response}
 
 
 def _result_of_crash(error_name: str | None) -> SourceResult:

@@ -47,13 +47,6 @@ def lambda_handler(function: Callable[[Any, Runtime], object]) -> Callable[..., 
     return logger.inject_lambda_context(handler, clear_state=True)
 
 
-def without_label(event: object) -> object:
-    """Return an event without `execution`, which labels the log and is no part of a request."""
-    if not isinstance(event, dict):
-        return event
-    return {key: value for key, value in event.items() if key != "execution"}
-
-
 def _read_settings(runtime: Runtime) -> Settings | None:
     """Return this invocation's settings, with the stored NCBI key unless they have one.
 

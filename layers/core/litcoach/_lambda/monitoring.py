@@ -6,8 +6,8 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import EphemeralMetrics, MetricUnit
 
 from litcoach._model.errors import LitcoachError
-from litcoach._model.response import Error, SourceReport, error_response
-from litcoach._scan.runtime import Answer
+from litcoach._model.response import Error, ScanResponse, SourceReport, error_response
+from litcoach._query.parsing.synonyms import quotable
 from litcoach._text.plain import excerpt
 
 _MAX_QUERY_CHARACTERS = 500
@@ -25,12 +25,11 @@ def count(metric: str, **metadata: str) -> None:
     metrics.flush_metrics()
 
 
-def observe_answer(answer: Answer) -> None:
-    """Log how one query's scan went, and emit its metrics."""
-    response = answer.response
+def observe_scan(query: object, response: ScanResponse, error: Error | None) -> None:
+    """Log how one query's scan went, and emit its metrics. `error` may be that of its delivery."""
     record_count = None if response["status"] == "error" else len(response["records"])
-    facts = {"query": excerpt(answer.query, _MAX_QUERY_CHARACTERS), "records": record_count}
-    observe("scan finished", answer.status, answer.error, response.get("sources", {}), facts)
+    facts = {"query": excerpt(quotable(query), _MAX_QUERY_CHARACTERS), "records": record_count}
+    observe("scan finished", response["status"], error, response.get("sources", {}), facts)
 
 
 def observe_error(message: str, error: LitcoachError) -> None:

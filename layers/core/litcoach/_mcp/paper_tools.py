@@ -11,9 +11,12 @@ from litcoach._mcp.tools import MAX_IDS, with_categories, with_lists
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import BatchRequest, validate
 from litcoach._model.shorthand import expand_shorthand
+from litcoach._model.topics import Topic
 from litcoach._model.watchlist import check_queries
-from litcoach._scan.digest import digest_of
+from litcoach._output.digest import digest_of
+from litcoach._scan.merge import merge
 from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import search
 from litcoach._sources.registry import SOURCES
 
 # Clients wait about 60 s, and we promise 50. The rest is for merging, on cores that may be busy.
@@ -35,13 +38,13 @@ def find_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCac
     labelled = [(f"query {number}", query) for number, query in enumerate(watchlist.queries, 1)]
     queries = check_queries(labelled, "queries")
 
-    options = watchlist.model_copy(update={"format": "json", "max_inline_bytes": None})
-    answers = replace(runtime, seconds=_MAX_SECONDS).answer_each(queries, options)
-    digest = digest_of(answers, options)
+    topics = [Topic.of(query, watchlist) for query in queries]
+    outcomes = search(topics, watchlist, replace(runtime, seconds=_MAX_SECONDS))
+    digest = digest_of([merge(outcome, watchlist) for outcome in outcomes], watchlist)
     if digest.error:
         error = digest.error
         raise LitcoachError(error["code"], error["message"], retryable=digest.retryable)
-    token = cache.put(digest, shows_details=options.details)
+    token = cache.put(digest, shows_details=watchlist.details)
     return page_of(digest, Cursor(token))
 
 

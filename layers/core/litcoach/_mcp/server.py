@@ -13,13 +13,14 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
+from litcoach._api.answers import answer
 from litcoach._io.session import Session
 from litcoach._mcp.paper_tools import find_papers, get_papers
 from litcoach._mcp.replies import error_reply
 from litcoach._mcp.search_cache import SearchCache
 from litcoach._mcp.tools import tools, with_categories
 from litcoach._model.errors import InvalidRequest, LitcoachError
-from litcoach._output.delivery import to_body, to_json
+from litcoach._output.delivery import error_in, to_body, to_json
 from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
@@ -81,12 +82,11 @@ def _call_tool(
 def _search_literature(arguments: dict[str, Any], runtime: Runtime) -> types.CallToolResult:
     if isinstance(arguments.get("query"), str):  # Some clients send every list as a string.
         arguments = arguments | {"query": as_given(arguments["query"])}
-    answer = runtime.answer(with_categories(arguments))
+    response, delivered = answer(with_categories(arguments), runtime)
     # Structured content must be an object, even when the text format was asked for.
-    structured = answer.response if isinstance(answer.delivered, str) else answer.delivered
-    return _tool_result(
-        to_body(answer.delivered), dict(structured), is_error=answer.error is not None
-    )
+    structured = response if isinstance(delivered, str) else delivered
+    is_error = error_in(response, delivered) is not None
+    return _tool_result(to_body(delivered), dict(structured), is_error=is_error)
 
 
 def _tool_result(text: str, structured: dict[str, Any], *, is_error: bool) -> types.CallToolResult:

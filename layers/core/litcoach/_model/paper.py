@@ -11,6 +11,8 @@ from litcoach._text.plain import identifier
 
 REQUIRED_FIELDS = ("id", "title", "authors", "abstract", "date", "source", "url")
 
+_MAY_BE_EMPTY = frozenset({"abstract", "authors"})
+
 PaperKind = Literal["preprint", "article", "chapter", "book"]
 
 _DOI = re.compile(r"10\.\d{1,9}(?:\.\d{1,9}){0,5}/\S+")
@@ -62,6 +64,17 @@ class Paper(NamedTuple):
     def missing_fields(self) -> list[str]:
         """Return the names of the required fields that are empty."""
         return [name for name in REQUIRED_FIELDS if not getattr(self, name)]
+
+    def is_dropped(self, *, keep_incomplete: bool) -> bool:
+        """Tell whether it is left out for the fields that it lacks.
+
+        With `keep_incomplete`, a match may lack its abstract and its authors.
+        """
+        missing = self.missing_fields
+        # A source hands an unreadable paper to every query, with no terms, as it may have matched.
+        is_match = bool(self.matched_keywords)
+        is_kept = keep_incomplete and is_match and _MAY_BE_EMPTY.issuperset(missing)
+        return bool(missing) and not is_kept
 
     @property
     def known_authors(self) -> Sequence[str]:

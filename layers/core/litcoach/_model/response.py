@@ -22,7 +22,7 @@ _NextWindowFrom = Annotated[str, _NEXT_WINDOW]
 # A bad request may have no day to go on from.
 _NextWindowFromOrNull = Annotated[str | None, _NEXT_WINDOW]
 _ForMerge = Annotated[
-    str, Field(description="Only from a source function, and only for the merge function to read.")
+    str, Field(description="From a source function, for the merge function to read.")
 ]
 
 

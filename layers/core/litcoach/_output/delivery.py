@@ -4,15 +4,17 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from litcoach._io.aws import s3
+from litcoach._io.parsing import value_at
 from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
 from litcoach._model.response import (
     BriefError,
     DeliveredResponse,
     Error,
+    Failed,
     ScanResponse,
     Spilled,
     error_response,
@@ -60,23 +62,14 @@ def _body_bytes(result: DeliveredResponse) -> int:
 class Channel(NamedTuple):
     """The way by which a result travels to its caller.
 
-    `size` counts a result's bytes as they travel, and `max_bytes` is the most that fit. With
-    `gives_url`, a pointer to S3 comes with a presigned URL.
+    `size` counts a result's bytes as they travel, and `max_bytes` is the most that fit. A larger
+    one goes to the `bucket`. With `gives_url`, the pointer to it comes with a presigned URL.
     """
 
+    bucket: str | None
     size: Callable[[DeliveredResponse], int] = _body_bytes
     max_bytes: float = math.inf
     gives_url: bool = True
-
-
-DIRECT = Channel()
-
-
-def formatted(response: ScanResponse, options: Options) -> ScanResponse | str:
-    """Return a response in the format that its request asks for. An error is never text."""
-    if options.format == "json" or response["status"] == "error":
-        return response
-    return as_text(response["records"], response["warnings"])
 
 
 def as_text(records: object, warnings: Sequence[str]) -> str:
@@ -91,26 +84,39 @@ def as_text(records: object, warnings: Sequence[str]) -> str:
     return "\n".join((array, "<warnings>", *lines, "</warnings>"))
 
 
-def deliver(
-    response: ScanResponse, options: Options, bucket: str | None, channel: Channel
-) -> DeliveredResponse:
-    """Return the formatted response if it fits, and otherwise a pointer to it in S3, or an error.
+def deliver(response: ScanResponse, options: Options, channel: Channel) -> DeliveredResponse:
+    """Return the response in the format asked for if it fits, or else a pointer to it, or an error.
 
     Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere.
     """
-    result = formatted(response, options)
-    return deliver_within(options.max_inline_bytes, response, result, bucket, channel, options)
+    result: DeliveredResponse = response
+    if options.format == "text" and response["status"] != "error":
+        result = as_text(response["records"], response["warnings"])
+    return _within(options.max_inline_bytes, response, result, channel, options)
 
 
-def deliver_within(
+def deliver_refusal(response: Failed, event: object, channel: Channel) -> DeliveredResponse:
+    """Return a bad request's error, or a pointer to it if even that request has a lower limit."""
+    given = value_at(event, "max_inline_bytes")
+    max_inline_bytes = given if type(given) is int and given >= 0 else None
+    return _within(max_inline_bytes, response, response, channel, event)
+
+
+def error_in(response: ScanResponse, delivered: DeliveredResponse) -> Error | None:
+    """Return the error of a response's delivery, or else its own, or else None."""
+    is_inline = not isinstance(delivered, str) and "result_s3" not in delivered
+    sent = cast("ScanResponse", delivered) if is_inline else response
+    return sent["error"] if sent["status"] == "error" else None
+
+
+def _within(
     max_inline_bytes: int | None,
     response: ScanResponse,
     result: DeliveredResponse,
-    bucket: str | None,
     channel: Channel,
     request: object,
 ) -> DeliveredResponse:
-    """Do the work of `deliver` for a `result`, which is the response in its format."""
+    """Return `result`, which is the response in its format, or what takes its place."""
     limit = channel.max_bytes
     if max_inline_bytes is not None:
         limit = min(limit, max_inline_bytes)
@@ -122,9 +128,9 @@ def deliver_within(
 
     problem = "no bucket is set up to hold it"
     retryable = False
-    if bucket:
+    if channel.bucket:
         try:
-            return _spill(response, result, bucket, channel)
+            return _spill(response, result, channel.bucket, channel)
         except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
             problem = f"it could not be written to S3 ({type(error).__name__})"
             retryable = not isinstance(error, ImportError)

@@ -1,16 +1,38 @@
-"""What many queries found, with each paper listed once."""
+"""The digest: what many queries found, with each paper listed once.
 
-from collections.abc import Iterable, Mapping, Sequence
+Every digest is made by `build_digest`. A scan's lists all that was found, and a watch's the news.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date
-from typing import Literal, NamedTuple, NotRequired
+from typing import Literal, NamedTuple, NotRequired, cast
 
 from typing_extensions import TypedDict
 
+from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.days import day_spans
-from litcoach._model.response import Error, Record, SourceReport, Status, SuggestedQuery
+from litcoach._model.paper import Paper
+from litcoach._model.request import Options
+from litcoach._model.response import (
+    Error,
+    Record,
+    SourceReport,
+    Status,
+    SuggestedQuery,
+    suggested_queries,
+)
+from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning, details_of_warnings
+from litcoach._output.responses import to_record
+from litcoach._query.query import read_query
+from litcoach._scan.merge import Merged, next_window_from
+from litcoach._scan.warnings import each_once
+from litcoach._sources.registry import precedences
 
 Change = Literal["new", "published", "withdrawn"]
+
+_SEVERITY = {"ok": 0, "partial": 1, "failed": 2}
 
 
 class DigestPaper(Record):
@@ -126,3 +148,141 @@ def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:
     ordered = sorted(papers, key=lambda paper: paper["id"])
     ordered.sort(key=lambda paper: paper["date"], reverse=True)
     return ordered
+
+
+class ListedWork(NamedTuple):
+    """A work that a digest lists, and the labels of the topics that found it."""
+
+    work: Work
+    topics: Set[str]
+    change: Change | None = None  # only a watch has one
+
+
+class FoundPapers:
+    """The papers that many queries found, each once, with every term that it matched."""
+
+    def __init__(self) -> None:
+        self._papers: dict[tuple[object, ...], Paper] = {}
+        self._topics_by_id: defaultdict[str, set[str]] = defaultdict(set)
+
+    @property
+    def papers(self) -> list[Paper]:
+        """The papers, in the order that they first came in."""
+        return list(self._papers.values())
+
+    def add(self, topic: str, papers: Iterable[Paper]) -> None:
+        """Take in what a topic found. Two versions of a paper stay apart, for dedupe to join."""
+        for paper in papers:
+            key = (paper.source, paper.id, paper.url, paper.title, *paper.also_versions)
+            earlier = self._papers.get(key)
+            if earlier is None:
+                self._papers[key] = paper
+            else:
+                self._papers[key] = earlier._replace(matched_keywords=terms_of_both(earlier, paper))
+            self._topics_by_id[paper.id].add(topic)
+
+    def topics_that_found(self, papers: Iterable[Paper]) -> set[str]:
+        """Return the topics that found any of these papers, in any version."""
+        topics: set[str] = set()
+        for paper in papers:
+            topics |= self._topics_by_id[paper.id]
+        return topics
+
+
+def terms_of_both(first: Paper, second: Paper) -> list[str]:
+    """Return the terms that either copy of a paper matched, once each."""
+    return list(dict.fromkeys([*first.matched_keywords, *second.matched_keywords]))
+
+
+def digest_of(all_merged: Sequence[Merged], options: Options) -> Digest:
+    """Return the digest of all that some topics found. It is an error only if all of them are."""
+    by_label = {merged.outcome.topic.label: merged for merged in all_merged}  # One may come twice.
+    found = FoundPapers()
+    for label, merged in by_label.items():
+        found.add(label, [paper for work in merged.works for paper in work.papers])
+
+    works = collapse(found.papers, precedences(), thorough=options.dedupe == "thorough")
+    listed = [ListedWork(work, found.topics_that_found(work.papers)) for work in works]
+    errors = [merged.error for merged in all_merged]
+    digest = build_digest(list(by_label.values()), listed, errors[0] if all(errors) else None)
+    return digest._replace(next_window_from=next_window_from(all_merged, options))
+
+
+def build_digest(
+    all_merged: Sequence[Merged],
+    listed: Iterable[ListedWork],
+    error: Error | None,
+    last_warnings: Sequence[ScanWarning] = (),
+    incomplete: Iterable[ListedWork] = (),
+) -> Digest:
+    """Return a digest of these works, newest first, each with its details.
+
+    `all_merged` are in the watchlist's order. `last_warnings` belong to no one query.
+    """
+    topics = [merged.outcome.topic for merged in all_merged]
+    papers = newest_first(_digest_paper(entry, topics) for entry in listed)
+    warnings = each_once({merged.outcome.topic.label: merged.warnings for merged in all_merged})
+    status: Status = "ok" if all(merged.outcome.is_whole for merged in all_merged) else "partial"
+    return Digest(
+        status="error" if error else status,
+        papers=papers,
+        warnings=[*warnings, *last_warnings],
+        queries=[_count_papers(merged, papers) for merged in all_merged],
+        sources=_report_for_each_source(all_merged),
+        error=error,
+        incomplete=[_digest_paper(entry, topics) for entry in incomplete],
+    )
+
+
+def _digest_paper(entry: ListedWork, topics: Sequence[Topic]) -> DigestPaper:
+    """Return a work's record, with its queries and their terms in the watchlist's order."""
+    finders = [topic for topic in topics if topic.label in entry.topics]
+    queries = list(dict.fromkeys(topic.shown_query for topic in finders))
+    terms = []
+    for query in queries:
+        terms += [term.text for term in read_query(query).terms]
+    record = to_record(entry.work, term_order=terms, details=True)
+    paper = cast("DigestPaper", {**record, "queries": queries})
+    if entry.change:
+        paper["change"] = entry.change
+    if any(topic.name for topic in finders):
+        paper["topics"] = [topic.name for topic in finders]
+    return paper
+
+
+def _count_papers(merged: Merged, papers: Sequence[DigestPaper]) -> QueryCount:
+    topic = merged.outcome.topic
+    entry: QueryCount = {
+        "query": topic.shown_query,
+        "count": sum(topic.label in topics_of(paper) for paper in papers),
+        "window_from": None,
+        "window_to": None,
+    }
+    if topic.name:
+        entry = {"name": topic.name, **entry}
+    if merged.window:
+        entry["window_from"], entry["window_to"] = map(str, merged.window)
+    if merged.suggestions:
+        entry["suggestions"] = suggested_queries(merged.suggestions)
+    return entry
+
+
+def _report_for_each_source(all_merged: Sequence[Merged]) -> dict[str, SourceReport]:
+    """Return each source's worst report. Queries share its costs, so only `matched` adds up."""
+    reports_of: defaultdict[str, list[SourceReport]] = defaultdict(list)
+    for merged in all_merged:
+        for name, result in merged.outcome.results.items():
+            reports_of[name].append(result.report())
+
+    totals: dict[str, SourceReport] = {}
+    for name, reports in reports_of.items():
+        worst = max(reports, key=lambda report: _SEVERITY[report["status"]])
+        totals[name] = {
+            **worst,
+            "matched": sum(report["matched"] for report in reports),
+            "fetched": max(report["fetched"] for report in reports),
+            "provisional": any(report.get("provisional") for report in reports),
+        }
+        if any(report.get("retryable") for report in reports):  # The worst one may not be.
+            totals[name]["retryable"] = True
+    return totals

@@ -1,78 +1,73 @@
-"""From the sources' results to the response: drop incomplete, dedupe, and say what is missing."""
+"""Merging one topic's results: drop the incomplete, dedupe, and say what is missing. It is pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from typing import NamedTuple
 
-from litcoach._dedupe.collapse import collapse
+from litcoach._dedupe.collapse import Work, collapse
+from litcoach._model.days import TIME_TO_GIVE_UP, days_between
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.response import Error, ScanResponse
+from litcoach._model.response import Error, Status
 from litcoach._model.source_result import SourceResult
-from litcoach._model.warning import ScanWarning, details_of_warnings
-from litcoach._query.query import Query
+from litcoach._model.warning import ScanWarning
+from litcoach._query.query import read_query
+from litcoach._query.suggesting.suggestion import Suggestion
 from litcoach._scan import warnings
-from litcoach._scan.incomplete import is_dropped
-from litcoach._scan.next_window import next_window_from
-from litcoach._scan.records import to_record
+from litcoach._scan.search import Outcome
 from litcoach._sources.registry import precedences
 
 
-class MergedResults(NamedTuple):
-    """One query's response, with the values that it was written from, which a digest needs."""
+class Merged(NamedTuple):
+    """An outcome with its papers merged, and all that its reader must be told.
 
-    response: ScanResponse
-    papers: Sequence[Paper] = ()  # those that were kept, before they were deduped
-    warnings: Sequence[ScanWarning] = ()
+    Every response and digest is written from these.
+    """
+
+    outcome: Outcome
+    window: tuple[date, date] | None  # None if a watch had no day to read
+    warnings: Sequence[ScanWarning]
+    suggestions: Sequence[Suggestion] = ()
+    works: Sequence[Work] = ()
+    error: Error | None = None
+
+    @property
+    def status(self) -> Status:
+        """The status: "error" if most sources failed, and "partial" if papers may be missing."""
+        if self.error:
+            return "error"
+        return "ok" if self.outcome.is_whole else "partial"
 
 
-def merge(query: Query, options: Options, by_source: Mapping[str, SourceResult]) -> MergedResults:
-    """Merge what each source found for a query into one response."""
-    results = list(by_source.items())
-    reports = {name: result.report() for name, result in results}
-    retryable = any(result.retryable for result in by_source.values())
+def merge(outcome: Outcome, options: Options) -> Merged:
+    """Merge what each source found for a topic."""
+    query = read_query(outcome.topic.query)
+    window = (options.window_from, options.window_to)
+    results = list(outcome.results.items())
     error = outage_error(results)
     if error:
-        failure: ScanResponse = {
-            "status": "error",
-            "error": error,
-            "retryable": retryable,
-            "next_window_from": str(options.window_from),
-            "sources": reports,
-        }
-        return MergedResults(failure)
+        return Merged(outcome, window, [warnings.no_search(error)], error=error)
 
     papers: list[Paper] = []
-    for result in by_source.values():
+    for result in outcome.results.values():
         papers += result.papers
     papers.sort(key=lambda paper: (paper.source, paper.id, paper.title))
     keep_incomplete = options.keep_incomplete
-    kept = [paper for paper in papers if not is_dropped(paper, keep_incomplete=keep_incomplete)]
+    kept = [paper for paper in papers if not paper.is_dropped(keep_incomplete=keep_incomplete)]
     works = collapse(kept, precedences(), thorough=options.dedupe == "thorough")
 
+    advice = warnings.advice_on(query, results)
     told = warnings.source_troubles(results)
-    is_whole = not told
     # With a source down, "zero results" would make an outage look like a quiet week.
-    if is_whole and not works:
+    if outcome.is_whole and not works:
         told.append(warnings.zero_results(query, options))
     told += warnings.provisional_for_scan(results, options.window_to)
-    told += warnings.about_query(query, results)
+    told += warnings.of_advice(advice)
+    told += warnings.source_notes(results)
     told += warnings.about_papers(papers, keep_incomplete=keep_incomplete)
     told += warnings.fuller_versions(works)
-
-    terms = [term.text for term in query.terms]
-    response: ScanResponse = {
-        "status": "ok" if is_whole else "partial",
-        "records": [to_record(work, term_order=terms, details=options.details) for work in works],
-        "warnings": [warning.text for warning in told],
-        "warning_details": details_of_warnings(told),
-        "retryable": retryable,
-        "next_window_from": next_window_from(by_source.values(), options),
-        "sources": reports,
-    }
-    suggestions = warnings.suggestions_for(query, results)
-    if suggestions:
-        response["suggestions"] = suggestions
-    return MergedResults(response, kept, told)
+    suggestions = [piece.suggestion for piece in advice if piece.suggestion]
+    return Merged(outcome, window, told, suggestions, works)
 
 
 def outage_error(results: warnings.NamedResults) -> Error | None:
@@ -87,3 +82,32 @@ def outage_error(results: warnings.NamedResults) -> Error | None:
         return None
     causes = dict.fromkeys(warning.text for warning in warnings.source_troubles(failures))
     return {"code": "sources_failed", "message": "; ".join(causes)}
+
+
+def next_window_from(all_merged: Iterable[Merged], options: Options) -> str:
+    """Return the first day of which any topic may yet get more papers, or else the day after."""
+    results: list[SourceResult] = []
+    for merged in all_merged:
+        if merged.error:  # None of its papers were handed over.
+            return str(options.window_from)
+        results += merged.outcome.results.values()
+    last = options.window_to
+    for day in days_between(options.window_from, last):
+        if any(_may_gain(result, day, last) for result in results):
+            return str(day)
+    return str(last + timedelta(days=1))
+
+
+def _may_gain(result: SourceResult, day: date, last: date) -> bool:
+    """Say whether a later scan may find more of a day than this result has.
+
+    A caller's window grows for as long as a day holds it back, and PubMed lists some records that
+    it never sends. So what a service keeps leaving out is let go in the end, as in a watch.
+    """
+    if result.provisional_from and result.provisional_from <= str(day):
+        return True
+    for shortfall in result.shortfalls_on(day):
+        is_given_up = shortfall.was_answered and last - day >= TIME_TO_GIVE_UP
+        if not (shortfall.is_lasting or is_given_up):
+            return True
+    return False

@@ -7,12 +7,11 @@ from datetime import date
 from litcoach._dedupe.collapse import Work
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._model.response import Error, SuggestedQuery, suggested_queries
+from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import RECORD_CODES, SOURCE_CODES, ScanWarning, WarningCode
 from litcoach._query.query import Query
 from litcoach._query.suggesting.hints import Advice
-from litcoach._scan.incomplete import is_dropped
 from litcoach._text.plain import UNDECODABLE, excerpt, plain
 
 NamedResults = Sequence[tuple[str, SourceResult]]  # each with its source's name
@@ -75,11 +74,6 @@ def provisional_for_watch(results: NamedResults) -> list[ScanWarning]:
     return [_warning("provisional", text)]
 
 
-def about_query(query: Query, results: NamedResults) -> list[ScanWarning]:
-    """Return what the query may have been meant to say, its own notes, and the sources' notes."""
-    return of_advice(advice_on(query, results)) + source_notes(results)
-
-
 def of_advice(advice: Iterable[Advice]) -> list[ScanWarning]:
     """Return the warning of each piece of advice about a query."""
     return [
@@ -97,12 +91,6 @@ def source_notes(results: NamedResults) -> list[ScanWarning]:
     return warnings
 
 
-def suggestions_for(query: Query, results: NamedResults) -> list[SuggestedQuery]:
-    """Return the queries that the warnings of `about_query` offer, best first."""
-    offered = [advice.suggestion for advice in advice_on(query, results) if advice.suggestion]
-    return suggested_queries(offered)
-
-
 def advice_on(query: Query, results: NamedResults) -> list[Advice]:
     """Return the advice that a query earns by what its probes found, and then its own notes."""
     counts = [0] * len(query.hints.probes)
@@ -116,7 +104,7 @@ def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> l
     """Return the warnings of papers that are dropped, garbled, withdrawn or retracted."""
     warnings = []
     for paper in papers:
-        if is_dropped(paper, keep_incomplete=keep_incomplete):
+        if paper.is_dropped(keep_incomplete=keep_incomplete):
             fault = f": missing {', '.join(paper.missing_fields)}"
             warnings.append(_about_paper(paper, "dropped_record", fault))
         elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):

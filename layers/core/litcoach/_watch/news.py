@@ -6,14 +6,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from litcoach._model.paper import Paper
-from litcoach._model.response import Error, suggested_queries
+from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import ScanWarning
-from litcoach._output.digest import Digest
+from litcoach._output.digest import Digest, FoundPapers, ListedWork, build_digest, terms_of_both
 from litcoach._scan import warnings
-from litcoach._scan.digest import FoundPapers, ListedWork, QueryOutcome, build_digest, terms_of_both
-from litcoach._scan.incomplete import is_dropped
-from litcoach._scan.merge import outage_error
+from litcoach._scan.merge import Merged, outage_error
+from litcoach._scan.search import Outcome
 from litcoach._watch.changes import FoundWork, find_changes, without_repeats
 from litcoach._watch.history import HistoryKey
 from litcoach._watch.reading import SpanResult, combined
@@ -77,18 +76,16 @@ def find_news(
     news = [work for work in works if work.change and not error]
     dropped = _dropped_for_the_first_time(papers, telling, error)
     # Those that lack only their abstract or their authors are listed on a page for reading.
-    readable = [paper for paper in dropped if not is_dropped(paper, keep_incomplete=True)]
+    readable = [paper for paper in dropped if not paper.is_dropped(keep_incomplete=True)]
     incomplete = [w for w in find_changes(readable, state.look_alikes(readable)) if w.change]
 
-    outcomes = []
-    for watched in topics:
-        outcomes.append(_outcome_of(watched, results, spans, own_warnings, telling))
+    all_merged = [_sum_up(watched, results, spans, own_warnings, telling) for watched in topics]
     last_warnings = warnings.provisional_for_watch(named_results)
     last_warnings += warnings.about_papers(dropped)
     for work in news:
         last_warnings += warnings.about_papers(work.found)
     digest = build_digest(
-        outcomes, _listed(news, found), error, last_warnings, _listed(incomplete, found)
+        all_merged, _listed(news, found), error, last_warnings, _listed(incomplete, found)
     )
     return News(digest, papers, works)
 
@@ -121,14 +118,14 @@ def _listed(works: Iterable[FoundWork], found: FoundPapers) -> list[ListedWork]:
     return [ListedWork(w.work, found.topics_that_found(w.found), w.change) for w in works]
 
 
-def _outcome_of(
+def _sum_up(
     watched: WatchedTopic,
     results: Mapping[HistoryKey, SourceResult],
     spans: Sequence[SpanResult],
     own_warnings: Mapping[HistoryKey, Sequence[ScanWarning]],
     telling: Telling,
-) -> QueryOutcome:
-    """Sum up how one topic fared, over all of its sources and days."""
+) -> Merged:
+    """Sum up how one topic fared, over all of its sources and days. The works are the run's."""
     topic, query, keys = watched
     named_results = [(key.source, results[key]) for key in keys]
     days = []
@@ -140,18 +137,14 @@ def _outcome_of(
     for piece in warnings.advice_on(query, named_results):
         if telling.is_first(f"advice on {topic.query}: {piece.gist}"):
             advice.append(piece)
-    troubles = warnings.source_troubles(named_results)
-    return QueryOutcome(
-        query=topic.query,
-        name=topic.name,
+    return Merged(
+        Outcome(topic, dict(named_results)),
         window=(min(days), max(days)) if days else None,
-        is_whole=not troubles,
         warnings=[
-            *troubles,
+            *warnings.source_troubles(named_results),
             *chain.from_iterable(own_warnings[key] for key in keys),
             *warnings.of_advice(advice),
             *warnings.source_notes(named_results),
         ],
-        reports=[(name, result.report()) for name, result in named_results],
-        suggestions=suggested_queries([piece.suggestion for piece in advice if piece.suggestion]),
+        suggestions=[piece.suggestion for piece in advice if piece.suggestion],
     )

@@ -12,9 +12,8 @@ from litcoach._model.days import day_spans, days_between, format_days
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query, read_query
-from litcoach._scan import categories
-from litcoach._scan.run import Progress, SourceTask, run_tasks
-from litcoach._scan.runtime import Runtime
+from litcoach._scan.runtime import Progress, Runtime
+from litcoach._scan.search import SourceTask, all_categories, kept_to, run_tasks
 from litcoach._sources.client import ReadPolicy
 from litcoach._sources.registry import SOURCES
 from litcoach._sources.threads import side_by_side
@@ -164,7 +163,7 @@ def _search(
         options = Options(
             window_from=span.first,
             window_to=span.last,
-            arxiv_categories=categories.all_of(key.categories.split() for key in keys),
+            arxiv_categories=all_categories(key.categories.split() for key in keys),
             pubmed_date="added",
             arxiv_date="announced",
         )
@@ -177,7 +176,7 @@ def _search(
         days = days_between(span.first, span.last)
         for key in keys_by_span[span]:
             result = results[queries[key.query]]
-            own = categories.kept_to(key.categories.split(), SOURCES[source], result)
+            own = kept_to(key.categories.split(), SOURCES[source], result)
             spans.append(SpanResult(key, days, own))
     return spans
 

@@ -11,7 +11,7 @@ from litcoach._model.paper import Paper
 from litcoach._model.response import SourceStatus, Status
 from litcoach._model.topics import Topic
 from litcoach._output.digest import Digest, QueryCount
-from litcoach._scan.runtime import sources_of
+from litcoach._scan.search import sources_of
 from litcoach._version import __version__
 from litcoach._watch.changes import FoundWork
 from litcoach._watch.reading import SpanResult

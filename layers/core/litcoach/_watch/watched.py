@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from litcoach._model.topics import Topic
 from litcoach._query.query import Query, read_query
-from litcoach._scan.runtime import sources_of
+from litcoach._scan.search import sources_of
 from litcoach._watch.history import HistoryKey
 
 

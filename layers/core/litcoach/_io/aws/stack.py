@@ -4,6 +4,8 @@ import json
 import logging
 import random
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -12,10 +14,13 @@ from litcoach._io.aws.clients import new_session
 from litcoach._io.clock import Clock, Deadline
 from litcoach._io.http import Http, HttpRequest
 from litcoach._io.settings import env_variable
-from litcoach._model.errors import UpstreamError
+from litcoach._model.errors import LitcoachError, UpstreamError
+from litcoach._text.plain import excerpt
+from litcoach._version import __version__
 
 _INVOKE_SECONDS = 630  # This is past the function's own timeout.
 _HTTP_SECONDS = 60
+_MAX_ERROR_CHARACTERS = 400
 _MAX_REPLY_BYTES = 64 * 2**20
 _FIRST_POLL_SECONDS = 0.3
 _MAX_POLL_SECONDS = 3
@@ -49,12 +54,16 @@ class Stack:
         [described] = cloudformation.describe_stacks(StackName=name)["Stacks"]
         outputs = described.get("Outputs", ())
         self._outputs = {output["OutputKey"]: output["OutputValue"] for output in outputs}
+        version = self._outputs.get("LitcoachVersion", "0.3.0 or earlier")
+        if version != __version__:
+            versions = f"it runs litcoach {version}, and this is {__version__}"
+            raise UpstreamError(f"{versions}; deploy it again, or install the version that it runs")
         parameters = described.get("Parameters", ())
         self.parameters = {item["ParameterKey"]: item["ParameterValue"] for item in parameters}
 
     def invoke(self, output: str, event: object) -> Any:
         """Invoke the function that one of the stack's outputs names, and return its result."""
-        reply = self._invoke_when_admitted(self._output(output), json.dumps(event))
+        reply = self._invoke_when_admitted(self._outputs[output], json.dumps(event))
         result = json.load(reply["Payload"])
         if "FunctionError" in reply:
             raise UpstreamError(f"the function crashed: {result.get('errorMessage')}")
@@ -81,7 +90,7 @@ class Stack:
         """Run the state machine on a watchlist, wait for it to end, and return its output."""
         step_functions = self._session.client("stepfunctions")
         started = step_functions.start_execution(
-            stateMachineArn=self._output("StateMachineArn"),
+            stateMachineArn=self._outputs["StateMachineArn"],
             name=uuid4().hex,  # With a name, a retry of this call starts no second execution.
             input=json.dumps(watchlist, ensure_ascii=False),
         )
@@ -115,7 +124,7 @@ class Stack:
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
 
-        url = self._output("ApiUrl")
+        url = self._outputs["ApiUrl"]
         emulator = env_variable("AWS_ENDPOINT_URL")
         if emulator:  # An emulator serves every API under one path.
             parts = urlsplit(url)
@@ -133,12 +142,6 @@ class Stack:
         """Return the bytes at a presigned URL."""
         return _send(url, None, {})
 
-    def _output(self, name: str) -> str:
-        """Return the value of one of the stack's outputs, or raise if it has no such output."""
-        if name not in self._outputs:
-            raise UpstreamError(f"it has no output {name}; deploy this version of litcoach")
-        return str(self._outputs[name])
-
 
 def _send(url: str, body: str | None, headers: dict[str, str]) -> bytes:
     """Send one request, a POST if it has a body, and return the body of a 200 or raise."""
@@ -151,3 +154,30 @@ def _send(url: str, body: str | None, headers: dict[str, str]) -> bytes:
     if reply.status != 200:
         raise UpstreamError(f"HTTP {reply.status}")
     return reply.body
+
+
+@contextmanager
+def explaining_errors(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong in using a stack into a LitcoachError."""
+    try:
+        yield
+    except ImportError:
+        message = '--stack needs the aws extra: pip install ".[aws]"'
+        raise LitcoachError("invalid_settings", message) from None
+    except LitcoachError:
+        raise
+    except Exception as error:  # boto3 has many, and each names its cause.
+        message = f"{_describe_stack(name)}: {excerpt(str(error), _MAX_ERROR_CHARACTERS)}"
+        raise LitcoachError("stack_failed", message) from None
+
+
+def _describe_stack(name: str) -> str:
+    """Name a stack and its region, since a stack that seems missing is often in another one."""
+    stack = f"stack {excerpt(name)}"
+    try:
+        region = current_region()
+    except Exception:  # The profile cannot be read, which the error itself will say.
+        return stack
+    if region is None:
+        return f"{stack}, with no region (set AWS_REGION)"
+    return f"{stack} in {excerpt(region)}"

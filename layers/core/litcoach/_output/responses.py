@@ -1,13 +1,85 @@
-"""From a work to the canonical record that callers see."""
+"""Writing the response to one query, and the canonical records in it."""
 
 from collections.abc import Sequence
 
 from litcoach._dedupe.collapse import Work
 from litcoach._model.days import pad_date
-from litcoach._model.response import Details, Merge, Precision, Record, Version
+from litcoach._model.errors import LitcoachError
+from litcoach._model.request import BatchRequest, Options, ScanRequest, validate
+from litcoach._model.response import (
+    Details,
+    Failed,
+    Found,
+    Merge,
+    Precision,
+    Record,
+    ScanResponse,
+    Version,
+    error_response,
+    suggested_queries,
+)
+from litcoach._model.warning import details_of_warnings
+from litcoach._query.parsing.synonyms import quotable
+from litcoach._query.query import read_query
+from litcoach._scan.merge import Merged, next_window_from
+from litcoach._sources.registry import SOURCES
+from litcoach._text.plain import excerpt
 
+_MAX_BAD_QUERY_CHARACTERS = 500
 DATE_LENGTHS: dict[Precision, int] = {"year": 4, "month": 7, "day": 10}
 _PRECISIONS = {length: precision for precision, length in DATE_LENGTHS.items()}
+
+
+def response_of(merged: Merged, options: Options) -> ScanResponse:
+    """Return the response to one query."""
+    results = merged.outcome.results
+    reports = {name: result.report() for name, result in results.items()}
+    retryable = any(result.retryable for result in results.values())
+    next_day = next_window_from([merged], options)
+    if merged.error:
+        return {
+            "status": "error",
+            "error": merged.error,
+            "retryable": retryable,
+            "next_window_from": next_day,
+            "sources": reports,
+        }
+
+    terms = [term.text for term in read_query(merged.outcome.topic.query).terms]
+    records = [to_record(work, term_order=terms, details=options.details) for work in merged.works]
+    response: Found = {
+        "status": "ok" if merged.outcome.is_whole else "partial",
+        "records": records,
+        "warnings": [warning.text for warning in merged.warnings],
+        "warning_details": details_of_warnings(merged.warnings),
+        "retryable": retryable,
+        "next_window_from": next_day,
+        "sources": reports,
+    }
+    if merged.suggestions:
+        response["suggestions"] = suggested_queries(merged.suggestions)
+    return response
+
+
+def refuse_bad_queries(watchlist: BatchRequest) -> dict[int, Failed]:
+    """Return the error of each bad query, by its index in the watchlist."""
+    options = watchlist.model_dump(mode="json", exclude={"queries"})
+    refusals = {}
+    for index, query in enumerate(watchlist.queries):
+        try:
+            validate(ScanRequest, options | {"query": query}, SOURCES)
+        except LitcoachError as error:
+            refusals[index] = error_response(error, watchlist)
+    return refusals
+
+
+def echo_of_bad(query: object) -> object:
+    """Return a bad query as it was given, or a short text for one that cannot be shown so."""
+    text = quotable(query)
+    shown = excerpt(text, _MAX_BAD_QUERY_CHARACTERS)
+    if shown == text and isinstance(query, list | tuple):
+        return list(query) if all(isinstance(item, str) for item in query) else shown
+    return shown
 
 
 def to_record(work: Work, *, term_order: Sequence[str] = (), details: bool = False) -> Record:

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -42,8 +41,7 @@ def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
     With `deep`, each service's deep checks run beside them.
     """
     max_seconds = _MAX_DEEP_SECONDS if deep else _MAX_SECONDS
-    hurried = replace(runtime, seconds=min(runtime.seconds, max_seconds))
-    with hurried.session() as session:
+    with runtime.session(max_seconds) as session:
         probes = []
         deep_runs = {}
         for source in SOURCES.values():

@@ -1,7 +1,7 @@
-"""Running sources side by side, each on a thread, until the deadline."""
+"""The search: every source at once, each on a thread, for all the topics, until the deadline."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -10,15 +10,30 @@ from litcoach._io.session import Session
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
-from litcoach._query.query import Query
+from litcoach._model.topics import Topic
+from litcoach._query.categories import category_patterns
+from litcoach._query.matching.matcher import may_be_filed_under
+from litcoach._query.query import Query, read_query
+from litcoach._scan.runtime import Progress, Runtime
 from litcoach._sources.client import SCAN_POLICY, Client, ReadPolicy
+from litcoach._sources.registry import SOURCES
 from litcoach._sources.source import Source
-
-Progress = Callable[[str, float], None]  # a source's name, and the share of its work done
 
 _MAX_DAY = date(9998, 1, 1)  # so that adding days to a window's end cannot overflow
 
 _log = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    """What a search came to for one topic: each source's result."""
+
+    topic: Topic
+    results: Mapping[str, SourceResult]  # by the source's name
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every source was read in full."""
+        return all(result.status == "ok" for result in self.results.values())
 
 
 class SourceTask(NamedTuple):
@@ -28,6 +43,59 @@ class SourceTask(NamedTuple):
     options: Options
     queries: Sequence[Query]
     policy: ReadPolicy = SCAN_POLICY
+
+
+def search(topics: Sequence[Topic], options: Options, runtime: Runtime) -> list[Outcome]:
+    """Search for valid topics all at once, and return the outcome of each.
+
+    A source that fails has that in its result. Only bad settings raise, as LitcoachError.
+    """
+    tasks = []
+    for source in SOURCES.values():
+        askers = [topic for topic in topics if source in sources_of(topic)]
+        if askers:
+            categories = all_categories(topic.arxiv_categories for topic in askers)
+            own_options = options.model_copy(update={"arxiv_categories": categories})
+            queries = [read_query(topic.query) for topic in askers]
+            tasks.append(SourceTask(source, own_options, queries))
+
+    with runtime.session(options.deadline_seconds) as session:
+        results_of_tasks = run_tasks(tasks, session, runtime.progress)
+    found = {task.source.name: each for task, each in zip(tasks, results_of_tasks, strict=True)}
+
+    outcomes = []
+    for topic in topics:
+        results = {}
+        for source in sources_of(topic):
+            result = found[source.name][read_query(topic.query)]
+            results[source.name] = kept_to(topic.arxiv_categories, source, result)
+        outcomes.append(Outcome(topic, results))
+    return outcomes
+
+
+def sources_of(asker: Options | Topic) -> list[Source]:
+    """Return the sources that a request or a topic asks for, in the registry's order."""
+    wanted = asker.sources or SOURCES
+    return [source for name, source in SOURCES.items() if name in wanted]
+
+
+def all_categories(each_topics: Iterable[Sequence[str] | None]) -> list[str] | None:
+    """Return the arXiv categories that take in those of every topic, for their one search."""
+    codes: set[str] = set()
+    for categories in each_topics:
+        if not categories:
+            return None
+        codes.update(categories)
+    return sorted(codes)
+
+
+def kept_to(categories: Sequence[str] | None, source: Source, result: SourceResult) -> SourceResult:
+    """Return a result without the papers of other categories. One that has none may belong."""
+    if not categories or not source.has_categories:
+        return result
+    patterns = category_patterns(categories)
+    papers = [paper for paper in result.papers if may_be_filed_under(paper, patterns)]
+    return result._replace(papers=papers)
 
 
 def run_tasks(

@@ -1,0 +1,50 @@
+"""Answering a request in this process: validate, search, merge, deliver. Errors are returned."""
+
+from litcoach._model.errors import LitcoachError
+from litcoach._model.request import BatchRequest, ScanRequest, validate
+from litcoach._model.response import DeliveredResponse, ScanResponse, error_response
+from litcoach._model.topics import Topic
+from litcoach._output.delivery import Channel, deliver
+from litcoach._output.responses import echo_of_bad, refuse_bad_queries, response_of
+from litcoach._query.parsing.synonyms import query_text
+from litcoach._scan.merge import merge
+from litcoach._scan.runtime import Runtime
+from litcoach._scan.search import search
+from litcoach._sources.registry import SOURCES
+
+
+def answer(event: object, runtime: Runtime) -> tuple[ScanResponse, DeliveredResponse]:
+    """Return the response to one request, both in full and as it is delivered."""
+    try:
+        request = validate(ScanRequest, event, SOURCES)
+        runtime = runtime.with_settings()
+    except LitcoachError as error:
+        refusal = error_response(error, event)
+        return refusal, refusal
+    [outcome] = search([Topic.of(request.query, request)], request, runtime)
+    response = response_of(merge(outcome, request), request)
+    return response, deliver(response, request, Channel(runtime.require_settings().bucket))
+
+
+def answer_watchlist(event: object, runtime: Runtime) -> object:
+    """Return each query of a watchlist with its response, or the error of a bad shared field."""
+    try:
+        watchlist = validate(BatchRequest, event, SOURCES)
+        runtime = runtime.with_settings()
+    except LitcoachError as error:
+        return error_response(error, event)
+    refusals = refuse_bad_queries(watchlist)
+    valid = [query for index, query in enumerate(watchlist.queries) if index not in refusals]
+    topics = [Topic.of(query_text(query), watchlist) for query in valid]
+    outcomes = iter(search(topics, watchlist, runtime))
+
+    channel = Channel(runtime.require_settings().bucket)
+    results = []
+    for index, query in enumerate(watchlist.queries):
+        if index in refusals:
+            results.append({"query": echo_of_bad(query), "response": refusals[index]})
+        else:
+            response = response_of(merge(next(outcomes), watchlist), watchlist)
+            given = query if isinstance(query, str) else list(query)
+            results.append({"query": given, "response": deliver(response, watchlist, channel)})
+    return {"results": results}

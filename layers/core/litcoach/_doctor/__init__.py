@@ -1,0 +1,1 @@
+"""Checking that the services, the cache and a deployed stack still do as the code assumes."""
