@@ -46,8 +46,5 @@ PONDRXIV = Source(
     addresses=(ADDRESS,),
     find=find,
     settled_at=lambda options, day: at_hour(day + timedelta(1)),
-    probes={
-        "pondrxiv": lambda client: f"{feed(client).download(client.clock.today()).total} today"
-    },
     feed=feed,
 )

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from litcoach._sources.checks import PROBE_WORD
+from litcoach._sources.search import COMMON_WORD
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
 from tests.support import DAY_FLAGS, ROOT, SOURCES, ids, ids_of
@@ -52,7 +52,7 @@ def test_each_topic_is_searched_in_its_own_scope(remote, services, saved):
 
 
 def test_doctor_tries_each_way_in(remote, services):
-    services.add(*(Invented(s, abstract=f"A {PROBE_WORD}.") for s in SOURCES), *arxiv_filler())
+    services.add(*(Invented(s, abstract=f"A {COMMON_WORD}.") for s in SOURCES), *arxiv_filler())
     status, out, _ = remote("doctor")
     assert status == 0, out
     for check in ("datacite", "concurrency", "invoke", "download", "execution", "signed call"):

@@ -2,12 +2,10 @@
 
 import json
 import re
-from dataclasses import replace
 from datetime import date
 
 import pytest
 
-from litcoach._sources.deep import DeepCheck, settled_weekdays
 from litcoach._sources.registry import SOURCES
 from tests.example_source import PONDRXIV
 from tests.fake.faults import SECRET, Reply, edit_json
@@ -67,9 +65,7 @@ def deep(cli, upstream, clock, monkeypatch):
     def run(only=None):
         for name in list(SOURCES):
             if only not in (None, name):
-                monkeypatch.setitem(
-                    SOURCES, name, replace(SOURCES[name], probes={}, deep_checks=())
-                )
+                monkeypatch.delitem(SOURCES, name)
         status, out, _ = cli("doctor", "--deep")
         return Report(status, out)
 
@@ -308,13 +304,15 @@ def test_output_is_safe_to_paste(deep, upstream, monkeypatch):
     assert not re.search(f"hush|ann@|{SECRET}", report.out)
 
 
-def test_new_source_brings_its_own_checks(deep, upstream, monkeypatch):
-    def checks(client):
-        return [DeepCheck("pond: day", lambda: str(settled_weekdays(client)[0]), "the pond")]
-
-    monkeypatch.setitem(SOURCES, "pondrxiv", replace(PONDRXIV, deep_checks=[checks]))
+@pytest.mark.parametrize(("abstract", "verdict"), [(ABSTRACT, "ok"), ("", "FAIL")])
+def test_new_source_has_its_feed_checked(deep, upstream, monkeypatch, abstract, verdict):
+    monkeypatch.setitem(SOURCES, "pondrxiv", PONDRXIV)
     monkeypatch.setenv("LITCOACH_PONDRXIV_URL", f"{upstream.url}/pondrxiv")
-    assert deep("pondrxiv").details["pond: day"] == str(FRIDAY)
+    upstream.add(
+        *papers_of("pondrxiv", MONDAY), *papers_of("pondrxiv", THURSDAY, abstract=abstract)
+    )
+    report = deep("pondrxiv")
+    assert report.verdicts == {"pondrxiv": "ok", "cache": "ok", "pondrxiv: sample": verdict}
 
 
 def test_function_goes_deep_only_when_asked(deep, runtime):

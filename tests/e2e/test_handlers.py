@@ -30,7 +30,14 @@ def test_importing_the_scan_handler_needs_neither_boto3_nor_the_command_line():
     code = "import sys, runpy; runpy.run_path('functions/scan/app.py'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "litcoach._scan.runtime" in loaded
-    assert not loaded & {"boto3", "botocore.client", "rich", "platformdirs", "litcoach._cli"}
+    assert not loaded & {
+        "boto3",
+        "botocore.client",
+        "rich",
+        "platformdirs",
+        "litcoach._cli",
+        "litcoach._doctor",
+    }
 
 
 @pytest.mark.parametrize(("lambda_runtime", "fits"), [("AWS_Lambda_python3.13", True), ("", False)])

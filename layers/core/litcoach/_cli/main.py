@@ -51,7 +51,7 @@ def _run(flags: Namespace, runtime: Runtime) -> int:
         "report": _use_state,
         "invoke": search_commands.invoke,
         "explain": info_commands.explain,
-        "doctor": info_commands.doctor,
+        "doctor": _doctor,
         "schema": info_commands.schema,
         "cache": info_commands.cache,
         "mcp": _serve_mcp,
@@ -64,6 +64,12 @@ def _use_state(flags: Namespace, runtime: Runtime) -> int:
 
     command = watch_commands.watch if flags.command == "watch" else watch_commands.report
     return command(flags, runtime)
+
+
+def _doctor(flags: Namespace, runtime: Runtime) -> int:
+    from litcoach._cli.doctor_command import doctor  # A scan does not need it.
+
+    return doctor(flags, runtime)
 
 
 def _serve_mcp(_flags: Namespace, runtime: Runtime) -> int:

@@ -3,17 +3,29 @@
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from datetime import date
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from litcoach._doctor import arxiv, datacite, preprints, pubmed
+from litcoach._doctor.checks import (
+    PROBE_DAY,
+    DeepCheck,
+    DeepChecks,
+    Misgiving,
+    NotTried,
+    SourceChecks,
+    check_probe,
+    settled_weekdays,
+)
 from litcoach._io.background import Background
 from litcoach._io.clock import Clock
 from litcoach._io.session import Session, shared_store
+from litcoach._model.days import format_days
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, DeepChecks, Misgiving, NotTried
 from litcoach._sources.registry import SOURCES
 from litcoach._sources.source import Source
 from litcoach._text.plain import count_noun, excerpt
@@ -23,6 +35,17 @@ _MAX_DEEP_SECONDS = 55
 _FAIR_SECONDS = 15  # a check that runs out of time with less than this says nothing
 _MAX_DETAIL_CHARACTERS = 300
 _TEST_ENTRY_SECONDS = 60
+
+# A source that is not here has its feed checked.
+_OWN_CHECKS = {
+    "biorxiv": preprints.checks_of("biorxiv", "bioRxiv"),
+    "medrxiv": preprints.checks_of("medrxiv", "medRxiv"),
+    "pubmed": SourceChecks({"pubmed": pubmed.probe}, [pubmed.deep_checks]),
+    "arxiv": SourceChecks(
+        {"arxiv": arxiv.probe, "datacite": datacite.probe},
+        [arxiv.deep_checks, datacite.deep_checks],
+    ),
+}
 
 
 class CheckResult(NamedTuple):
@@ -35,6 +58,9 @@ class CheckResult(NamedTuple):
     is_minor: bool = False  # its failure is only a warning
 
 
+_DeepRun = Background[list[CheckResult]]  # one service's deep checks, on their thread
+
+
 def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
     """Run every source's probes and a check of the cache side by side, and yield each result.
 
@@ -45,8 +71,9 @@ def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
         probes = []
         deep_runs = {}
         for source in SOURCES.values():
-            deep_runs[source.name] = _start_deep_checks(source, session) if deep else []
-            for name, probe in source.probes.items():
+            checks = _OWN_CHECKS.get(source.name) or _checks_of_a_feed(source)
+            deep_runs[source.name] = _start_deep_checks(checks, session) if deep else []
+            for name, probe in checks.probes.items():
                 check = partial(_run_probe, probe, session)
                 running = session.start(partial(run_check, name, check, session.clock))
                 probes.append((running, deep_runs[source.name]))
@@ -63,7 +90,30 @@ def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
             yield from deep_run.result()
 
 
-def _show_whole_scans(deep_runs: Sequence[Background[list[CheckResult]]]) -> bool:
+def _checks_of_a_feed(source: Source) -> SourceChecks:
+    """Return checks that suit any daily feed: a known day, and a day of the last week."""
+    open_feed = source.feed
+    if open_feed is None:
+        return SourceChecks({}, [])
+
+    def read_one_of(days: Sequence[date], client: Client) -> str:
+        for day in days:
+            download = open_feed(client).download(day)
+            if download.fault:
+                raise download.fault
+            if download.candidates:
+                check_probe([candidate.paper for candidate in download.candidates], day)
+                return f"{count_noun(len(download.candidates), 'paper')} of {day} read"
+        raise UpstreamError(f"no papers for {format_days(days)}")
+
+    def deep_checks(client: Client) -> list[DeepCheck]:
+        sample = partial(read_one_of, settled_weekdays(client), client)
+        return [DeepCheck(f"{source.name}: sample", sample, f"{source.label}'s results")]
+
+    return SourceChecks({source.name: partial(read_one_of, [PROBE_DAY])}, [deep_checks])
+
+
+def _show_whole_scans(deep_runs: Sequence[_DeepRun]) -> bool:
     """Say whether a source's deep checks could be tried, and none of them failed."""
     results = [result for run in deep_runs for result in run.result()]
     has_failed = any(result.is_sound is False and not result.is_minor for result in results)
@@ -96,9 +146,9 @@ def _run_probe(probe: Callable[[Client], str], session: Session) -> str:
     return f"{seen}; {count_noun(client.requests, 'request')}"
 
 
-def _start_deep_checks(source: Source, session: Session) -> list[Background[list[CheckResult]]]:
+def _start_deep_checks(checks: SourceChecks, session: Session) -> list[_DeepRun]:
     """Start a thread for the deep checks of each of a source's services."""
-    return [session.start(partial(_run_deep_checks, each, session)) for each in source.deep_checks]
+    return [session.start(partial(_run_deep_checks, each, session)) for each in checks.deep_checks]
 
 
 def _run_deep_checks(deep_checks: DeepChecks, session: Session) -> list[CheckResult]:

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from litcoach._doctor.checks import PROBE_DAY, Misgiving
 from litcoach._doctor.examine import CheckResult, run_check
 from litcoach._io.aws.stack import Stack, current_region, explaining_errors
 from litcoach._io.clock import Clock
 from litcoach._model.errors import UpstreamError
-from litcoach._sources.checks import PROBE_DAY
-from litcoach._sources.deep import Misgiving
 from litcoach._text.plain import count_noun
 
 _SMALL_SCAN = {

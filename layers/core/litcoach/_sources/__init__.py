@@ -8,6 +8,4 @@
 - `coverage.py` is the account of what was read and what is missing. With the hits, it makes the
   source's result.
 - `standin.py` asks a second service for the days that the first could not give.
-
-`checks.py`, `deep.py` and `deep_search.py` are what the sources' checks for the doctor share.
 """

@@ -8,6 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 from litcoach._query.asking.clauses import Clause, alternatives, packed
 from litcoach._sources.search_parts import SearchPart
 
+COMMON_WORD = "model"  # Every service has papers with it, on any day.
+
 Item = TypeVar("Item")  # what a service lists: candidates, or only their ids
 
 

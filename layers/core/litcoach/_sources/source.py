@@ -1,7 +1,7 @@
 """What a source is."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from litcoach._io.settings import Address
@@ -10,7 +10,6 @@ from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepChecks
 from litcoach._sources.feed import Feed
 
 # One result for each query, in order. It may raise UpstreamError if all of them fail alike.
@@ -38,12 +37,8 @@ class Source:
     settled_at: Callable[[Options, date], datetime]
     # For `litcoach explain`: what each of its services would be sent.
     explain: Callable[[Query, Options], Mapping[str, str]] = matched_locally
-    # For `litcoach doctor`: each says what it saw, or raises UpstreamError.
-    probes: Mapping[str, Callable[[Client], str]] = field(default_factory=dict)
-    # For `litcoach doctor --deep`: the checks of each of its services.
-    deep_checks: Sequence[DeepChecks] = ()
     has_categories: bool = False  # whether a request's `arxiv_categories` narrow it
     # Whether it gives a paper its headings and types long after it has listed the paper.
     indexes_late: bool = False
-    # For the warmer: its daily feed, if it has one.
+    # For the warmer and the doctor: its daily feed, if it has one.
     feed: Callable[[Client], Feed] | None = None

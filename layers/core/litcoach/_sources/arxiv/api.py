@@ -13,16 +13,10 @@ from litcoach._model.errors import DoubtfulReply, ReplyTooLarge, Stalled, Upstre
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.entries import read_entries
 from litcoach._sources.backoff import PageSize
-from litcoach._sources.checks import (
-    PROBE_DAY,
-    PROBE_PAGE_SIZE,
-    PROBE_WORD,
-    check_page,
-    check_probe,
-)
+from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate
-from litcoach._sources.search import Listing, Search, SearchSyntax
+from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
 
 ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
@@ -90,7 +84,7 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        fault = fetch_page(self._client, self.text(f'abs:"{PROBE_WORD}"', days), days, 0, 1).fault
+        fault = fetch_page(self._client, self.text(f'abs:"{COMMON_WORD}"', days), days, 0, 1).fault
         if fault:
             raise fault
 
@@ -151,14 +145,6 @@ class ArxivSearch(ArxivSyntax, Search[Candidate]):
         except (ReplyTooLarge, Stalled) as error:
             # Even the smallest page failed, so a search with fewer terms would do no better.
             raise UpstreamError(str(error), retryable=error.retryable) from None
-
-
-def probe(client: Client) -> str:
-    """Check that the search still answers as expected, and say what it gave."""
-    text = ArxivSyntax(()).text(f'abs:"{PROBE_WORD}"', [PROBE_DAY])
-    page = fetch_page(client, text, [PROBE_DAY], 0, PROBE_PAGE_SIZE)
-    check_probe(page.papers)
-    return f"{len(page.papers)} of {page.total} hits read"
 
 
 def fetch_page(

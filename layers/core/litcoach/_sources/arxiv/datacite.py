@@ -16,7 +16,6 @@ from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_list, read_page, registered_on
 from litcoach._sources.arxiv.schedule import is_weekday
 from litcoach._sources.backoff import PageSize, may_be_too_large
-from litcoach._sources.checks import PROBE_DAY, PROBE_PAGE_SIZE, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
 from litcoach._sources.hits import Candidate
@@ -41,13 +40,6 @@ _DATE_FIELDS = ("registered", "created")
 def feed(client: Client) -> Feed:
     """Return the feed of arXiv's papers, by the day on which they were announced."""
     return Feed("arxiv", [client.url(ADDRESS)], partial(_download, client))
-
-
-def probe(client: Client) -> str:
-    """Check that DataCite still answers as expected, and say what it gave."""
-    page = page_by_number(client, PROBE_DAY, 1, PROBE_PAGE_SIZE)
-    check_probe(page.papers)
-    return f"{len(page.papers)} of {page.total} papers read"
 
 
 class _DayList:

@@ -11,7 +11,7 @@ from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
 from litcoach._query.matching.matcher import may_be_filed_under
 from litcoach._query.query import Query
-from litcoach._sources.arxiv import announcements, api, datacite, deep_api, deep_datacite, schedule
+from litcoach._sources.arxiv import announcements, api, datacite, schedule
 from litcoach._sources.arxiv.dating import AnnouncementDays
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
@@ -188,8 +188,6 @@ ARXIV = Source(
     find=_find,
     settled_at=_settled_at,
     explain=_explain,
-    probes={"arxiv": api.probe, "datacite": datacite.probe},
-    deep_checks=(deep_api.deep_checks, deep_datacite.deep_checks),
     has_categories=True,
     feed=datacite.feed,
 )

@@ -22,17 +22,11 @@ from litcoach._query.asking.dialect import LUCENE_STOP_WORDS, Dialect
 from litcoach._query.query import Query
 from litcoach._query.tree import Field, Term
 from litcoach._query.variants.authors import surnames_to_ask
-from litcoach._sources.checks import (
-    PROBE_DAY,
-    PROBE_PAGE_SIZE,
-    PROBE_WORD,
-    check_page,
-    check_probe,
-)
+from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.preprints.rows import preprint, read_day
-from litcoach._sources.search import Listing, Search, SearchSyntax
+from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING, SearchPart
 from litcoach._sources.shared_search import clauses_for, search_and_match
 from litcoach._sources.standin import StandIn
@@ -90,15 +84,6 @@ def explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
     return {"Europe PMC, if the feed fails": sent}
 
 
-def probe(client: Client) -> str:
-    """Check that Europe PMC still answers as expected, and say what it gave."""
-    search = EuropePmcSearch("biorxiv", "bioRxiv", client)
-    text = search.text(f'TITLE_ABS:"{PROBE_WORD}"', [PROBE_DAY])
-    page = search.fetch_page(text, [PROBE_DAY], FIRST_CURSOR, PROBE_PAGE_SIZE)
-    check_probe([candidate.paper for candidate in page.candidates])
-    return f"{len(page.candidates)} of {page.total} hits read"
-
-
 class _EuropePmcSyntax(SearchSyntax):
     """Writes searches of one server's preprints, within the limit on a URL."""
 
@@ -148,7 +133,7 @@ class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        self.fetch_page(self.text(f'TITLE_ABS:"{PROBE_WORD}"', days), days, FIRST_CURSOR, 1)
+        self.fetch_page(self.text(f'TITLE_ABS:"{COMMON_WORD}"', days), days, FIRST_CURSOR, 1)
 
     def fetch_page(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE

@@ -9,10 +9,9 @@ from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._sources.backoff import FailureStreak
-from litcoach._sources.checks import PROBE_DAY, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
-from litcoach._sources.preprints.paging import IN_FLIGHT, download_day, fetch_page
+from litcoach._sources.preprints.paging import IN_FLIGHT, download_day
 
 # api.medrxiv.org first: it gives 100 rows a page against 30.
 ADDRESSES = (
@@ -29,18 +28,6 @@ def feed(server: str, client: Client) -> Feed:
     """Return the feed of "biorxiv" or "medrxiv"."""
     urls = [client.url(address) for address in ADDRESSES]
     return Feed(server, urls, _Hosts(server, client).download)
-
-
-def probe(server: str, host_index: int, client: Client) -> str:
-    """Check that one host still serves one server's feed as expected, and say what it gave."""
-    host = services(server, client)[host_index]
-    total, rows = fetch_page(client, host, server, PROBE_DAY, 0)
-    check_probe([row.paper for row in rows])
-    if not all(row.paper.version for row in rows):
-        raise UpstreamError("rows lack a version")
-    if len(rows) < total:
-        return f"page size {len(rows)}, of {total} rows"
-    return f"page size at least {len(rows)}, of {total} rows"
 
 
 def services(server: str, client: Client) -> list[Service]:

@@ -1,7 +1,7 @@
 """bioRxiv and medRxiv. They have no search, so every row of the window is matched here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
 
@@ -13,7 +13,7 @@ from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING, coverage_of, read_days
 from litcoach._sources.hits import HitCollector, Hits
-from litcoach._sources.preprints import deep, europepmc, hosts
+from litcoach._sources.preprints import europepmc, hosts
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
 
@@ -97,7 +97,7 @@ def _explain(label: str, query: Query, options: Options) -> Mapping[str, str]:
     return {**matched_locally(query, options), **europepmc.explain(label, query, options)}
 
 
-def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client], str]]) -> Source:
+def _source(server: str, label: str) -> Source:
     return Source(
         name=server,
         label=label,
@@ -107,18 +107,9 @@ def _source(server: str, label: str, more_probes: Mapping[str, Callable[[Client]
         find=partial(_find, server, label),
         settled_at=_settled_at,
         explain=partial(_explain, label),
-        probes={
-            f"{server}, first host": partial(hosts.probe, server, 0),
-            f"{server}, second host": partial(hosts.probe, server, 1),
-            **more_probes,
-        },
-        deep_checks=(
-            partial(deep.host_checks, server, label),
-            partial(deep.europepmc_checks, server, label),
-        ),
         feed=partial(hosts.feed, server),
     )
 
 
-BIORXIV = _source("biorxiv", "bioRxiv", {})
-MEDRXIV = _source("medrxiv", "medRxiv", {"europepmc": europepmc.probe})
+BIORXIV = _source("biorxiv", "bioRxiv")
+MEDRXIV = _source("medrxiv", "medRxiv")

@@ -10,11 +10,10 @@ from litcoach._io.parsing import list_at, parse_json, text_at, value_at, whole_n
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._model.request import Options
-from litcoach._sources.checks import PROBE_WORD
 from litcoach._sources.client import SCAN_POLICY, Client, ReadPolicy
 from litcoach._sources.pubmed.efetch import seconds_to_fetch
 from litcoach._sources.pubmed.eutils import ADDRESS, TIMEOUT_SECONDS, post
-from litcoach._sources.search import Listing, Search, SearchSyntax
+from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
 from litcoach._text.plain import excerpt
 
@@ -107,7 +106,7 @@ class PubmedSearch(PubmedSyntax, Search[str]):
 
     def ping(self, days: Sequence[date]) -> None:
         """Search for one common word."""
-        text = self.text(f'"{PROBE_WORD}"[tiab]', days)
+        text = self.text(f'"{COMMON_WORD}"[tiab]', days)
         if esearch(self._client, text, 1, self._timeout()).is_short(1):
             raise DoubtfulReply(_TOO_FEW_IDS)
 

@@ -6,21 +6,19 @@ from datetime import date, datetime, timedelta
 from functools import partial
 
 from litcoach._model.days import at_hour, days_between
-from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._model.errors import OutOfTime
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.asking.clauses import Clause
 from litcoach._query.explain import note_on_tags
 from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED, MESH_FIELDS
-from litcoach._sources.checks import PROBE_DAY, PROBE_WORD, check_probe
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
-from litcoach._sources.pubmed.deep import deep_checks
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import RecordBatch, efetch, fetch_articles
-from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, date_tags, esearch
+from litcoach._sources.pubmed.efetch import RecordBatch, fetch_articles
+from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, date_tags
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.fields import is_reported
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
@@ -32,7 +30,6 @@ _MAX_PMIDS_NAMED = 200
 _MAX_LEFT_OUT_TO_TRACE = 5  # each costs a few searches
 _FEW_RECORDS = 5
 _SHARE_THAT_IS_FEW = 0.01
-_PROBE_RECORDS = 10
 # 6% of records are created over 30 days after they are published.
 _FILLING = {"added": timedelta(days=3), "published": timedelta(days=30)}
 
@@ -198,21 +195,6 @@ def _explain(query: Query, options: Options) -> Mapping[str, str]:
     return parts
 
 
-def _probe(client: Client) -> str:
-    """Check that a search and a fetch still answer as expected, and say what they gave."""
-    options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
-    clause = DIALECT.widened(Query(f"{PROBE_WORD} OR T cell").tree)
-    ids = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), _PROBE_RECORDS)
-    batch = efetch(client, ids.pmids) if ids.pmids else RecordBatch([], {})
-    if batch.fault:
-        raise batch.fault
-    if ids.ignored:
-        raise UpstreamError(f"it ignored {', '.join(ids.ignored)}")
-    check_probe([article.dated(options) for article in batch.articles.values()])
-    key = "key accepted" if client.settings.ncbi_api_key else "no key"
-    return f"{len(batch.articles)} of {ids.total} hits read; {key}"
-
-
 PUBMED = Source(
     name="pubmed",
     label="PubMed",
@@ -222,7 +204,5 @@ PUBMED = Source(
     find=_find,
     settled_at=_settled_at,
     explain=_explain,
-    probes={"pubmed": _probe},
-    deep_checks=(deep_checks,),
     indexes_late=True,
 )

@@ -1,13 +1,18 @@
-"""What the checks of `litcoach doctor --deep` are, and the days that they are made on."""
+"""What the doctor's checks are, and the days that they are made on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from litcoach._model.days import format_days
 from litcoach._model.errors import UpstreamError
+from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING
+
+# A past Monday, on which every service has papers about models.
+PROBE_DAY = date(2026, 6, 1)
+PROBE_PAGE_SIZE = 5
 
 _SATURDAY = 5
 _SLACK_PAPERS = 3
@@ -26,6 +31,13 @@ class DeepCheck(NamedTuple):
 
 # Returns one service's checks. They run in order, so one may use what an earlier one fetched.
 DeepChecks = Callable[[Client], Sequence[DeepCheck]]
+
+
+class SourceChecks(NamedTuple):
+    """All the checks of one source's services."""
+
+    probes: Mapping[str, Callable[[Client], str]]  # each says what it saw, or raises
+    deep_checks: Sequence[DeepChecks]
 
 
 class NotTried(Exception):
@@ -55,3 +67,23 @@ def no_papers_on(days: Sequence[date]) -> UpstreamError:
 def is_far_below(count: int, other: int) -> bool:
     """Say whether a count lacks more of another than a few late or deleted papers would explain."""
     return other - count > max(_SLACK_PAPERS, other * _SLACK_SHARE)
+
+
+def check_probe(papers: Sequence[Paper], day: date = PROBE_DAY) -> None:
+    """Raise UpstreamError if a settled day's papers suggest that a service changed its format.
+
+    This is stricter than `check_page`, as that day is known to be sound.
+    """
+    if not papers:
+        raise UpstreamError("no records for a search that is known to have some")
+
+    incomplete = [paper for paper in papers if paper.missing_fields]
+    if len(incomplete) > len(papers) / 2:
+        missing = []
+        for paper in incomplete:
+            missing += paper.missing_fields
+        fields = ", ".join(dict.fromkeys(missing))
+        raise UpstreamError(f"{len(incomplete)} of {len(papers)} records lack {fields}")
+
+    if not any(paper.date == str(day) for paper in papers):
+        raise UpstreamError("no record is of the day that was asked for")

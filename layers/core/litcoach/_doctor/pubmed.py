@@ -1,10 +1,18 @@
-"""PubMed's checks for `litcoach doctor --deep`."""
+"""PubMed's checks."""
 
 import re
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
+from litcoach._doctor.checks import (
+    PROBE_DAY,
+    DeepCheck,
+    Misgiving,
+    NotTried,
+    check_probe,
+)
+from litcoach._doctor.search_checks import SearchChecks, SearchListing, Target
 from litcoach._io.xml import parse_xml
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
@@ -12,16 +20,16 @@ from litcoach._model.request import Options
 from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, Misgiving, NotTried
-from litcoach._sources.deep_search import SearchChecks, SearchListing, Target
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import MAX_BATCH_SIZE, efetch
+from litcoach._sources.pubmed.efetch import MAX_BATCH_SIZE, RecordBatch, efetch
 from litcoach._sources.pubmed.esearch import PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import post
 from litcoach._sources.pubmed.markup import text_of
+from litcoach._sources.search import COMMON_WORD
 from litcoach._sources.search_parts import CEILING
 
+_PROBE_RECORDS = 10
 _SAMPLE_SIZE = 100  # about a quarter of new records have headings already
 _MAX_LEFT_OUT = 5  # of a full batch. A record may be deleted after it is listed
 _MAX_BATCH_SECONDS = 20
@@ -33,6 +41,21 @@ _PATHS = {
 }
 # Not "Advanced science (Weinheim, Germany)", which PubMed may file under another form.
 _PLAIN_NAME = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){0,7}")
+
+
+def probe(client: Client) -> str:
+    """Check that a search and a fetch still answer as expected, and say what they gave."""
+    options = Options(window_from=PROBE_DAY, window_to=PROBE_DAY, arxiv_categories=None)
+    clause = DIALECT.widened(Query(f"{COMMON_WORD} OR T cell").tree)
+    ids = esearch(client, PubmedSyntax(options).explain(clause, [PROBE_DAY]), _PROBE_RECORDS)
+    batch = efetch(client, ids.pmids) if ids.pmids else RecordBatch([], {})
+    if batch.fault:
+        raise batch.fault
+    if ids.ignored:
+        raise UpstreamError(f"it ignored {', '.join(ids.ignored)}")
+    check_probe([article.dated(options) for article in batch.articles.values()])
+    key = "key accepted" if client.settings.ncbi_api_key else "no key"
+    return f"{len(batch.articles)} of {ids.total} hits read; {key}"
 
 
 def deep_checks(client: Client) -> list[DeepCheck]:

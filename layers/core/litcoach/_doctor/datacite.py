@@ -1,8 +1,19 @@
-"""DataCite's checks for `litcoach doctor --deep`."""
+"""DataCite's checks."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
 
+from litcoach._doctor.checks import (
+    PROBE_DAY,
+    PROBE_PAGE_SIZE,
+    DeepCheck,
+    Misgiving,
+    NotTried,
+    check_probe,
+    is_far_below,
+    no_papers_on,
+    settled_weekdays,
+)
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv import datacite
@@ -11,21 +22,19 @@ from litcoach._sources.arxiv.dois import DoiPage
 from litcoach._sources.arxiv.papers import some_ids
 from litcoach._sources.arxiv.schedule import scheduled_day
 from litcoach._sources.backoff import may_be_too_large
-from litcoach._sources.checks import check_probe
 from litcoach._sources.client import Client
-from litcoach._sources.deep import (
-    DeepCheck,
-    Misgiving,
-    NotTried,
-    is_far_below,
-    no_papers_on,
-    settled_weekdays,
-)
 from litcoach._text.plain import count_noun
 
 _SMALL_PAGE = 5
 _MAX_PAGE_SECONDS = 30
 _RESULTS = "arXiv's results"
+
+
+def probe(client: Client) -> str:
+    """Check that DataCite still answers as expected, and say what it gave."""
+    page = datacite.page_by_number(client, PROBE_DAY, 1, PROBE_PAGE_SIZE)
+    check_probe(page.papers)
+    return f"{len(page.papers)} of {page.total} papers read"
 
 
 def deep_checks(client: Client) -> list[DeepCheck]:

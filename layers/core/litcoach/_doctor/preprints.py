@@ -1,33 +1,70 @@
-"""The checks of the two preprint hosts and of Europe PMC, for `litcoach doctor --deep`."""
+"""The checks of the two preprint hosts and of Europe PMC."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 
-from litcoach._model.errors import OutOfTime, UpstreamError
-from litcoach._model.paper import Paper
-from litcoach._sources.checks import check_probe
-from litcoach._sources.client import Client
-from litcoach._sources.deep import (
+from litcoach._doctor.checks import (
+    PROBE_DAY,
+    PROBE_PAGE_SIZE,
     DeepCheck,
     Misgiving,
+    SourceChecks,
+    check_probe,
     is_far_below,
     no_papers_on,
     settled_weekdays,
 )
-from litcoach._sources.deep_search import SearchChecks, SearchListing
+from litcoach._doctor.search_checks import SearchChecks, SearchListing
+from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._model.paper import Paper
+from litcoach._sources.client import Client
 from litcoach._sources.preprints.europepmc import DIALECT, FIRST_CURSOR, EuropePmcSearch
 from litcoach._sources.preprints.hosts import services
 from litcoach._sources.preprints.paging import fetch_page
+from litcoach._sources.search import COMMON_WORD
 
 
-def host_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
+def checks_of(server: str, label: str) -> SourceChecks:
+    """Return the checks of one server: its feed on both hosts, and Europe PMC's search of it."""
+    probes: dict[str, Callable[[Client], str]] = {
+        f"{server}, first host": partial(_probe_host, server, 0),
+        f"{server}, second host": partial(_probe_host, server, 1),
+    }
+    if server == "medrxiv":  # One probe of Europe PMC does for both servers.
+        probes["europepmc"] = _probe_europepmc
+    deep_checks = [partial(checks, server, label) for checks in (_host_checks, _europepmc_checks)]
+    return SourceChecks(probes, deep_checks)
+
+
+def _probe_host(server: str, host_index: int, client: Client) -> str:
+    """Check that one host still serves one server's feed as expected, and say what it gave."""
+    host = services(server, client)[host_index]
+    total, rows = fetch_page(client, host, server, PROBE_DAY, 0)
+    check_probe([row.paper for row in rows])
+    if not all(row.paper.version for row in rows):
+        raise UpstreamError("rows lack a version")
+    if len(rows) < total:
+        return f"page size {len(rows)}, of {total} rows"
+    return f"page size at least {len(rows)}, of {total} rows"
+
+
+def _probe_europepmc(client: Client) -> str:
+    """Check that Europe PMC still answers as expected, and say what it gave."""
+    search = EuropePmcSearch("biorxiv", "bioRxiv", client)
+    text = search.text(f'TITLE_ABS:"{COMMON_WORD}"', [PROBE_DAY])
+    page = search.fetch_page(text, [PROBE_DAY], FIRST_CURSOR, PROBE_PAGE_SIZE)
+    check_probe([candidate.paper for candidate in page.candidates])
+    return f"{len(page.candidates)} of {page.total} hits read"
+
+
+def _host_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
     """Return the check that both hosts have the same of one server's feed."""
     spoils = f"{label}'s results, unless a scan sees the fault and turns to the other host"
     return [DeepCheck(f"{server}: hosts' totals", partial(_compare_hosts, server, client), spoils)]
 
 
-def europepmc_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
+def _europepmc_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
     """Return the checks of Europe PMC's search of one server's preprints.
 
     They only warn, since whatever comes from Europe PMC is marked as partial in any case.

@@ -1,4 +1,4 @@
-"""The checks of arXiv's own search, for `litcoach doctor --deep`.
+"""The checks of arXiv's own search.
 
 Each request takes a turn of 3 s, so a sound service is sent six.
 """
@@ -7,17 +7,33 @@ from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
+from litcoach._doctor.checks import (
+    PROBE_DAY,
+    PROBE_PAGE_SIZE,
+    DeepCheck,
+    Misgiving,
+    NotTried,
+    check_probe,
+)
+from litcoach._doctor.search_checks import SearchChecks, SearchListing
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._query.categories import canonical_categories
 from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, Misgiving, NotTried
-from litcoach._sources.deep_search import SearchChecks, SearchListing
+from litcoach._sources.search import COMMON_WORD
 
 _SAMPLE_SIZE = 50
 _RESULTS = "arXiv's results for long windows or when DataCite fails"
+
+
+def probe(client: Client) -> str:
+    """Check that the search still answers as expected, and say what it gave."""
+    text = ArxivSyntax(()).text(f'abs:"{COMMON_WORD}"', [PROBE_DAY])
+    page = fetch_page(client, text, [PROBE_DAY], 0, PROBE_PAGE_SIZE)
+    check_probe(page.papers)
+    return f"{len(page.papers)} of {page.total} hits read"
 
 
 def deep_checks(client: Client) -> list[DeepCheck]:

@@ -8,16 +8,23 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from litcoach._doctor import sample_terms
+from litcoach._doctor.checks import (
+    DeepCheck,
+    Misgiving,
+    NotTried,
+    check_probe,
+    no_papers_on,
+    settled_weekdays,
+)
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._query.asking.clauses import Clause, all_of, any_of, packed
 from litcoach._query.asking.dialect import Dialect
 from litcoach._query.query import Query
 from litcoach._query.tree import Field
-from litcoach._sources import sample_terms
-from litcoach._sources.checks import check_page, check_probe
+from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
-from litcoach._sources.deep import DeepCheck, Misgiving, NotTried, no_papers_on, settled_weekdays
 from litcoach._sources.search import SearchSyntax
 from litcoach._sources.search_parts import SearchPart
 from litcoach._text.plain import count_noun, excerpt
