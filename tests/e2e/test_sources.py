@@ -13,10 +13,12 @@ import litcoach
 from litcoach._api.answers import answer
 from litcoach._io.http import Http
 from litcoach._sources.registry import SOURCES as REGISTERED
+from tests.entry_points import ENTRY_POINTS
 from tests.example_source import PONDRXIV
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler, one_of_each
-from tests.support import DAY_FLAGS, ROOT, WEEK, ids, ids_of, warned
+from tests.handlers import Context, handler
+from tests.support import DAY_FLAGS, ROOT, SOURCES, WEEK, ids, ids_of, warned
 
 
 @pytest.fixture
@@ -28,15 +30,37 @@ def pond(upstream, monkeypatch):
 
 def test_one_registration_is_enough(pond, upstream, scan, cli):
     upstream.add(twin := Invented("arxiv", pond.title))
-    [record] = scan()["records"]
+    [record] = scan(sources=["all"])["records"]
     assert record["id"] == pond.id
     assert record["also_versions"][0]["url"] == f"https://arxiv.org/abs/{twin.key}"
     assert list(scan(sources=["pondrxiv"])["sources"]) == ["pondrxiv"]
     assert (
-        "howpublished = {pondRxiv}" in cli("scan", "organoid", *DAY_FLAGS, "--format", "bibtex")[1]
+        "howpublished = {pondRxiv}"
+        in cli("scan", "organoid", *DAY_FLAGS, "--sources=all", "--format", "bibtex")[1]
     )
     assert "ok    pondrxiv" in cli("doctor")[1]
     assert "pondrxiv" in cli("schema", "request")[1]
+
+
+@pytest.mark.parametrize("entry_point", ENTRY_POINTS, ids=lambda call: call.__name__)
+def test_new_source_is_searched_only_by_those_who_ask(request, pond, upstream, entry_point):
+    usual = upstream.add(Invented("pubmed"))
+    assert ids(entry_point(request.getfixturevalue, "organoid", {})) == {usual.id}
+    assert upstream.calls_to("pondrxiv") == []
+    everywhere = entry_point(request.getfixturevalue, "organoid", {"sources": ["all"]})
+    assert ids(everywhere) == {usual.id, pond.id}
+
+
+def test_new_source_leaves_a_parallel_of_four_and_a_watch_as_they_were(
+    pond, runtime, event, watch, monkeypatch
+):
+    assert watch(8)["papers"] == []
+    responses = []
+    for source in SOURCES:
+        monkeypatch.setenv("LITCOACH_SOURCE", source)
+        responses.append(handler("source")(event(), Context(), runtime))
+    merged = handler("merge")({"request": event(), "responses": responses}, Context(), runtime)
+    assert (merged["status"], tuple(merged["sources"])) == ("ok", SOURCES)
 
 
 def test_architecture_page_quotes_the_example_as_it_is():

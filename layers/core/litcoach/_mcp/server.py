@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from statistics import fmean
 from threading import Event
 from typing import Any, TypeVar
 
@@ -126,13 +127,13 @@ class _ProgressReporter:
 
     def __init__(self, context: ServerRequestContext[Any]) -> None:
         self._context = context
-        self._shares = dict.fromkeys(SOURCES, 0.0)
+        self._shares = {name: 0.0 for name, source in SOURCES.items() if source.is_default}
         self._loop = asyncio.get_running_loop()
         self._has_moved = asyncio.Event()
 
     def note(self, source: str, share: float) -> None:
         """Take in how far a source is. Any thread may call this."""
-        self._shares[source] = max(self._shares[source], share)
+        self._shares = self._shares | {source: max(self._shares.get(source, 0), share)}
         with suppress(RuntimeError):  # The server has stopped.
             self._loop.call_soon_threadsafe(self._has_moved.set)
 
@@ -147,7 +148,7 @@ class _ProgressReporter:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._has_moved.wait(), _HEARTBEAT_SECONDS)
             self._has_moved.clear()
-            fetched = _FETCHING_SHARE * sum(self._shares.values())
+            fetched = _FETCHING_SHARE * total * fmean(self._shares.values())
             crept = reported + _MIN_PROGRESS_STEP * (total - reported)
             reported = max(fetched, crept)
             message = ", ".join(f"{source} {share:.0%}" for source, share in self._shares.items())

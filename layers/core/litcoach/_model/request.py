@@ -101,7 +101,8 @@ class Options(BaseModel):
         "the papers that are not public yet.",
     )
     sources: _SourceNames | None = Field(
-        default=None, description="The sources to search. Leave it out for all of them."
+        default=None,
+        description='The sources to search, or ["all"]. Leave it out for the usual four.',
     )
     details: StrictBool = Field(
         default=False,
@@ -156,10 +157,11 @@ class Options(BaseModel):
             return None
         known: Collection[str] = info.context or ()
         for name in names:
-            if name.lower() not in known:
+            if name.lower() not in (*known, "all"):
                 quoted = excerpt(name, _MAX_QUOTED_SOURCE_CHARACTERS)
                 raise ValueError(f"unknown source {quoted!r}; choose from {', '.join(known)}")
-        return [name.lower() for name in names]
+        names = [name.lower() for name in names]
+        return list(known) if "all" in names else names
 
     def covers(self, day: str) -> bool:
         """Tell whether a day, given as YYYY-MM-DD, is in the window."""

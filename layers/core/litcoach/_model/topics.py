@@ -28,8 +28,8 @@ class Topic(NamedTuple):
 
     query: str
     name: str = ""
-    sources: Sequence[str] | None = None  # None for all of them
-    arxiv_categories: Sequence[str] | None = None  # likewise
+    sources: Sequence[str] | None = None  # None for the default ones
+    arxiv_categories: Sequence[str] | None = None  # None for all of arXiv
 
     @classmethod
     def of(cls, query: str, scope: Options, name: str = "") -> "Topic":

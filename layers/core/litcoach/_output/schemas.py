@@ -20,7 +20,7 @@ def request_schema() -> Schema:
     """Return the JSON Schema of a request, with the names of the sources that exist."""
     schema = ScanRequest.model_json_schema()
     list_of_sources = schema["properties"]["sources"]["anyOf"][0]  # the other choice is null
-    list_of_sources["items"]["enum"] = list(SOURCES)
+    list_of_sources["items"]["enum"] = [*SOURCES, "all"]
     return schema
 
 

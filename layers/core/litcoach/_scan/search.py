@@ -75,8 +75,9 @@ def search(topics: Sequence[Topic], options: Options, runtime: Runtime) -> list[
 
 def sources_of(asker: Options | Topic) -> list[Source]:
     """Return the sources that a request or a topic asks for, in the registry's order."""
-    wanted = asker.sources or SOURCES
-    return [source for name, source in SOURCES.items() if name in wanted]
+    if not asker.sources:
+        return [source for source in SOURCES.values() if source.is_default]
+    return [source for name, source in SOURCES.items() if name in asker.sources]
 
 
 def all_categories(each_topics: Iterable[Sequence[str] | None]) -> list[str] | None:

@@ -37,6 +37,8 @@ class Source:
     settled_at: Callable[[Options, date], datetime]
     # For `litcoach explain`: what each of its services would be sent.
     explain: Callable[[Query, Options], Mapping[str, str]] = matched_locally
+    # Whether a request that names no sources searches it. Only the four that callers count on are.
+    is_default: bool = False
     has_categories: bool = False  # whether a request's `arxiv_categories` narrow it
     # Whether it gives a paper its headings and types long after it has listed the paper.
     indexes_late: bool = False

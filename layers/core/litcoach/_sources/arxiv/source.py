@@ -188,6 +188,7 @@ ARXIV = Source(
     find=_find,
     settled_at=_settled_at,
     explain=_explain,
+    is_default=True,
     has_categories=True,
     feed=datacite.feed,
 )

@@ -107,6 +107,7 @@ def _source(server: str, label: str) -> Source:
         find=partial(_find, server, label),
         settled_at=_settled_at,
         explain=partial(_explain, label),
+        is_default=True,
         feed=partial(hosts.feed, server),
     )
 

@@ -204,5 +204,6 @@ PUBMED = Source(
     find=_find,
     settled_at=_settled_at,
     explain=_explain,
+    is_default=True,
     indexes_late=True,
 )
