@@ -10,8 +10,7 @@ import pytest
 from litcoach._io.clock import Clock, Deadline
 from litcoach._io.store.cache import DAY, HOUR, Cache, CacheEntry
 from litcoach._io.store.failsafe import RETRY_SECONDS, FailsafeStore
-from litcoach._io.store.gate import SEAT_SECONDS, Gate
-from litcoach._io.store.latency import StoreLatency
+from litcoach._io.store.gate import SEAT_SECONDS, Gate, StoreLatency
 from litcoach._io.store.sqlite import SqliteStore
 from litcoach._model.errors import OutOfTime
 from tests.store_contract import LATER, PromptWriter, StoreContract

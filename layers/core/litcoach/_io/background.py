@@ -1,13 +1,17 @@
-"""A call on a thread that can be walked away from, unlike an executor's."""
+"""Calls on other threads: one that can be walked away from, and many side by side."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
 from litcoach._io.clock import wait_interruptibly
 
 T = TypeVar("T", covariant=True)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Background(Generic[T]):
@@ -29,3 +33,21 @@ class Background(Generic[T]):
         """Wait for the call to end, and return what it returned or raise what it raised."""
         wait_interruptibly(self.done)
         return self._outcome.result()
+
+
+def side_by_side(
+    call: Callable[[Item], Result], items: Iterable[Item], at_once: int
+) -> Iterator[Result]:
+    """Call a function for each item, on `at_once` threads, and yield the results as they come.
+
+    The calls start in order. They run only a little ahead of the caller, which bounds the memory.
+    """
+    waiting = deque(items)
+    started: set[Future[Result]] = set()
+    with ThreadPoolExecutor(at_once) as pool:
+        while waiting or started:
+            while waiting and len(started) < 2 * at_once:
+                started.add(pool.submit(call, waiting.popleft()))
+            finished, started = wait(started, return_when=FIRST_COMPLETED)
+            for future in finished:
+                yield future.result()

@@ -12,7 +12,7 @@ from litcoach._io.request_queue import RequestQueue
 from litcoach._io.settings import Settings
 from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
-from litcoach._io.store.latency import StoreLatency
+from litcoach._io.store.gate import StoreLatency
 from litcoach._io.store.sqlite import PATIENCE_SECONDS, SqliteStore
 from litcoach._io.store.timed import TimedStore
 from litcoach._io.store.writer import BackgroundWriter

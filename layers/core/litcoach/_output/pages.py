@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
+from urllib.parse import quote, urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from litcoach._output import escaping
-from litcoach._output.coins import coins_of
+from litcoach._output.citation import citation_of
 from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
 from litcoach._output.entries import PUBLISHED, REVISION, Entry, entry_of, hash_of
 from litcoach._output.highlight import marked
@@ -15,6 +16,8 @@ from litcoach._output.layout import lay_out
 from litcoach._text.plain import count_noun, excerpt
 
 _TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "atom": "digest.atom"}
+
+_MAX_COINS_AUTHORS = 100
 
 
 def render(
@@ -78,7 +81,7 @@ def _environment(format: str) -> Environment:
     environment.filters |= {
         "address": escaping.safe_address,
         "with_links": escaping.markdown_with_links,
-        "coins": coins_of,
+        "coins": _coins_of,
         "marked": marked,
         "topics": topics_of,
         "counted": count_noun,
@@ -86,3 +89,33 @@ def _environment(format: str) -> Environment:
     }
     environment.globals["mark_styles"] = {PUBLISHED: "good", REVISION: "mild"}
     return environment
+
+
+def _coins_of(entry: Entry) -> str:
+    """Return a paper's citation as COinS, by which Zotero's connector picks papers from a page.
+
+    See https://www.zotero.org/support/dev/exposing_metadata/coins
+    """
+    paper = entry.paper
+    citation = citation_of({**paper, "title": entry.title})
+    fields = [
+        ("ctx_ver", "Z39.88-2004"),
+        ("rft_val_fmt", "info:ofi/fmt:kev:mtx:journal"),
+        ("rft.genre", "preprint" if citation.kind == "preprint" else "article"),
+        ("rft_id", f"info:doi/{paper['doi']}" if paper["doi"] else ""),
+        ("rft_id", f"info:pmid/{citation.pmid}" if citation.pmid else ""),
+        ("rft_id", paper["url"] if paper["url"].startswith(("https://", "http://")) else ""),
+        ("rft.atitle", citation.title),
+        ("rft.jtitle", citation.venue),
+        ("rft.date", "-".join(citation.date)),
+        ("rft.volume", citation.volume),
+        ("rft.issue", citation.issue),
+        ("rft.pages", "-".join(citation.pages)),
+    ]
+    for author in citation.authors[:_MAX_COINS_AUTHORS]:
+        if author.initials:
+            fields.append(("rft.au", f"{author.surname}, {author.initials}"))
+        else:
+            fields.append(("rft.aucorp", author.surname))
+    given = [(name, value) for name, value in fields if value]
+    return urlencode(given, quote_via=quote, safe="/:,", errors="replace")

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 
+from litcoach._io.background import side_by_side
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
 from litcoach._model.days import LATE_ARRIVALS, at_hour, end_of_late_arrivals, format_days
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
@@ -15,7 +16,6 @@ from litcoach._sources.backoff import FailureStreak
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.hits import Candidate, CandidatePage
-from litcoach._sources.threads import side_by_side
 
 FILLING = timedelta(days=3)  # for this long, a service may still add papers to a day
 

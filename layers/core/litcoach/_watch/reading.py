@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain, groupby, repeat, zip_longest
 from typing import NamedTuple
 
+from litcoach._io.background import side_by_side
 from litcoach._io.session import Session
 from litcoach._model.days import day_spans, days_between, format_days
 from litcoach._model.request import Options
@@ -16,7 +17,6 @@ from litcoach._scan.runtime import Progress, Runtime
 from litcoach._scan.search import SourceTask, all_categories, kept_to, run_tasks
 from litcoach._sources.client import ReadPolicy
 from litcoach._sources.registry import SOURCES
-from litcoach._sources.threads import side_by_side
 from litcoach._watch.history import History, HistoryKey
 
 # A weekly run reads 17 days, and they go in one round. Older days are a backlog.

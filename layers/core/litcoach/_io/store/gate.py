@@ -16,7 +16,6 @@ from typing import TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
-from litcoach._io.store.latency import StoreLatency
 from litcoach._model.errors import OutOfTime
 
 T = TypeVar("T")
@@ -34,6 +33,8 @@ _CLOCK_SKEW_SECONDS = 1.0
 _STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
 _MAX_STALLS = 3
 _COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
+
+_CALLS_REMEMBERED = 8
 
 
 @dataclass
@@ -70,6 +71,31 @@ class _Visitor:
     host: str = ""
     name: str = field(default_factory=lambda: secrets.token_hex(6))  # under which it holds a seat
     turn_at: float = -math.inf  # when it took its turn
+
+
+class StoreLatency:
+    """The seconds that the latest reads and swaps took. Threads may share it.
+
+    A call also takes long when its thread is kept off the cores. So the store's own share is
+    taken to be that of the quickest call.
+    """
+
+    def __init__(self) -> None:
+        self.reads: deque[float] = deque(maxlen=_CALLS_REMEMBERED)
+        self.swaps: deque[float] = deque(maxlen=_CALLS_REMEMBERED)
+
+    @property
+    def of_read(self) -> float:
+        """The seconds that the store needs for a read."""
+        return min(self.reads.copy(), default=0)
+
+    @property
+    def of_swap(self) -> float:
+        """The seconds that the store needs for a swap."""
+        swaps = self.swaps.copy()
+        if len(swaps) < 2:  # A lone swap may be the very one that stalled.
+            return min([self.of_read, *swaps])
+        return min(swaps)
 
 
 class Gate:

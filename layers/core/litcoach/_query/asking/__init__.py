@@ -4,6 +4,5 @@ Read in this order:
 
     clauses.py      The AND and OR groups that a search is made of, and cutting them to fit a URL.
     writings.py     The ways to write a word of a term: "sars cov", "sarscov".
-    as_typed.py     The words of a term just as they were typed.
     dialect.py      Turns a query's tree into one clause. Each service has a subclass of `Dialect`.
 """

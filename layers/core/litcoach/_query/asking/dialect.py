@@ -7,12 +7,13 @@ asked for "enzyme (ACE) inhibitor". The matcher then throws out what is not a hi
 A "word" here is a run of pieces that no bracket can come between, such as H5N1 or IL-6.
 """
 
+import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence, Set
 from functools import partial
 from itertools import combinations
 
-from litcoach._query.asking.as_typed import typed_words
 from litcoach._query.asking.clauses import (
     ANYTHING,
     NOTHING,
@@ -27,7 +28,7 @@ from litcoach._query.tree import IN_THE_TEXT, And, Field, Node, Not, Or, Term
 from litcoach._query.variants import lexicon
 from litcoach._query.variants.pieces import Piece
 from litcoach._query.variants.runs import MIN_PREFIX_LENGTH
-from litcoach._text.folding import GREEK
+from litcoach._text.folding import APOSTROPHES, GREEK, folded_words
 
 LUCENE_STOP_WORDS = frozenset(
     "a an and are as at be but by for if in into is it no not of on or such that the their "
@@ -39,6 +40,11 @@ _MAX_COMPOUND_STARTS = 4
 _MAX_WRITING_CHARACTERS = 60
 
 _Word = Sequence[Piece]
+
+_POSSESSIVE = re.compile(r"['’]s\b")
+# Lucene's usual index keeps "doesn't", "2.5" and "1,000" as one word each.
+_WORD_AS_WRITTEN = re.compile(r"\w+(?:(?:(?<=[^\W\d])['’](?=[^\W\d])|(?<=\d)[.,](?=\d))\w+)*")
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 
 
 class Dialect(ABC):
@@ -252,3 +258,16 @@ def _starts_a_word(before: Piece, piece: Piece) -> bool:
     """Return whether a piece must be asked for apart from the one before it."""
     follows_function_word = " " in piece.gap and before.forms[0] in lexicon.FUNCTION_WORDS
     return before.is_prefix or piece.may_follow_bracket or follows_function_word
+
+
+def typed_words(text: str, *, as_written: bool) -> list[str]:
+    """Return the words that an index has for this very text. They cannot be read as syntax.
+
+    `as_written` is for an index that keeps accents and Greek letters. Any other folds them.
+    """
+    text = unicodedata.normalize("NFC", text).lower()
+    text = _POSSESSIVE.sub("", text)
+    if as_written:
+        return _WORD_AS_WRITTEN.findall(text)
+    text = unicodedata.normalize("NFKC", _APOSTROPHE.sub(" ", text))  # CO₂ is one word.
+    return folded_words(text.replace("\\", " "))

@@ -3,7 +3,6 @@
 Read in this order:
 
     tokens.py       Cuts the text into quoted phrases, operators, brackets and words.
-    quotes.py       Finds where a missing quote belongs.
     cursor.py       Keeps the parser's position among the tokens, and pairs the brackets.
     grammar.py      `parse`, which builds the tree. Its docstring has the grammar.
     mistakes.py     Spots likely mistakes, and words their errors with a corrected query.

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 from urllib.parse import urlencode
 
+from litcoach._io.background import side_by_side
 from litcoach._io.parsing import text_at
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
@@ -19,7 +20,6 @@ from litcoach._sources.backoff import PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
 from litcoach._sources.hits import Candidate
-from litcoach._sources.threads import side_by_side
 
 T = TypeVar("T")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from functools import partial
 
+from litcoach._io.background import side_by_side
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall, SourceResult
@@ -12,7 +13,6 @@ from litcoach._sources.arxiv.papers import some_ids
 from litcoach._sources.arxiv.schedule import MAX_HOLD, scheduled_day
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate
-from litcoach._sources.threads import side_by_side
 from litcoach._text.plain import count_noun
 
 

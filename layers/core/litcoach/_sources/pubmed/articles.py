@@ -5,6 +5,7 @@ https://github.com/jannisborn/pymed/issues/8
 """
 
 import re
+from datetime import date
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -14,7 +15,6 @@ from litcoach._model.days import pad_date
 from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
 from litcoach._sources.pubmed.authors import read_authors
-from litcoach._sources.pubmed.dates import read_date
 from litcoach._sources.pubmed.labels import Labels, read_headings, read_labels
 from litcoach._sources.pubmed.markup import text_of
 from litcoach._text.folding import searchable
@@ -38,6 +38,14 @@ _ADDED_DATES = (
     "History/PubMedPubDate[@PubStatus='entrez']",
     "History/PubMedPubDate[@PubStatus='pubmed']",
 )
+
+_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_SEASONS = {"win": 1, "spr": 4, "sum": 7, "fal": 10, "aut": 10}
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)} | _SEASONS
+
+_YEAR = re.compile(r"[12][0-9]{3}")
+_YEAR_OR_RANGE = re.compile(r"[0-9]{4}(?:-[0-9]+)?")
+_MONTH_AND_DAY = re.compile(r"([a-z]+|[0-9]{1,2})(?: ([0-9]{1,2})\b)?")
 
 
 class Article(NamedTuple):
@@ -210,7 +218,7 @@ def _dates(parent: Element, paths: tuple[str, ...]) -> list[str]:
     dates = []
     for path in paths:
         for node in parent.iterfind(path):
-            day = read_date(node)
+            day = _read_date(node)
             if day:
                 dates.append(day)
     return dates
@@ -285,3 +293,30 @@ def _links(article: Element, relations: list[Element]) -> list[str]:
         if pmid:
             links.append(f"PMID:{pmid}")
     return links
+
+
+def _read_date(node: Element) -> str | None:
+    """Return a date element in ISO form, or None if it holds no real date.
+
+    The date goes only as far as is known: "2021 Mar-Apr" is 2021-03.
+    """
+    parts = [node.findtext(tag) for tag in ("MedlineDate", "Year", "Month", "Season", "Day")]
+    text = " ".join(part for part in parts if part).lower()
+    year_match = _YEAR.search(text)
+    if not year_match:
+        return None
+    year = year_match[0]
+
+    month_match = _MONTH_AND_DAY.search(_YEAR_OR_RANGE.sub("", text))
+    if not month_match:
+        return year
+    month_text, day = month_match.groups()
+    month = int(month_text) if month_text.isdigit() else _MONTHS.get(month_text[:3])
+    if not month:
+        return year
+
+    try:
+        full_date = date(int(year), month, int(day or 1)).isoformat()
+    except ValueError:
+        return None
+    return full_date if day else full_date.removesuffix("-01")

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from litcoach._io.background import side_by_side
 from litcoach._io.store.cache import HOUR, CacheEntry, cache_key
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._sources.backoff import FailureStreak, PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.eutils import ADDRESS, IN_FLIGHT, post
-from litcoach._sources.threads import side_by_side
 
 # As reported by PubMed's users. The second figure rests on a single report.
 _SECONDS_A_REQUEST = 0.45
