@@ -1,7 +1,7 @@
 """Replies that look whole and are not."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -123,6 +123,22 @@ def test_provisional_goes_by_when_the_search_was_made(scan, upstream, clock):
     assert is_provisional_at("2026-07-06T23:40")
     assert is_provisional_at("2026-07-07T00:20")
     assert not is_provisional_at("2026-07-07T00:50")
+
+
+@pytest.mark.parametrize(
+    ("source", "last_day"), [("pubmed", "2026-06-09"), ("arxiv", "2026-07-06")]
+)
+def test_cached_listing_is_as_old_as_its_search(scan, upstream, clock, source, last_day):
+    upstream.add(Invented(source))
+    clock.set(f"{last_day}T23:40")
+    scan(**WEEK, query="organoid", sources=[source])
+    upstream.fail(source, 403)
+
+    clock.set(f"{date.fromisoformat(last_day) + timedelta(1)}T00:20")
+    # Spelt otherwise, the query has no cached result, but it sends the same search.
+    response = scan(**WEEK, query="(organoid)", sources=[source])
+    assert len(response["records"]) == 1
+    assert response["sources"][source]["provisional"]
 
 
 def test_feed_day_cached_while_it_was_filling_stays_provisional(scan, upstream, clock):

@@ -245,6 +245,27 @@ def test_quiet_run_is_not_sent_but_an_outage_is(watch, cli, upstream, hook):
     assert [post["title"] for post in hook.posts] == ["litcoach: no search could be made"]
 
 
+def test_message_names_the_run_whose_report_has_its_papers(watch, cli, queries, upstream, hook, chat):  # fmt: skip
+    watch(8)
+    watch(9)
+    paper = upstream.add(Invented("biorxiv", day=day(9)))
+    watch(10, "--notify", chat("slack"))
+
+    [post] = hook.posts
+    assert "--number 3 " in text_of(post)
+    assert paper.key in cli("report", queries, "--number", "3")[1]
+
+
+def test_match_without_an_abstract_is_sent_like_any_other(watch, upstream, hook):
+    watch(8)
+    upstream.add(Invented("pubmed", "Organoids: a letter", abstract="", day=day(8)))
+    watch(9, "--notify", hook.url)
+
+    [post] = hook.posts
+    assert post["title"] == "litcoach: 1 paper"
+    assert "Organoids: a letter" in post["message"]
+
+
 def test_advice_on_a_query_is_sent_once(watch, queries, upstream, hook):
     upstream.add(Invented("biorxiv", "Newts aloft"))
     watch(8)

@@ -133,6 +133,20 @@ def test_days_past_the_limit_on_hits_are_named_and_are_the_oldest():
     assert coverage["b"].shortfalls == []
 
 
+def test_hits_of_a_shared_search_count_against_no_query():
+    table = Table({"a": 1000, "b": 1, "c": 800, "d": 800})
+    table.room = len("(a OR b)") + 2  # so that b shares a search with a, and c and d have their own
+    found, coverage = run(table, DAYS, "a", "bcd")
+    assert ["a", "b"] in table.sent
+    assert len(found["bcd"]) == 1601 * 30 < MAX_HITS
+    assert coverage["bcd"].shortfalls == []
+
+
+def test_result_is_as_old_as_its_listing():
+    _, coverage = run(Table({"a": 1, "b": 1}), DAYS[:1], "a", "b")
+    assert [each.as_of for each in coverage.values()] == [1.0, 1.0]
+
+
 def test_search_that_fails_for_its_size_is_read_in_parts():
     too_long = UpstreamError("HTTP 414", try_smaller=True)
     table = Table(dict.fromkeys("abcdef", 1), lambda clauses: len(clauses) > 1 and too_long)

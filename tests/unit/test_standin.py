@@ -83,3 +83,45 @@ def test_what_is_told_of_the_stand_in(second, status, told):
     assert result.status == status
     assert result.cause == told
     assert not result.is_final_for(MON)
+
+
+WHOLE_STAND_IN = StandIn("Twin", None, None, seconds=10, share=0.5)  # one that lacks nothing
+
+
+@pytest.mark.parametrize(
+    ("seen_on", "second", "status"),
+    [
+        (MON, SourceResult(expected=0), "partial"),
+        (MON, SourceResult(expected=None), "partial"),
+        (MON, SourceResult([paper("new", MON)], expected=1), "ok"),
+        (MON, short_on(MON)._replace(expected=1), "partial"),
+        (TUE, SourceResult(expected=0), "ok"),
+    ],
+)
+def test_stand_in_that_finds_nothing_where_there_are_papers_is_doubted(seen_on, second, status):
+    first = short_on(MON)._replace(papers=[paper("known", seen_on)])
+    result = fill_in(first, second, [MON], WHOLE_STAND_IN)
+    assert result.status == status
+    assert result.is_final_for(MON) == (status == "ok")
+
+
+def test_gap_that_no_stand_in_can_fill_stays():
+    gaps = [*short_on(MON).shortfalls, *short_on(TUE, needs_stand_in=False).shortfalls]
+    result = fill_in(SourceResult(shortfalls=gaps), SourceResult(), [MON], WHOLE_STAND_IN)
+    assert [shortfall.days for shortfall in result.shortfalls] == [[str(TUE)]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "as_of"),
+    [(5.0, 9.0, 5.0), (9.0, 5.0, 5.0), (None, 5.0, 5.0), (5.0, None, 5.0), (None, None, None)],
+)
+def test_result_made_whole_is_as_old_as_its_older_part(first, second, as_of):
+    short = short_on(MON)._replace(as_of=first)
+    assert fill_in(short, SourceResult(as_of=second), [MON], WHOLE_STAND_IN).as_of == as_of
+
+
+@pytest.mark.parametrize(("first", "second"), [(MON, WED), (WED, MON), (None, MON), (MON, None)])
+def test_result_made_whole_is_provisional_from_the_earlier_day(first, second):
+    short = short_on(MON)._replace(provisional_from=first and str(first))
+    spare = SourceResult(provisional_from=second and str(second))
+    assert fill_in(short, spare, [MON], WHOLE_STAND_IN).provisional_from == str(MON)
