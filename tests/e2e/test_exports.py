@@ -194,3 +194,11 @@ def test_callers_own_queries_key_may_hold_anything(format, given, meant):
         return re.sub(r"\d\d:\d\d(:\d\d)?", "", text)  # a page says when it was written
 
     assert exported(given) == exported(meant)
+
+
+@pytest.mark.parametrize("key", ["authors", "matched_keywords", "also_versions"])
+@pytest.mark.parametrize("format", ["ris", "csv", "html"])
+def test_blank_cell_stands_for_an_empty_list(key, format):
+    record = {"id": "a", "source": "pubmed", "url": "https://pond.example/a", "title": "Newts"}
+    assert "Newts" in litcoach.export([record | {key: ""}], format)
+    assert len(litcoach.dedupe([record | {key: ""}])) == 1

@@ -6,7 +6,15 @@ Any key but the required ones may be left out or null, in `details` too.
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictInt,
+    StrictStr,
+    ValidationError,
+)
 
 from litcoach._model.paper import Paper, PaperKind
 from litcoach._model.response import Precision, Record
@@ -16,6 +24,7 @@ from litcoach._sources.registry import SOURCES
 # A record from a caller, who may have left keys out or added their own.
 LooseRecord = Mapping[str, Any]
 
+_BLANK_IS_NONE = BeforeValidator(lambda value: value or None)  # A spreadsheet has "" for nothing.
 _Required = Annotated[StrictStr, Field(min_length=1)]
 _Text = StrictStr | None
 _Texts = Sequence[StrictStr] | None
@@ -71,13 +80,13 @@ class _CheckedRecord(BaseModel, defer_build=True):
     source: _Required
     url: _Required
     title: _Text = None
-    authors: _Texts = None
+    authors: Annotated[_Texts, _BLANK_IS_NONE] = None
     abstract: _Text = None
     date: _Text = None
     doi: _Text = None
     pdf_url: _Text = None
-    matched_keywords: _Texts = None
-    also_versions: Sequence[_LooseVersion] | None = None
+    matched_keywords: Annotated[_Texts, _BLANK_IS_NONE] = None
+    also_versions: Annotated[Sequence[_LooseVersion] | None, _BLANK_IS_NONE] = None
     details: _LooseDetails | None = None
 
 
