@@ -18,7 +18,8 @@ def search_on_stack(name: str, topics: Sequence[Topic], options: Options) -> lis
     """Do on a stack what `search` does here. Topics that have the same scope go together."""
     indexes_by_scope: defaultdict[str, list[int]] = defaultdict(list)
     for index, topic in enumerate(topics):
-        indexes_by_scope[f"{topic.sources} {topic.arxiv_categories}"].append(index)
+        names = [source.name for source in sources_of(topic)]
+        indexes_by_scope[f"{names} {topic.arxiv_categories}"].append(index)
 
     outcomes = {}
     with explaining_errors(name):
@@ -52,7 +53,8 @@ def _outcome_in(response: Any, topic: Topic, options: Options) -> Outcome:
     if not response["retryable"]:
         raise _error_in(response)
     # One query's merge crashed, or its response could not be stored. The others still count.
-    failure = SourceResult.failure(UpstreamError(response["error"]["message"]))
+    cause = f"the stack lost its result: {response['error']['message']}"
+    failure = SourceResult.failure(UpstreamError(cause))
     return Outcome(topic, {source.name: failure for source in sources_of(topic)})
 
 
