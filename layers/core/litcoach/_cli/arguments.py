@@ -211,7 +211,7 @@ def _add_window_flags(parser: ArgumentParser) -> None:
 
 def _add_scope_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where to search").add_argument
-    add("--sources", action="append", metavar="NAMES", help=f"some of {','.join(SOURCES)}")
+    add("--sources", action="append", metavar="NAMES", help=f"all, or some of {','.join(SOURCES)}")
     add(
         "--categories",
         "--arxiv-categories",

@@ -57,12 +57,12 @@ class Clock:
 class Budget(NamedTuple):
     """When each kind of work ends within a call's time, as readings of the monotonic clock.
 
-    This is what bounds a service that hangs. Fetching ends a little before the time is up, and
-    the rest is a wind-down, in which what was found is matched, cached and merged.
+    Fetching ends a little before the time is up, however long a service hangs. The rest is a
+    wind-down, in which what was found is matched, cached and merged. Its instants are backstops.
     """
 
     fetching_ends: float  # A request that still waits is abandoned, and its days are short.
-    store_reads_end: float  # A source stops waiting for the cache.
+    store_reads_end: float  # A source stops waiting for the cache on AWS.
     matching_ends: float  # A source hands in its hits, and counts the papers that are left.
     store_writes_end: float  # What is not cached by now is left out.
     sources_end: float  # A source that has not handed in has failed. This is late, as all is lost.
