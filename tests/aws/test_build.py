@@ -19,7 +19,7 @@ from tests.aws.stack import (
     sam,
 )
 from tests.fake import Invented
-from tests.fake.papers import one_of_each
+from tests.fake.papers import arxiv_filler, one_of_each
 from tests.support import ROOT, SOURCES, ids, ids_of, wait_until
 
 pytestmark = pytest.mark.aws
@@ -117,7 +117,7 @@ def emulated(build, services, tmp_path):
 
 def test_scan_function_answers_the_sample_events(emulated, services, tmp_path):
     papers = [Invented(source, f"A protein LM for {source}") for source in ("biorxiv", "arxiv")]
-    services.add(*papers, organoid := Invented("pubmed"))
+    services.add(*papers, organoid := Invented("pubmed"), *arxiv_filler())
     with emulated("ScanFunction") as invoke:
         assert ids(invoke(sample("scan"))) == ids_of(papers)
         assert [r["id"] for r in json.loads(invoke(sample("scan-text")))] == [organoid.id]

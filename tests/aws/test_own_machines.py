@@ -10,7 +10,7 @@ import pytest
 from tests.aws.stack import DUMMY_AWS, TOOLS
 from tests.conftest import DAY
 from tests.fake import Invented
-from tests.fake.papers import many, one_of_each
+from tests.fake.papers import arxiv_filler, many, one_of_each
 from tests.support import ROOT, ids, ids_of, wait_until
 
 pytestmark = pytest.mark.aws
@@ -49,10 +49,12 @@ def test_definition_is_valid(stack, definition):
 
 
 def test_bad_query_in_a_map_costs_only_itself(execute, stack, services):
-    services.add(*(papers := one_of_each()))
-    found, bad, no_text = execute(MAP, DAY | {"queries": ["organoid", "(gut", 7]})
+    services.add(*(papers := one_of_each()), *arxiv_filler())
+    found, bad, no_text = execute(
+        MAP, DAY | {"window_to": "2026-06-02"} | {"queries": ["organoid", "(gut", 7]}
+    )
     assert set(found) == {"status", "result_s3", "next_window_from"}
-    assert [each["next_window_from"] for each in (found, bad)] == ["2026-06-02", "2026-06-01"]
+    assert [each["next_window_from"] for each in (found, bad)] == ["2026-06-03", "2026-06-01"]
     assert ids(stack.whole(found)) == ids_of(papers)
     assert bad["error"]["code"] == "invalid_request"
     assert no_text["error"]["fields"] == ["query"]
@@ -60,9 +62,9 @@ def test_bad_query_in_a_map_costs_only_itself(execute, stack, services):
 
 
 def test_map_tries_a_retryable_response_again(execute, stack, services):
-    services.add(*(papers := one_of_each()))
+    services.add(*(papers := one_of_each()), *arxiv_filler())
     services.fail("esearch", 503, times=3)
-    [found] = execute(MAP, DAY | {"queries": ["organoid"]})
+    [found] = execute(MAP, DAY | {"window_to": "2026-06-02"} | {"queries": ["organoid"]})
     assert found["status"] == "ok"
     assert ids(stack.whole(found)) == ids_of(papers)
 

@@ -84,7 +84,7 @@ def test_stack_is_looked_for_in_aws_region(cli, stack, monkeypatch):
 
 
 def test_thread_pool_in_the_manual_outlasts_throttles(stack, services):
-    services.add(*one_of_each())
+    services.add(*one_of_each(), *arxiv_filler())
     [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/deploy.md").read_text(), re.DOTALL)
     function = {"FunctionName": stack.outputs["ScanFunctionName"]}
     stack.client("lambda").put_function_concurrency(**function, ReservedConcurrentExecutions=1)
