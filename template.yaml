@@ -123,6 +123,7 @@ Globals:
     Environment:
       Variables:
         POWERTOOLS_SERVICE_NAME: !Ref AWS::StackName
+        MALLOC_ARENA_MAX: "1"  # Or glibc keeps a heap for each thread, which 512 MB may not hold.
         LITCOACH_BUCKET: !Ref Bucket
         LITCOACH_TABLE: !Ref Table
         LITCOACH_CONTACT_EMAIL: !Ref ContactEmail

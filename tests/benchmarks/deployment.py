@@ -74,7 +74,7 @@ class Deployment:
         self._env = clean_environment() | upstream.env
         self._env["LITCOACH_CACHE_DIR"] = str(folder / "cache")
         if aws:
-            self._env |= aws.env
+            self._env |= aws.env | {"MALLOC_ARENA_MAX": "1"}  # as in the template
         self.start_counting()
 
     def scan(self, query, **more):
