@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from datetime import date
 
@@ -155,3 +156,21 @@ def test_in_a_browser(page, tmp_path, width, scheme):
         tab.emulate_media(media="print")
         assert tab.evaluate("getComputedStyle(document.body).color") == "rgb(31, 35, 40)"
         browser.close()
+
+
+@pytest.mark.parametrize(
+    ("term", "abstract", "marks"),
+    [
+        (
+            "lake fern root growth",
+            "Growth of roots in a lake.",
+            ["ferns", "Growth", "roots", "lake"],
+        ),
+        ("lake fern root growth", "Lake fern root growth in a lake.", ["Lake fern root growth"]),
+        ("lake sediment core (LSC)", "One LSC from a lake.", ["LSC"]),
+    ],
+)
+def test_html_marks_keywords_that_stand_apart(term, abstract, marks):
+    record = {"id": "a", "source": "pubmed", "url": "https://pond.example/a", "title": "On ferns"}
+    html = litcoach.export([record | {"abstract": abstract, "matched_keywords": [term]}], "html")
+    assert re.findall("<mark>(.*?)</mark>", html) == marks

@@ -163,3 +163,29 @@ def test_explain_fetches_nothing_and_shows_what_would_be_sent(cli, scan, upstrea
     reports = scan("tumor[ti] NOT SET")["sources"]
     assert reports["pubmed"]["query"] in out
     assert reports["arxiv"]["query"] in out
+
+
+KEYWORDS = {
+    "fern carbon uptake root growth": "Root growth is slow, like the uptake of carbon in a fern.",
+    "AI model toad song": "A model of song in toads, by AI.",
+    "newts from ponds via canals using rafts": "Rafts carry newts down canals to ponds.",
+    "WHO heron use nests egg": "Herons' use of nests and eggs, says the WHO.",
+    "waste water eel spawn": "In wastewater eel spawn.",
+    "type II quill E. coli moult": "Escherichia coli in moults of type 2 quills.",
+}
+
+
+def test_every_source_finds_keywords_wherever_they_stand(batch, upstream, route):
+    papers = {}
+    for query, text in KEYWORDS.items():
+        papers[query] = [Invented(source, f"A {source} paper", text) for source in SOURCES]
+        upstream.add(*papers[query])
+    for query, own in papers.items():
+        [response] = batch(query, **route)
+        assert keys_in(response) == keys_of(own), query
+
+
+def test_explain_lists_the_keywords(cli):
+    _, out, _ = cli("explain", "loss of T cell help in mice", *DAY_FLAGS)
+    assert "as keywords, all of which must be somewhere in the title or abstract" in out
+    assert [line.strip() for line in out.splitlines() if line.startswith('      "')] == ['"loss"', '"T cell"', '"help"', '"mice"']  # fmt: skip

@@ -158,7 +158,7 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_query_argument(parser: ArgumentParser) -> None:
-    summary = "phrases, with AND, OR and NOT; or a JSON list of synonyms"
+    summary = "phrases or keywords, with AND, OR and NOT; or a JSON list of synonyms"
     parser.add_argument("query", nargs="+", metavar="QUERY", help=summary)
 
 

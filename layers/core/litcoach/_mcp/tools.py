@@ -16,9 +16,10 @@ _STRING_LIST = {"type": "array", "items": {"type": "string"}}
 _NOT_FOR_FIND_PAPERS = ("query", "format", "max_inline_bytes")
 
 _GRAMMAR = """\
-A query is phrases joined by AND, OR and NOT (in capitals), with brackets: \
-`(organoid OR spheroid) AND liver NOT mouse`. Words side by side must be so in the \
-title or abstract, so never write a question or a list of keywords. Case, hyphens, plurals and \
+A query is terms joined by AND, OR and NOT (in capitals), with brackets: \
+`(organoid OR spheroid) AND liver NOT mouse`. Up to three words side by side, or any in quotes, \
+are one phrase. Four or more are keywords, and the title or abstract must have every one, so name \
+few concepts and no year. Case, hyphens, plurals and \
 spellings are handled, but add synonyms yourself with OR. `neurodegen*` is a wildcard, `x[ti]` is \
 the title only, and `Smith JA[au]` is an author. PubMed's and arXiv's query syntax also works. \
 A query may also be a JSON list of synonyms, none of which is read as syntax: \

@@ -174,8 +174,9 @@ class ScanRequest(Options):
     model_config = ConfigDict(title="Request")  # its name in the published schemas
 
     query: _QueryText = Field(
-        description=f"Up to {MAX_TERMS} phrases, joined by AND, OR and NOT, with brackets. A "
-        "phrase must appear whole in the title or abstract. neuro* is a wildcard, and x[ti], "
+        description=f"Up to {MAX_TERMS} terms, joined by AND, OR and NOT, with brackets. A term "
+        "must appear whole in the title or abstract, but four or more unquoted keywords may each "
+        "stand anywhere. neuro* is a wildcard, and x[ti], "
         "x[ab] and Smith J[au] are fields. Or a list of synonyms, each taken as one quoted "
         'phrase: ["Sgr A*", "galactic centre"].',
         examples=["protein language model OR protein LM"],

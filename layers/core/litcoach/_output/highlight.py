@@ -8,13 +8,33 @@ from itertools import accumulate, groupby
 
 from litcoach._query.matching.patterns import pattern_for
 from litcoach._query.tree import Term
-from litcoach._text.folding import fold, mark_lost_alphas
+from litcoach._text.folding import fold, mark_lost_alphas, searchable
 
 _TOKEN = re.compile(r"\w+(?:['’]\w+)*|.", re.DOTALL)  # a word, or any other one character
 
 # A week's page has a million tokens and a few dozen terms, which repeat.
 _fold_token = lru_cache(maxsize=50_000)(fold)
-_term = lru_cache(maxsize=1024)(Term)
+
+
+@lru_cache(maxsize=1024)
+def _term(text: str) -> Term:
+    """Read a matched term. A record does not say whether it was quoted."""
+    return Term(text).as_bare_words()
+
+
+def phrases_to_mark(terms: Sequence[str], title: str, abstract: str) -> list[str]:
+    """Return each form of a paper's matched terms, and the keywords of any that stand apart."""
+    phrases = []
+    for text in terms:
+        term = _term(text)
+        phrases += [phrase.text for phrase in term.phrases]
+        if term.is_keyword_list and not _holds(title, abstract, term):
+            phrases += [keyword.text for keyword in term.keywords]
+    return phrases
+
+
+def _holds(title: str, abstract: str, phrase: Term) -> bool:
+    return pattern_for(phrase, True).is_in(searchable(title, abstract, alphas_lost=True))
 
 
 def marked(text: str, terms: Sequence[str]) -> Iterator[tuple[str, bool]]:

@@ -11,7 +11,7 @@ from litcoach._output import escaping
 from litcoach._output.citation import citation_of
 from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
 from litcoach._output.entries import PUBLISHED, REVISION, Entry, entry_of, hash_of
-from litcoach._output.highlight import marked
+from litcoach._output.highlight import marked, phrases_to_mark
 from litcoach._output.layout import lay_out
 from litcoach._text.plain import count_noun, excerpt
 
@@ -83,6 +83,7 @@ def _environment(format: str) -> Environment:
         "with_links": escaping.markdown_with_links,
         "coins": _coins_of,
         "marked": marked,
+        "phrases_to_mark": phrases_to_mark,
         "topics": topics_of,
         "counted": count_noun,
         "excerpt": excerpt,

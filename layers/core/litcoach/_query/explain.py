@@ -62,6 +62,8 @@ def _describe_field(term: Term) -> str:
             elsewhere = "true of every paper elsewhere"
         article = "an" if field[0] in "aeiouAEIOU" else "a"
         return f"{article} {field}, which PubMed judges ({elsewhere})"
+    if term.is_keyword_list:
+        return f"keywords, all of which must be somewhere in the {field}"
     if field in IN_THE_TEXT:
         return f"a phrase in the {field}"
     return f"an {field}"
@@ -70,21 +72,30 @@ def _describe_field(term: Term) -> str:
 def _describe_variants(term: Term) -> Iterator[str]:
     """Yield lines that list what a term finds: names, category patterns, or each piece's forms."""
     if term.field is Field.AUTHOR:
-        for surname, initials, given in names_for(term.text):
-            if given:
-                yield f"surname {surname}, given names {given} or their initials"
-            elif initials:
-                yield f"surname {surname}, initials that start with {initials.upper()}"
-            else:
-                yield f"surname {surname}"
+        yield from _describe_author(term)
     elif term.field is Field.CATEGORY:
         yield ", ".join(category_patterns(canonical_categories([term.text])))
+    elif term.is_keyword_list:
+        for keyword in term.keywords:
+            yield f'"{plain(keyword.text)}"'
+            for line in _describe_phrase(keyword):
+                yield f"    {line}"
     elif term.field in IN_THE_TEXT:
         yield from _describe_phrase(term)
         for phrase in term.phrases[1:]:
             yield f'or "{plain(phrase.text)}" alone'
             for line in _describe_phrase(phrase):
                 yield f"    {line}"
+
+
+def _describe_author(term: Term) -> Iterator[str]:
+    for surname, initials, given in names_for(term.text):
+        if given:
+            yield f"surname {surname}, given names {given} or their initials"
+        elif initials:
+            yield f"surname {surname}, initials that start with {initials.upper()}"
+        else:
+            yield f"surname {surname}"
 
 
 def _describe_phrase(term: Term) -> Iterator[str]:

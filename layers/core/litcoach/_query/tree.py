@@ -1,13 +1,17 @@
 """A parsed query: terms, joined by AND, OR and NOT."""
 
 import dataclasses
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 from litcoach._query.variants.abbreviations import forms_without_brackets
+from litcoach._query.variants.keywords import is_list_of_keywords, keywords_in
 from litcoach._query.variants.pieces import Piece, read_pieces
+
+_IN_BRACKETS = re.compile(r"\((?P<inside>(?:[^()]|\([^()]*+\))*+)\)")
 
 
 class Field(StrEnum):
@@ -100,11 +104,12 @@ _TRUE_OF_EVERY_PREPRINT = {
 
 @dataclass(frozen=True)
 class Term:
-    """Words that must stand side by side and in order, or a name or a code."""
+    """Words that must stand side by side and in order, a list of keywords, a name or a code."""
 
     text: str  # This is as the caller spelled it.
     field: Field = Field.TEXT
     respects_capitals: bool = True  # If so, SET does not find "set".
+    is_keyword_list: bool = False  # If so, its keywords may also stand apart, in any order.
     # This changes nothing in matching, but shows that its writer meant it as one phrase.
     is_quoted: bool = dataclasses.field(default=False, compare=False)
 
@@ -114,11 +119,30 @@ class Term:
         one_line = " ".join(self.text.split())  # A synonym may hold line breaks.
         return read_pieces(one_line, respects_capitals=self.respects_capitals)
 
+    @property
+    def unbracketed(self) -> str:
+        """Return the text without round brackets around all of it, which a list of ORs keeps."""
+        match = _IN_BRACKETS.fullmatch(self.text)
+        return match["inside"].strip() if match else self.text
+
     @cached_property
     def phrases(self) -> tuple["Term", ...]:
         """Return the phrases that satisfy the term: itself, and both forms of an abbreviation."""
-        others = [replace(self, text=text) for text in forms_without_brackets(self.text)]
+        others = [replace(self, text=text) for text in forms_without_brackets(self.unbracketed)]
         return (self, *others)
+
+    @cached_property
+    def keywords(self) -> tuple["Term", ...]:
+        """Return a term for each keyword, which a paper must all have if this is a list of them."""
+        return tuple(
+            replace(self, text=keyword, is_keyword_list=False) for keyword in keywords_in(self.text)
+        )
+
+    def as_bare_words(self) -> "Term":
+        """Return the term as it is read without quotes or a tag, when it is not excluded."""
+        has_abbreviation = len(self.phrases) > 1
+        is_list = is_list_of_keywords(self.text) and not has_abbreviation
+        return replace(self, is_keyword_list=is_list)
 
     @property
     def holds_for_every_preprint(self) -> bool:

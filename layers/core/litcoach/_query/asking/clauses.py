@@ -1,7 +1,11 @@
 """A query in a service's own language, and cutting it into parts that the service will take."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
+
+# This is not the OR between words, a prefix such as "ti:", or a tag such as "[tiab]".
+_SEARCH_WORD = re.compile(r"(?<![\w\[~])(?!OR |AND )\w++(?!:)")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,28 @@ def all_of(parts: Iterable[Clause]) -> Clause:
 def any_of(parts: Iterable[Clause]) -> Clause:
     """Join clauses with OR. With no parts, the result is NOTHING."""
     return _join("OR", parts, decided_by=ANYTHING)
+
+
+def at_least_either(first: Clause, second: Clause) -> Clause:
+    """Return a clause that finds all that either of two similar ANDs does, in the room of one.
+
+    (a AND b) OR (A AND B) becomes (a OR A) AND (b OR B). Any pairing is wide enough, and pairing
+    the parts that share the most words keeps it from being much wider.
+    """
+    parts = operands(first, "AND")
+    if not parts:
+        return ANYTHING
+    pairs = []
+    for wanted in operands(second, "AND"):
+        shared = [len(_words_in(part) & _words_in(wanted)) for part in parts]
+        closest = parts[shared.index(max(shared))]
+        pairs.append(any_of([closest, wanted]))
+    return all_of(pairs)
+
+
+def _words_in(clause: Clause) -> set[str]:
+    """Return the words that a clause asks for, without its operators and fields."""
+    return set(_SEARCH_WORD.findall(str(clause)))
 
 
 def _join(operator: str, parts: Iterable[Clause], decided_by: Joined) -> Clause:

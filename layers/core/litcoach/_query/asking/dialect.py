@@ -20,6 +20,7 @@ from litcoach._query.asking.clauses import (
     Clause,
     all_of,
     any_of,
+    at_least_either,
     follows_from,
     operands,
 )
@@ -91,6 +92,8 @@ class Dialect(ABC):
             return all_of(self.widened(part) for part in node.parts)
         if isinstance(node, Or):
             return any_of(self.widened(part) for part in node.parts)
+        if node.is_keyword_list:
+            return self._keywords_clause(node)
         if self.is_in_the_text(node):
             return any_of(self._text_clause(phrase) for phrase in node.phrases)
         if node.field is Field.AUTHOR:
@@ -104,9 +107,7 @@ class Dialect(ABC):
 
         "health care" becomes roughly (health OR healthcare) AND (care OR healthcare).
         """
-        words = _group_into_words(term.pieces[:_MAX_PIECES])
-        if len(term.pieces) > _MAX_PIECES and len(words) > 1:
-            words.pop()  # It may have been cut short, or be joined to what was cut off.
+        words = _words_to_ask_for(term)
         clause = self._require_every_word(term, words)
 
         # Three or more words with no space between them may be written as one: "sarscov2".
@@ -116,6 +117,17 @@ class Dialect(ABC):
             as_one_word = "".join(piece.forms[0] for piece in term.pieces)
             clause = any_of([clause, self._any_writing([as_one_word], words[-1], term.field)])
         return clause if has_prefix else self._with_typed_text(term, clause)
+
+    def _keywords_clause(self, term: Term) -> Clause:
+        """Return a clause that finds every text holding the phrase, or all of its keywords."""
+        keywords = term.keywords[:_MAX_PIECES]
+        reliable = [keyword for keyword in keywords if self._has_a_reliable_word(keyword)]
+        apart = all_of(self._text_clause(keyword) for keyword in reliable or keywords)
+        return at_least_either(self._require_every_word(term, _words_to_ask_for(term)), apart)
+
+    def _has_a_reliable_word(self, term: Term) -> bool:
+        words = _words_to_ask_for(term)
+        return not all(self._is_unreliable(self._writings_of(term, word)) for word in words)
 
     def _with_typed_text(self, term: Term, clause: Clause) -> Clause:
         """Add the text as it was typed, unless the clause is sure to find that already.
@@ -244,13 +256,16 @@ def _compounds(first_writings: Sequence[str], second_writings: Sequence[str]) ->
     return compounds
 
 
-def _group_into_words(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    """Return the pieces in groups that no bracket can come between."""
+def _words_to_ask_for(term: Term) -> list[list[Piece]]:
+    """Return a term's first pieces, in groups that no bracket can come between."""
+    pieces = term.pieces[:_MAX_PIECES]
     words: list[list[Piece]] = []
     for index, piece in enumerate(pieces):
         if index == 0 or _starts_a_word(pieces[index - 1], piece):
             words.append([])
         words[-1].append(piece)
+    if len(term.pieces) > _MAX_PIECES and len(words) > 1:
+        words.pop()  # It may have been cut short, or be joined to what was cut off.
     return words
 
 

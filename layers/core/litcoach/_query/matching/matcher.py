@@ -7,7 +7,17 @@ from typing import Protocol
 from litcoach._query.categories import canonical_categories, category_patterns
 from litcoach._query.matching.patterns import may_lose_alpha, pattern_for
 from litcoach._query.matching.word_index import WordIndex
-from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, Field, Node, Not, Or, Term, terms_of
+from litcoach._query.tree import (
+    IN_THE_TEXT,
+    JUDGED_BY_PUBMED,
+    And,
+    Field,
+    Node,
+    Not,
+    Or,
+    Term,
+    terms_of,
+)
 from litcoach._query.variants.authors import names_for
 from litcoach._text.names import Person
 
@@ -84,6 +94,9 @@ class Matcher:
         """Return the positions of the papers that hold a term in its field."""
         if self._has_verdicts and term.field in JUDGED_BY_PUBMED:
             return set()
+        if term.is_keyword_list:
+            # The phrase may be there without its keywords, as "health care" is in "healthcare".
+            return self._find_in_text(term).union(self.positions(And(term.keywords)))
         if term.field in IN_THE_TEXT:
             return set().union(*(self._find_in_text(phrase) for phrase in term.phrases))
         if term.field is Field.AUTHOR:

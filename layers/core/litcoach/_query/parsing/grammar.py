@@ -4,6 +4,8 @@
     clause  = [NOT] operand { (AND | NOT | AND NOT | nothing) operand }
     operand = [prefix:] ( "quoted" | [square] | "(" query ")" | bare words ) [ [tag] ]
 
+Four or more bare words with no field, outside any exclusion, are a list of keywords.
+
 PubMed reads operators from left to right, and most other tools read AND first. A query that
 the two would read differently is refused.
 """
@@ -73,7 +75,8 @@ class _Parser:
     """Walks through the tokens once, with a method for each rule of the grammar.
 
     Each such method reads from the cursor on, and leaves the cursor after what it has read. Its
-    `field` is for the terms that do not name a field of their own.
+    `field` is for the terms that do not name a field of their own. It is None where bare words
+    may be a list of keywords.
     """
 
     def __init__(self, text: str) -> None:
@@ -88,12 +91,12 @@ class _Parser:
         """Read the whole query. Brackets around all of it are a group, even in a plain list."""
         last_index = len(self._cursor.tokens) - 1
         if self._cursor.closing_index.get(0) == last_index:
-            return self._group(Field.TEXT)
-        return self._query(Field.TEXT)
+            return self._group(None)
+        return self._query(None)
 
     # The rules of the grammar
 
-    def _query(self, field: Field) -> Node:
+    def _query(self, field: Field | None) -> Node:
         """Read clauses joined by OR. Only the first may have an AND or a NOT outside brackets."""
         cursor = self._cursor
         clauses = [self._clause(field)]
@@ -107,7 +110,7 @@ class _Parser:
             return clauses[0]
         return Or(tuple(clauses))
 
-    def _clause(self, field: Field) -> Node:
+    def _clause(self, field: Field | None) -> Node:
         """Read operands joined by AND or NOT."""
         parts = [self._operand_or_exclusion(field)]
         while not self._is_clause_over():
@@ -120,17 +123,17 @@ class _Parser:
     def _is_clause_over(self) -> bool:
         return self._cursor.next_kind in (None, TokenKind.OR, TokenKind.CLOSE)
 
-    def _operand_or_exclusion(self, field: Field) -> Node:
+    def _operand_or_exclusion(self, field: Field | None) -> Node:
         if self._cursor.take(TokenKind.NOT):
-            return Not(self._operand(field))
+            return Not(self._operand(field or Field.TEXT))
         return self._operand(field)
 
-    def _operand(self, field: Field) -> Node:
+    def _operand(self, field: Field | None) -> Node:
         """Read a quoted phrase, a group or bare words, with any prefix and tag."""
         cursor = self._cursor
         field = self._take_prefix() or field
         if quoted := cursor.take(TokenKind.QUOTED):
-            field = self._take_tag() or field
+            field = self._take_tag() or field or Field.TEXT
             return self._term(quoted.text[1:-1], quoted.start, field, is_quoted=True)
 
         words = cursor.tokens[cursor.index : self._end_of_words()]
@@ -141,9 +144,10 @@ class _Parser:
         mistakes.check_no_stray_operator(cursor, words)
         cursor.index += len(words)
         field = self._take_tag() or field
-        return self._bare_term(words, field)
+        term = self._bare_term(words, field or Field.TEXT)
+        return term if field or term.is_quoted else term.as_bare_words()
 
-    def _group(self, field: Field) -> Node:
+    def _group(self, field: Field | None) -> Node:
         """Read a query in round brackets."""
         cursor = self._cursor
         if self._level == MAX_LEVELS:

@@ -102,7 +102,7 @@ class Hints:
             self._with_preprints = self._reading(relaxed, _PREPRINTS)
 
         with_slashes = _with_lines_apart(text) or tree
-        short_phrases = readings.phrases_of_keywords(with_slashes, min_words=2)[
+        short_phrases = readings.phrases_of_keywords(with_slashes, min_keywords=2)[
             :_MAX_PHRASES_TO_SPLIT
         ]
         guesses = {
@@ -117,7 +117,7 @@ class Hints:
                 reading = self._reading(guess, reason, only_if_nothing_found=True)
                 self._if_nothing_found += [reading] if reading else []
 
-        phrases = readings.phrases_of_keywords(with_slashes, min_words=3)
+        phrases = readings.phrases_of_keywords(with_slashes, min_keywords=3)
         if 0 < len(phrases) <= _MAX_PHRASES_TO_SPLIT:
             self._with_keywords = self._reading(readings.with_keywords(relaxed, phrases), _KEYWORDS)
             self._phrases = self._probe(Or(tuple(phrases)))

@@ -17,10 +17,9 @@ from litcoach._query.tree import (
     Term,
     terms_of,
 )
-from litcoach._query.variants.lexicon import FUNCTION_WORDS
+from litcoach._query.variants.keywords import count_keywords
 
 _MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
-_NOUNS_BEFORE_A_LETTER = "class complex group hepatitis influenza phase stage type vitamin".split()
 _PREPRINT = Term("preprint", Field.TYPE)
 _SUBHEADINGS = (TAGS["sh"], TAGS["sh:noexp"])
 
@@ -51,7 +50,7 @@ def with_operators(tree: Node) -> Node:
             return term
         return change_terms(meant.tree, lambda part: replace(part, field=term.field))
 
-    return change_terms(tree, lambda term: split(term) if _is_bare_phrase(term) else term)
+    return change_terms(tree, lambda term: split(term) if _is_bare(term) else term)
 
 
 def with_authors(tree: Node) -> Node:
@@ -72,42 +71,22 @@ def with_keywords(tree: Node, phrases: list[Term]) -> Node:
     )
 
 
-def phrases_of_keywords(tree: Node, *, min_words: int) -> list[Term]:
-    """Return the wanted terms that may be lists of keywords, and not phrases."""
+def phrases_of_keywords(tree: Node, *, min_keywords: int) -> list[Term]:
+    """Return the wanted terms that are read as phrases, and may have been meant as keywords."""
     phrases = []
     for term in terms_of(tree, excluded_too=False):
-        is_long = len(term.text.split()) >= min_words
-        is_plain = _is_bare_phrase(term) and "(" not in term.text and with_operators(term) == term
-        if is_long and is_plain and 2 <= len(_keywords_of(term)) <= _MAX_KEYWORDS:
+        is_plain = _is_bare(term) and not term.is_keyword_list and with_operators(term) == term
+        if is_plain and min_keywords <= count_keywords(term.text) <= _MAX_KEYWORDS:
             phrases.append(term)
     return phrases
 
 
-def as_keywords(phrase: Term) -> And:
-    """Return the tree that requires each of a phrase's keywords."""
-    return And(tuple(replace(phrase, text=keyword) for keyword in _keywords_of(phrase)))
-
-
-def _keywords_of(phrase: Term) -> list[str]:
-    """Return a phrase's words but for "of" and the like. "T cell" and "type 2" stay together."""
-    keywords: list[str] = []
-    is_open = False  # whether the last keyword is a letter that still needs its noun
-    previous = ""
-    for word in phrase.text.strip("?.!").split():
-        is_letter = len(word.rstrip(".")) == 1 and word.isupper()
-        is_label = word.isdigit() or (is_letter and previous.lower() in _NOUNS_BEFORE_A_LETTER)
-        if is_open or (keywords and is_label):
-            keywords[-1] += f" {word}"
-            is_open = False
-        elif is_letter:
-            keywords.append(word)
-            is_open = True
-        elif word.lower() not in FUNCTION_WORDS and any(map(str.isalnum, word)):
-            keywords.append(word)
-        previous = word
-    if is_open and len(keywords) > 1:  # cyclin D
-        keywords[-2:] = [" ".join(keywords[-2:])]
-    return keywords
+def as_keywords(phrase: Term) -> Node:
+    """Return the tree that requires each keyword of a phrase, or of a form of its abbreviation."""
+    choices: list[Node] = []
+    for form in phrase.phrases[1:] or [phrase]:
+        choices.append(And(form.keywords) if len(form.keywords) > 1 else form)
+    return Or(tuple(choices)) if len(choices) > 1 else choices[0]
 
 
 def keeping_preprints(node: Node) -> Node:
@@ -146,7 +125,7 @@ def _keeps_out_preprints(node: Node) -> bool:
     return any(verdicts) if isinstance(node, And) else all(verdicts)
 
 
-def _is_bare_phrase(term: Term) -> bool:
+def _is_bare(term: Term) -> bool:
     return not term.is_quoted and term.field in IN_THE_TEXT and term.field not in JUDGED_BY_PUBMED
 
 

@@ -38,7 +38,11 @@ def _write_term(term: Term) -> str:
     text = term.text
     if term.field is Field.CATEGORY:
         return f"cat:{text}"
-    if term.is_quoted or not _PLAIN_WORDS.fullmatch(text) or _MAY_BE_AN_OPERATOR.search(text):
+    if term.is_keyword_list and term.field is Field.TEXT:
+        return text  # It was typed without quotes, and they would make it a phrase.
+    is_plain = _PLAIN_WORDS.fullmatch(text) and not _MAY_BE_AN_OPERATOR.search(text)
+    would_be_a_list = term.field is Field.TEXT and term.as_bare_words().is_keyword_list
+    if term.is_quoted or not is_plain or would_be_a_list:
         text = f'"{text}"'
     if term.field is Field.TEXT:
         return text

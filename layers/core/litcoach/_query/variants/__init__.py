@@ -10,5 +10,6 @@ Read in this order:
     lexicon.py      The word lists in data/, which the rules above consult.
 
 `abbreviations.py` gives the two phrases of a term such as "large language model (LLM)".
+`keywords.py` cuts a term into the keywords that may stand apart.
 `authors.py` stands apart: it reads an author term as a surname and initials.
 """
