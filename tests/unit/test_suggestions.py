@@ -41,6 +41,10 @@ def advice_for(query, *texts):
         ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
         ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
         ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"), ("x[majr:exp]", "x[majr]"),
+        ("gut AND -mouse", "gut AND NOT mouse"), ("gut AND !mouse -rat", "gut AND NOT mouse NOT rat"),
+        ("gut AND (−mouse)", "gut AND ( NOT mouse)"), ("-mouse AND gut", "NOT mouse AND gut"),
+        ('gut AND !"a b"', 'gut AND NOT "a b"'), ('"gut" -mouse -rat', '"gut" NOT mouse NOT rat'),
+        ("gut AND -ti:mouse", "gut AND NOT ti:mouse"), ("gut AND -(a OR b)", "gut AND NOT (a OR b)"),
         ('TITLE-ABS-KEY(x) AND (LIMIT-TO(DOCTYPE, "ar"))', "x"),
         ('(x NOT y) AND ("a b"[ti:~3])', '(x NOT y) AND (("a" AND "b")[ti])'),
     ],
@@ -56,7 +60,7 @@ def test_refused_query_is_offered_what_it_meant(query, meant):
     ["NOT mouse", "x AND y[nosuch]", "x OR 2020[dp]", "2020[dp]", "x NOT (y AND 2020[dp])", "wom?n",
      "rat*", "a OR NOT b", "a AND OR b", "OR gate", "a AND b OR c AND d", 'x AND "a", "b"',
      "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3", "x NOT 2020[dp]", 'x NOT "a b"[tiab:~3]',
-     'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer"],
+     'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer", "gut AND -SRC:PPR"],
 )  # fmt: skip
 def test_there_is_no_suggestion_where_the_meaning_cannot_be_kept(query):
     error = refusal(query)
@@ -116,7 +120,7 @@ def test_query_that_needs_no_suggestion_gets_none(query):
     ("query", "foreign"),
     [
         ("moss OR SRC:PPR", "SRC:PPR"), ("moss NOT SRC:PPR", "SRC:PPR"), ("moss OR a adj3 b", "adj3"),
-        ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
+        ("moss -SRC:PPR", "SRC:PPR"), ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
     ],
 )  # fmt: skip
 def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning(query, foreign):
@@ -166,3 +170,11 @@ def test_every_suggestion_parses(text):
 def test_a_letter_stays_with_its_noun(query, meant):
     [advice] = advice_for(query, "Deficiency of vitamin D and of T cells in children.")
     assert advice.suggestion.query == meant
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["α-syn OR -syn", "x AND (-syn OR α-syn)", "x AND -80 °C", "x AND (-)-catechin", 'x AND "-OH"', "-syn"],
+)  # fmt: skip
+def test_hyphen_that_excludes_nothing_is_text(query):
+    assert any("-" in term.text for term in read_query(query).terms)

@@ -39,6 +39,12 @@ class TokenCursor:
             return self.tokens[index].kind
         return None
 
+    def kind_beyond_brackets(self, index: int, *, step: int) -> TokenKind | None:
+        """Return the kind of the first token from an index on that is no round bracket."""
+        while self.kind_at(index) in _DEPTH_CHANGES:
+            index += step
+        return self.kind_at(index)
+
     def take(self, kind: TokenKind) -> Token | None:
         """Return the next token and move past it, if it is of this kind."""
         if self.next_kind is not kind:

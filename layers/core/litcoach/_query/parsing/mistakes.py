@@ -11,6 +11,7 @@ from litcoach._query.errors import Correction, QueryError, error_at
 from litcoach._query.parsing.cursor import TokenCursor
 from litcoach._query.parsing.fields import TAGS, advice_on_tag, is_date_tag
 from litcoach._query.parsing.tokens import Token, TokenKind, replace_token
+from litcoach._query.variants.keywords import MINUS, MINUS_SIGNS
 from litcoach._query.variants.runs import MIN_PREFIX_LENGTH, wildcards_in
 from litcoach._text.plain import excerpt
 
@@ -19,7 +20,7 @@ _AND_OR_NOT = (TokenKind.AND, TokenKind.NOT)
 _ENDS_AN_OPERAND = (TokenKind.QUOTED, TokenKind.LABEL, TokenKind.CLOSE)
 _STARTS_AN_OPERAND = (TokenKind.QUOTED, TokenKind.OPEN, TokenKind.PREFIX)
 _LIST_MARKS = (",", ";", "/")
-_OPERATOR_MEANT = {"or": "OR", "and": "AND", "not": "NOT", "-": "NOT"}
+_OPERATOR_MEANT = {"or": "OR", "and": "AND", "not": "NOT"} | dict.fromkeys(MINUS_SIGNS, "NOT")
 _MIN_TAG_SIMILARITY = 0.85
 
 _LIST_SEPARATOR = re.compile(r"[,;] (?:(?:and|or) )?")
@@ -45,11 +46,37 @@ def check_no_stray_operator(cursor: TokenCursor, words: list[Token]) -> None:
             fault = f"{word.text!r} between terms"
             advice = "terms are joined by AND, OR or NOT, in capitals"
             corrected = replace_token(cursor.text, word, f" {operator} ")
+            if word is words[0] and word.text in MINUS_SIGNS:
+                corrected = _with_nots(cursor.text, words)
             # `x AND "a", "b"` does not mean what `x AND "a" OR "b"` does.
             operators_before = _operators_in_group(cursor, cursor.index, step=-1)
             follows_and = any(token.kind in _AND_OR_NOT for token in operators_before)
             correction = Correction(corrected, keeps_meaning=not (is_list_mark and follows_and))
             raise error_at(cursor.text, word.start, fault, advice, correction)
+
+
+def check_no_minus(cursor: TokenCursor, words: list[Token]) -> None:
+    """Refuse `gut AND -mouse`, which as text would find only what it was meant to leave out.
+
+    Among ORs, as in `α-synuclein OR -synuclein`, a hyphen is text. So is that of `-80 °C`.
+    """
+    if words[0].text not in MINUS_SIGNS or len(words) == 1 or words[1].text[0].isdigit():
+        return
+    before = cursor.kind_beyond_brackets(cursor.index - 1, step=-1)
+    after = cursor.kind_beyond_brackets(cursor.index + len(words), step=1)
+    follows_and = before is TokenKind.AND
+    starts_a_list = cursor.kind_at(cursor.index - 1) is TokenKind.OPEN and after is TokenKind.OR
+    if (follows_and and not starts_a_list) or (before is None and after is TokenKind.AND):
+        fault = f"{words[0].text!r} before a term"
+        advice = "NOT leaves a term out, and quotes make the sign text"
+        correction = Correction(_with_nots(cursor.text, words))
+        raise error_at(cursor.text, words[0].start, fault, advice, correction)
+
+
+def _with_nots(text: str, words: list[Token]) -> str:
+    """Return the query with NOT for the sign that some bare words start with, and for the rest."""
+    rest = MINUS.sub("NOT ", text[words[0].end : words[-1].end])
+    return f"{text[: words[0].start]} NOT {rest}{text[words[-1].end :]}"
 
 
 def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) -> None:

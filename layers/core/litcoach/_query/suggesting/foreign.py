@@ -27,7 +27,7 @@ _FILTER = r"""(?:
 )"""
 # Each pattern, and what takes its place.
 _REWRITINGS = {
-    rf"-?\b{_FILTER} : {_VALUE}": f'"{GAP.text}"',
+    rf"\b{_FILTER} : {_VALUE}": f'"{GAP.text}"',
     r"\b (?i:hasabstract) \b (?![ ]?\[)": f'"{GAP.text}"',  # PubMed's one filter without a tag
     r"\b PUBYEAR [ ]?(?:[<>=]|AFT|BEF|IS)[ ]? \d{4}": f'"{GAP.text}"',  # Scopus
     r"\b LIMIT-TO [ ]?\( [^()]* \)": f'"{GAP.text}"',  # Scopus

@@ -17,14 +17,13 @@ from litcoach._query.tree import (
     Term,
     terms_of,
 )
-from litcoach._query.variants.keywords import count_keywords
+from litcoach._query.variants.keywords import MINUS, count_keywords
 
 _MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
 _PREPRINT = Term("preprint", Field.TYPE)
 _SUBHEADINGS = (TAGS["sh"], TAGS["sh:noexp"])
 
 _LOWER_CASE_OPERATOR = re.compile(r"(?<= )(?i:and|or|not)(?= )")
-_MINUS = re.compile(r"(?<= )-(?=[^\W\d])")
 _PLUS = re.compile(r" (?:[+&] |\+(?=\w))")
 _NAME_PART = r"[^\W\d_a-z][^\W\d_]*(?:['’-][^\W\d_]+)*\.?"
 _NAME = re.compile(rf"{_NAME_PART}(?: (?:{_NAME_PART}|van|von|de|der|den|del|da|di|la)){{1,3}}")
@@ -43,7 +42,7 @@ def with_operators(tree: Node) -> Node:
 
     def split(term: Term) -> Node:
         text = _LOWER_CASE_OPERATOR.sub(lambda word: word[0].upper(), term.text)
-        text = _MINUS.sub("NOT ", text)
+        text = MINUS.sub("NOT ", text)
         text = _PLUS.sub(" AND ", text).replace(" / ", " OR ")
         meant = mend(text).query if text != term.text else None
         if meant is None:

@@ -6,9 +6,12 @@ from litcoach._query.variants import capitals
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
 
 # With three, real phrases such as `gut microbiome diversity` would find far too much.
-MIN_IN_A_LIST = 4
+_MIN_IN_A_LIST = 4
 
 YEAR = re.compile(r"20[1-9]\d")
+# Other tools exclude a word with one of these before it.
+MINUS_SIGNS = ("-", "–", "−", "!")
+MINUS = re.compile(rf"(?<= )[{''.join(MINUS_SIGNS)}](?=[^\W\d])")
 
 _NO_KEYWORDS = FUNCTION_WORDS | set("among between did does during i using versus vs".split())
 # A letter or a numeral belongs to one of these: "vitamin D", "stage IV", "T cell".
@@ -20,7 +23,6 @@ _LETTER = re.compile(r"[^\W\d_]\.?")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?|II|III")
 _OTHER_NUMERAL = re.compile(r"[IVX]+", re.IGNORECASE)
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
-_EXCLUSION = re.compile(r" (?:(?i:not) |[-–−!](?=[^\W\d]))")
 
 
 def keywords_in(text: str) -> list[str]:
@@ -49,7 +51,8 @@ def is_list_of_keywords(text: str) -> bool:
 
     `a b c -mouse` is not, as a list would find only the papers that it was meant to leave out.
     """
-    return count_keywords(text) >= MIN_IN_A_LIST and not _EXCLUSION.search(text)
+    has_exclusion = MINUS.search(text) or " not " in text.lower()
+    return count_keywords(text) >= _MIN_IN_A_LIST and not has_exclusion
 
 
 def _belong_together(words: list[str], index: int) -> bool:
