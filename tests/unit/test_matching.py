@@ -184,3 +184,25 @@ def test_neto_may_be_the_surname(written, name, is_found):
     tree = read_query(f"{name}[au]").tree
     matcher = matcher_over(("Title", "Text"), authors=[from_given_first(written)])
     assert bool(matcher.positions(tree)) is is_found
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "is_hit"),
+    [
+        ("breast cancer", "In the breast. Cancer did not.", False), ("breast cancer", "The breast? Cancer.", False),
+        ("breast cancer", 'The "breast". Cancer', False), ("breast cancer", "In the breast (BR). Cancer", False),
+        ("breast cancer", "(In the breast.) Cancer", False), ("healthcare", "For health. Care is", False),
+        ("tumor p53", "A tumor. p53 rose.", False), ("T cell", "At time t. Cells grew.", False),
+        ("breast cancer", "The breast. Cancer, breast cancer.", True), ("Is it dead? A review", "Is it dead? A review", True),
+        ("St. John's wort", "St. John's wort", True), ("St John's wort", "St. John's wort", True),
+        ("E coli", "In E. coli.", True), ("Salmonella Typhimurium", "In S. Typhimurium.", True),
+        ("U.S. adults", "U.S. adults", True), ("Bacillus sp strain", "Bacillus sp. strain", True),
+        ("drug vs placebo", "drug vs. placebo", True), ("PM2.5", "Fine PM2.5. It", True),
+        ("Aβ", "With a β-arrestin.", False), ("Aβ", "It rose. A β-arrestin did.", False), ("Abeta", "A β-arrestin", False),
+        ("A1 receptor", "It is a 1 receptor", False), ("A-type", "In a type of cell", False),
+        ("Aβ", "A β-arrestin and Aβ.", True), ("Aβ", "Soluble A beta rose.", True), ("Aβ42", "Aβ-42 rose.", True),
+        ("Aβ", r"A$\beta$ rose.", True), ("a priori", "It is a priori.", True),
+    ],
+)  # fmt: skip
+def test_respects_the_end_of_a_sentence_and_the_article(query, text, is_hit):
+    assert finds(query, text) == is_hit
