@@ -64,7 +64,7 @@ NEVER = """
     AIDS / aid; aids / aid; virus / viru; genomics / genomic; SARS / SAR; news / new; ALS / al
     vitamin A / vitamin as; therapist / the rapist; not able / notable; fold / AlphaFold
     tumor / cancer; four / for; hour / hor; filed / filled; prize / prise; poet / pet
-    α-synuclein / β-synuclein; α-synuclein / -synuclein; HIF-1α / HIF-1
+    α-synuclein / β-synuclein; α-synuclein / -synuclein; HIF-1α / HIF-1; PPARα / PPAR
     inpatient / in patients; atypical / a typical; pneumonia / Klebsiella pneumoniae; testes / test; As / a
     SET / set; WHO / who; MS / 5 ms; AD / ad hoc; CAR T / cart; SETs / sets; RA / RAS; RAS / RAs
     CD4- / CD4+; CD4+ / CD4- cells; CD4+ / CD4⁻; CD4+ / CD4(-); CD4+ / CD4$^-$; C++ / C; C# / C++
@@ -107,7 +107,16 @@ def test_does_not_find(query, text):
         ("compass", "CO_SCPLOWOMPASSC_SCPLOW works", True),
         ("short and long", "short- and long-term", True),
         ("α-synuclein", "{beta}-synuclein and synuclein", False),
-        ("TNF-alpha", "TNF receptor, TNF-{beta}", False),
+        ("PPARα", "PPAR agonists", True),
+        ("PPAR-alpha agonist", "PPAR agonists", True),
+        ("Gαq", "Gq signals", True),
+        ("αSMA", "SMA rose", True),
+        ("PPARα", "PPAR{gamma}, PPAR-γ and PPARδ", False),
+        ("TNF-alpha", "TNF-{beta}", False),
+        ("αSMA", "{gamma}-SMA, plasma", False),
+        ("α-helix", "a helix", False),
+        ("Hα", "for 24 h", False),
+        ("frontal alpha", "the frontal lobe", False),
         ("IL-1α", "IL-1{beta}, IL-1-{beta} and IL-10", False),
         ("alpha", "short- and long-term", False),
         ("AlphaFold", "a 3 -fold rise", False),

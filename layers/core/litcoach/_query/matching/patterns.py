@@ -15,6 +15,7 @@ from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 _MAX_BRACKETS = 6  # Each is a choice that the search may have to try both ways.
 _MAX_LOST_ALPHAS = 2
 _MIN_HYPHENATED_LETTERS = 4
+_MAX_SYMBOL_LETTERS = 4
 
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
 _ANY_GAP = f"[{SEPARATORS}]++"
@@ -28,7 +29,7 @@ _END_OF_WORD = r"(?!\w)"
 _NO_LETTER_FOLLOWS = r"(?![^\W\d])"
 _FULL_STOP_FOLLOWS = r"(?=\.)"
 _NO_GREEK_FOLLOWS = rf"(?![{SEPARATORS}]*+(?:{'|'.join(GREEK)})\b)"
-_NUMBER_STARTS = r"(?<!\w)(?=\d)"
+_NO_HYPHEN_BEFORE = r"(?<!\w)(?:(?=\d)|(?<!-)(?=\w))"  # But a number may have one.
 # This is the "CAR) " of "receptor (CAR) T cell". The gap before it takes the opening bracket.
 _OPTIONAL_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\){_SAME_SENTENCE}[{SEPARATORS}]*+)?"
 # This goes after a word's first letter. Looking back only after a literal lets the regex engine
@@ -174,15 +175,30 @@ def _either(regexes: Sequence[str]) -> str:
 def _lost_alpha_regex(pieces: Sequence[Piece], index: int) -> str:
     """Return the expression for what is left where the α at this index was deleted.
 
-    Its hyphen is left dangling. Against a digit, as in HIF-1α, nothing at all is left.
+    Its hyphen is left dangling. Of an α that had none, as in HIF-1α or PPARα, nothing is left.
     """
     if index == 0:
         dangling_hyphen = DANGLING
-        nothing_left = _NUMBER_STARTS
+        nothing_left = _NO_HYPHEN_BEFORE  # αSMA must not find β-SMA.
     else:
         dangling_hyphen = f"[ (-]*+{DANGLING}"
         nothing_left = _NO_GREEK_FOLLOWS  # IL-1α must not find IL-1β.
-    neighbours = pieces[max(0, index - 1) : index + 2]
-    if any(piece.typed.isdecimal() for piece in neighbours):
+    if _may_leave_no_trace(pieces, index):
         return f"{dangling_hyphen}|{nothing_left}"
     return dangling_hyphen
+
+
+def _may_leave_no_trace(pieces: Sequence[Piece], index: int) -> bool:
+    """Return whether the α at this index is part of a symbol, and so may have had no hyphen.
+
+    `α-helix` must not find every helix, nor `Hα` every H.
+    """
+    neighbours = pieces[max(0, index - 1) : index + 2]
+    if any(piece.typed.isdecimal() for piece in neighbours):
+        return True
+    if index == 0:
+        after = pieces[1]
+        is_symbol = 1 < len(after.typed) <= _MAX_SYMBOL_LETTERS and not after.typed.islower()
+        return is_symbol and " " not in after.gap
+    other_letters = sum(len(piece.typed) for piece in neighbours) - len("alpha")
+    return " " not in pieces[index].gap and other_letters > 1
