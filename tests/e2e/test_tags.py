@@ -98,9 +98,30 @@ def test_europe_pmc_is_asked_for_every_preprint(scan, upstream):
     assert ids(scan("english[la]", sources=["biorxiv"])) == {paper.id}
 
 
-def test_explain_says_that_text_words_are_narrower_here(cli):
-    assert "narrower here" in cli("explain", "gut[Text Word]")[1]
-    assert "narrower here" not in cli("explain", "gut[tiab]")[1]
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("asthma[tw]", "ht"), ("asthma[All Fields]", "ht"), ("asthma[tiab]", "t"), ("asthma", "t"),
+        ("interleukin-6[tw]", "s"), ("drug therapy[tw]", "h"), ("therapy humans[tw]", ""),
+        ("wheeze NOT asthma[tw]", "s"),
+    ],
+)  # fmt: skip
+def test_text_words_take_in_headings_and_substances(batch, upstream, query, found):
+    headings = (
+        "<MeshHeadingList><MeshHeading><DescriptorName>Asthma</DescriptorName>"
+        "<QualifierName>drug therapy</QualifierName></MeshHeading>"
+        "<MeshHeading><DescriptorName>Humans</DescriptorName></MeshHeading></MeshHeadingList>"
+    )
+    substances = "<ChemicalList><Chemical><NameOfSubstance>Interleukin-6</NameOfSubstance></Chemical></ChemicalList>"  # fmt: skip
+    papers = {
+        "h": Invented("pubmed", abstract="Wheeze.", wire={"citation": headings}),
+        "s": Invented("pubmed", abstract="A wheeze.", wire={"citation": substances}),
+        "t": Invented("pubmed", abstract="Wheeze in asthma."),
+    }
+    upstream.add(*papers.values())
+    [alone] = batch(query, **PUBMED)
+    beside_another, _ = batch(query, "wheeze", **PUBMED, window_to="2026-06-02")
+    assert ids(alone) == ids(beside_another) == ids_of(papers[letter] for letter in found)
 
 
 def test_explain_shows_both_forms_of_an_abbreviation(cli):

@@ -89,6 +89,7 @@ def _index(papers, field, analyse):
     text_of = {
         "ti": lambda p: p.title,
         "abs": lambda p: p.abstract,
+        "tw": lambda p: f"{p.title} | {p.abstract} | {p.keywords} | {p.wire.get('citation')}",
         "au": lambda p: " | ".join(f"{s} {''.join(wire.initials(g))}" for g, s in p.authors),
     }.get(field, lambda p: f"{p.title} | {p.abstract} | {p.keywords}")
     kept_for, index = _indexes.get((field, analyse), (None, None))
@@ -142,7 +143,7 @@ def esearch(papers, params):
             return _where(papers, lambda p: first <= (getattr(p, field) or p.day) <= last)
         if token == f'"{wire.JOURNAL.lower()}"[ta]':
             return _where(papers, lambda p: "journal" not in p.wire)
-        if tag.partition(":")[0] not in ("ti", "tiab", "au"):
+        if tag.partition(":")[0] not in ("ti", "tiab", "tw", "au"):
             if token in _UNKNOWN_NAMES:
                 not_found.append(token)
             return _where(papers, lambda p: token.replace('"', "") in p.judged)

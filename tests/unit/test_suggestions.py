@@ -178,3 +178,11 @@ def test_a_letter_stays_with_its_noun(query, meant):
 )  # fmt: skip
 def test_hyphen_that_excludes_nothing_is_text(query):
     assert any("-" in term.text for term in read_query(query).terms)
+
+
+@pytest.mark.parametrize(
+    ("query", "gains"),
+    [("x[tw]", True), ("x[mh]", True), ("x[tiab]", False), ("x NOT y[tw]", False)],
+)
+def test_query_that_a_record_may_match_only_once_it_is_indexed(query, gains):
+    assert read_query(query).gains_by_indexing == gains

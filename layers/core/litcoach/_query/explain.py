@@ -1,10 +1,8 @@
 """A query's tree in words, with the spellings that each term will find."""
 
-import re
 from collections.abc import Iterator
 
 from litcoach._query.categories import canonical_categories, category_patterns
-from litcoach._query.parsing.fields import WIDER_IN_PUBMED
 from litcoach._query.tree import IN_THE_TEXT, JUDGED_BY_PUBMED, And, Field, Node, Not, Term
 from litcoach._query.variants import capitals
 from litcoach._query.variants.authors import names_for
@@ -16,11 +14,6 @@ _CHECK_IN_WORDS: dict[capitals.Check, str] = {
     capitals.has_no_capital_s: "not with a capital S",
     capitals.is_initial_or_genus: "alone, or as the start of a genus",
 }
-_TAG = re.compile(r"\[([^][]+)\]")
-_NARROWER_HERE = (
-    "[tw] and [all] are narrower here than in PubMed: they search what [tiab] does, "
-    "and not headings, substances or other fields"
-)
 _SIGN_IN_WORDS = {"+": "not with a minus", "-": "not with a plus", "++": "with ++", "#": "with #"}
 
 
@@ -42,14 +35,6 @@ def outline(node: Node) -> Iterator[str]:
     for part in parts:
         for line in outline(part):
             yield f"  {line}"
-
-
-def note_on_tags(query: str) -> str:
-    """Return what to say of a query's tags that mean less here than in PubMed, or ""."""
-    for name in _TAG.findall(query):
-        if " ".join(name.lower().split()) in WIDER_IN_PUBMED:
-            return _NARROWER_HERE
-    return ""
 
 
 def _describe_field(term: Term) -> str:

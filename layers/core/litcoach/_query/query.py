@@ -9,7 +9,7 @@ from litcoach._query.parsing.synonyms import any_synonym, synonyms_in
 from litcoach._query.suggesting.hints import Hints
 from litcoach._query.suggesting.mending import with_suggestion
 from litcoach._query.suggesting.notes import comes_with_indexing, notes_on
-from litcoach._query.tree import Node, Term, terms_of
+from litcoach._query.tree import Field, Node, Term, terms_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class Query:
     @property
     def gains_by_indexing(self) -> bool:
         """Return whether a record may come to match only once PubMed has indexed it."""
-        return any(comes_with_indexing(term) for term in terms_of(self.tree, excluded_too=False))
+        return any(
+            comes_with_indexing(term) or term.field is Field.TEXT_AND_HEADINGS
+            for term in terms_of(self.tree, excluded_too=False)
+        )
 
     @cached_property
     def hints(self) -> Hints:

@@ -18,6 +18,7 @@ class Field(StrEnum):
     """Where a term is looked for."""
 
     TEXT = "title or abstract"
+    TEXT_AND_HEADINGS = "title or abstract, or PubMed's headings and substances"
     TITLE = "title"
     ABSTRACT = "abstract"
     AUTHOR = "author"
@@ -68,7 +69,7 @@ class Field(StrEnum):
     SECONDARY_ID = "secondary source id"
 
 
-_TEXT_FIELDS = frozenset({Field.TEXT, Field.TITLE, Field.ABSTRACT})
+_TEXT_FIELDS = frozenset({Field.TEXT, Field.TEXT_AND_HEADINGS, Field.TITLE, Field.ABSTRACT})
 JUDGED_BY_PUBMED = frozenset(Field) - _TEXT_FIELDS - {Field.AUTHOR, Field.CATEGORY}
 MESH_FIELDS = frozenset(
     {

@@ -10,9 +10,12 @@ SET from "set". All that is left between the words is:
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 DANGLING = "@"  # This stands for a minus sign, or all that is left of a lost α.
 SEPARATORS = f" .()+#{DANGLING}-"
+HEADINGS_START = "\n\t"  # In a searchable text, only [tw] reads on beyond this.
 APOSTROPHES = "'’‘ʼ`´′"
 
 _GREEK_NAMES = (
@@ -121,3 +124,11 @@ def searchable(title: str, abstract: str, *others: str, alphas_lost: bool = Fals
         title = mark_lost_alphas(title)
         abstract = mark_lost_alphas(abstract)
     return "\n".join([fold(field) for field in (title, abstract, *others)])
+
+
+def with_headings(text: str, headings: Iterable[str]) -> str:
+    """Add a record's headings and substances to its searchable text."""
+    return text + "".join(HEADINGS_START + _fold_heading(heading) for heading in headings)
+
+
+_fold_heading = lru_cache(maxsize=8192)(fold)  # The same few headings come again and again.

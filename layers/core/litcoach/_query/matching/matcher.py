@@ -19,6 +19,7 @@ from litcoach._query.tree import (
     terms_of,
 )
 from litcoach._query.variants.authors import names_for
+from litcoach._text.folding import HEADINGS_START
 from litcoach._text.names import Person
 
 _LINE_OF_FIELD = {Field.TITLE: 0, Field.ABSTRACT: 1}  # As `folding.searchable` lays them out.
@@ -114,9 +115,11 @@ class Matcher:
             return set()  # This saves compiling the pattern.
         is_in = pattern_for(term, self._alphas_lost).is_in
         texts = self._texts
+        if term.field is Field.TEXT_AND_HEADINGS:
+            return {n for n in positions if is_in(texts[n])}
         line = _LINE_OF_FIELD.get(term.field)
         if line is None:
-            return {n for n in positions if is_in(texts[n])}
+            return {n for n in positions if is_in(texts[n].partition(HEADINGS_START)[0])}
         return {n for n in positions if is_in(texts[n].split("\n", 2)[line])}
 
     def _worth_reading(self, term: Term) -> Collection[int]:

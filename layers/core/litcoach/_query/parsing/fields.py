@@ -8,8 +8,8 @@ from litcoach._query.tree import Field
 # The first name is the one that PubMed is sent. The long ones are those of its search builder and
 # its search details, and the rest are older names that it still takes.
 _TAG_NAMES = {
-    Field.TEXT: "tiab, tiab:~0, title/abstract, title/abstract:~0, tw, text word, text words, "
-    "text, word, all, all fields",
+    Field.TEXT: "tiab, tiab:~0, title/abstract, title/abstract:~0",
+    Field.TEXT_AND_HEADINGS: "tw, text word, text words, text, word, all, all fields",
     Field.TITLE: "ti, ti:~0, title, title:~0, titl",
     Field.ABSTRACT: "ab, abs, abstract",
     Field.AUTHOR: "au, auth, author, authors, author name, fau, full author name, author - full",
@@ -100,8 +100,6 @@ def _all_tags() -> dict[str, Field]:
 
 
 TAGS = _all_tags()
-# These are read as [tiab].
-WIDER_IN_PUBMED = ("tw", "text word", "text words", "text", "word", "all", "all fields")
 # These tags are also words that a writer may search for.
 ALSO_TERMS = frozenset(
     "ad affiliation book ed editor filter investigator issue keyword keywords language page "

@@ -14,10 +14,11 @@ from litcoach._io.xml import parse_xml
 from litcoach._model.days import pad_date
 from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
+from litcoach._query.tree import Field
 from litcoach._sources.pubmed.authors import read_authors
 from litcoach._sources.pubmed.labels import Labels, read_headings, read_labels
 from litcoach._sources.pubmed.markup import text_of
-from litcoach._text.folding import searchable
+from litcoach._text.folding import searchable, with_headings
 from litcoach._text.headings import part_headings
 from litcoach._text.plain import identifier, plain
 from litcoach._text.standing import standing
@@ -111,18 +112,21 @@ def _article(pmid: str, record: Element, citation: Element) -> Article:
     published = _dates(article, _PUBLICATION_DATES)
     paper = _paper(pmid, citation, article, data, types)
     paper = _with_citation(paper, article, published)
+    labels = read_labels(citation)
     return Article(
         paper,
-        _searchable_text(paper, citation, article),
+        _searchable_text(paper, citation, article, labels),
         added=[pad_date(day) for day in _dates(data, _ADDED_DATES)],
         published=[pad_date(day) for day in published],
         usually_has_abstract=types <= {"Journal Article"} and not paper.is_notice,
-        labels=read_labels(citation),
+        labels=labels,
     )
 
 
-def _searchable_text(paper: Paper, citation: Element, article: Element) -> str | None:
-    """Fold all that [tiab] searches, or return None if there is neither title nor abstract.
+def _searchable_text(
+    paper: Paper, citation: Element, article: Element, labels: Labels
+) -> str | None:
+    """Fold all that [tiab] and [tw] search, or return None if there is no title or abstract.
 
     See https://pubmed.ncbi.nlm.nih.gov/help/#tiab
     """
@@ -130,7 +134,8 @@ def _searchable_text(paper: Paper, citation: Element, article: Element) -> str |
         return None
     collections = [text_of(node) for node in article.iterfind("Book/CollectionTitle")]
     other_abstracts = [_abstract_text(node) for node in citation.iterfind("OtherAbstract")]
-    return searchable(paper.title, paper.abstract, *paper.keywords, *collections, *other_abstracts)
+    text = searchable(paper.title, paper.abstract, *paper.keywords, *collections, *other_abstracts)
+    return with_headings(text, [*paper.headings, *labels.get(Field.SUBSTANCE.name, ())])
 
 
 def _paper(pmid: str, citation: Element, article: Element, data: Element, types: set[str]) -> Paper:

@@ -2,8 +2,9 @@
 
 import re
 
-from litcoach._query.asking.clauses import Clause
+from litcoach._query.asking.clauses import Clause, all_of
 from litcoach._query.asking.dialect import Dialect
+from litcoach._query.parsing.fields import tag_of
 from litcoach._query.tree import JUDGED_BY_PUBMED, Field, Term
 from litcoach._sources.pubmed.fields import author_clause, judged_clause
 
@@ -32,8 +33,12 @@ class _PubmedDialect(Dialect):
         """Return a clause for words side by side.
 
         A plain quoted phrase finds nothing unless it is in the phrase index. ~0 needs none.
+        [tw] has no ~0, so there each word is required by itself.
         """
         words = re.sub("[.,'’]", " ", writing)
+        if field is Field.TEXT_AND_HEADINGS:
+            indexed = [word for word in words.split() if word not in self.stop_words]
+            return all_of(f'"{word}"[tw]' for word in indexed or words.split())
         proximity = ":~0" if " " in words else ""
         return f'"{words}"[{_text_tag(field)}{proximity}]'
 
@@ -55,8 +60,8 @@ class _PubmedDialect(Dialect):
 
 
 def _text_tag(field: Field) -> str:
-    """Return PubMed's tag for the title, or for the title and abstract together."""
-    return "ti" if field is Field.TITLE else "tiab"
+    """Return PubMed's tag for a field of the text. It has none for the abstract alone."""
+    return tag_of(Field.TEXT if field is Field.ABSTRACT else field)
 
 
 DIALECT = _PubmedDialect()

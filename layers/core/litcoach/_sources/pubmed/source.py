@@ -10,7 +10,6 @@ from litcoach._model.errors import OutOfTime
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.asking.clauses import Clause
-from litcoach._query.explain import note_on_tags
 from litcoach._query.query import Query
 from litcoach._query.tree import JUDGED_BY_PUBMED, MESH_FIELDS
 from litcoach._sources.client import Client
@@ -189,10 +188,7 @@ def _settled_at(options: Options, day: date) -> datetime:
 
 def _explain(query: Query, options: Options) -> Mapping[str, str]:
     days = days_between(options.window_from, options.window_to)
-    parts = {"Its search": PubmedSyntax(options).explain(DIALECT.widened(query.tree), days)}
-    if note := note_on_tags(query.text):
-        parts["Note"] = note
-    return parts
+    return {"Its search": PubmedSyntax(options).explain(DIALECT.widened(query.tree), days)}
 
 
 PUBMED = Source(
