@@ -134,7 +134,10 @@ def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning(query, forei
     [
         ("3. #1 OR #2", "number"), ("1 OR 2", "number"), ("x AND humans[mh]", "no MeSH headings"),
         ("x AND (Review[pt] OR preprint[pt])", "no study types"), ("x[mh] OR x[tiab]", None),
-        ("x NOT mice[mh]", None), ("x AND preprint[pt]", None), ("2.5 mg OR C#", None), ("Trial #3", None),
+        ("x NOT animals[mh]", "excluding"), ("x NOT (animals[mh] NOT humans[mh])", "excluding"),
+        ("x NOT Case Reports[pt] NOT rat", "excluding"), ("x NOT (mice[mh] OR mouse)", None),
+        ("x NOT mice[mh] NOT mice[tiab]", None), ("x NOT preprint[pt]", None), ("x NOT y[tw]", None),
+        ("x AND preprint[pt]", None), ("2.5 mg OR C#", None), ("Trial #3", None),
     ],
 )  # fmt: skip
 def test_notes(query, note):

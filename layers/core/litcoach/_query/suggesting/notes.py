@@ -1,6 +1,7 @@
 """The warnings that a query earns whatever it finds."""
 
 import re
+from collections.abc import Iterator
 
 from litcoach._query.tree import MESH_FIELDS, SET_BY_INDEXING, And, Field, Node, Not, Term, terms_of
 
@@ -34,6 +35,11 @@ def notes_on(text: str, tree: Node) -> list[str]:
                 "new PubMed records have no study types or subsets yet, so one of those misses "
                 "them; also give its words, as in: x[pt] OR x[tiab]"
             )
+    if any(_excludes_by_indexing(part, tree) for part in _exclusions_in(tree)):
+        notes.append(
+            "new PubMed records have no MeSH headings or study types yet, so excluding one lets "
+            "them through; also exclude its words, as in: NOT (x[mh] OR x[tiab])"
+        )
     return notes
 
 
@@ -58,6 +64,24 @@ def _needs_indexing(node: Node) -> bool:
         return any(_needs_indexing(part) for part in node.parts)
     ways_in = [part for part in node.parts if not _is_only_for_preprints(part)]
     return bool(ways_in) and all(_needs_indexing(part) for part in ways_in)
+
+
+def _exclusions_in(node: Node) -> Iterator[Node]:
+    """Yield what each outermost NOT of a tree excludes."""
+    if isinstance(node, Not):
+        yield node.part
+    elif not isinstance(node, Term):
+        for part in node.parts:
+            yield from _exclusions_in(part)
+
+
+def _excludes_by_indexing(excluded: Node, tree: Node) -> bool:
+    """Return whether an exclusion waits for indexing, and no other has the same words as text."""
+    as_text = set()
+    for other in _exclusions_in(tree):
+        as_text |= {term.text.lower() for term in terms_of(other) if not comes_with_indexing(term)}
+    words = {term.text.lower() for term in terms_of(excluded, excluded_too=False)}
+    return _needs_indexing(excluded) and not words <= as_text
 
 
 def _is_only_for_preprints(node: Node) -> bool:
