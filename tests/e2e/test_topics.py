@@ -163,3 +163,16 @@ def test_topic_renamed_on_the_same_day_keeps_its_papers_on_the_page(cli, clock, 
     assert "| Quillworts | 2 |" in text
     assert "No papers for" not in text
     assert "Ferns" not in text
+
+
+@pytest.mark.parametrize(
+    ("written", "query"),
+    [
+        ('"""\nlake fern  # mine"""', "lake fern"), ("'''lake fern # mine'''", "lake fern"),
+        ('"""\n"Trial #3" OR C# # mine"""', '"Trial #3" OR C#'), ('"Trial #3"', "Trial #3"),
+    ],
+)  # fmt: skip
+def test_comment_between_triple_quotes_is_left_out(cli, queries, written, query):
+    queries.write_text(f'[[topic]]\nname = "Ferns"\nquery = {written}\n')
+    _, out, _ = cli("batch", queries, *WEEK, "--sources", "pubmed", "--unique")
+    assert [topic["query"] for topic in json.loads(out)["queries"]] == [query]

@@ -94,7 +94,7 @@ def _read_toml(text: str, scope: Options, sources: Collection[str]) -> Watchlist
         faults += [f"{place}: {fault}" for fault in own_faults]
         names.append(name)
         if "query" in table:
-            queries.append((place, _without_comments(table["query"])))
+            queries.append((place, _without_comments(table["query"], text)))
     for name, count in Counter(names).items():
         if name and count > 1:
             faults.append(f'topic "{name}": {count} topics have this name')
@@ -168,9 +168,12 @@ def _own_scope(table: Mapping[str, object], scope: Options, sources: Collection[
     return validate(Options, fields, sources)
 
 
-def _without_comments(query: object) -> object:
-    """Take the comments out of a query of several lines. To TOML they are part of its text."""
-    if not isinstance(query, str) or "\n" not in query:
+def _without_comments(query: object, document: str) -> object:
+    """Take the comments out of a query in triple quotes. To TOML they are part of its text."""
+    if not isinstance(query, str):
+        return query
+    ends_in_triple_quotes = any(query + quote * 3 in document for quote in "'\"")
+    if "\n" not in query and not ends_in_triple_quotes:
         return query
     lines = [without_comment(line).strip() for line in query.split("\n")]
     return "\n".join(line for line in lines if line)
