@@ -37,7 +37,7 @@ def advice_for(query, *texts):
         ("x AND (2020[dp] OR 2021[pdat]) AND y", "x AND y"), ("x AND PUB_YEAR:[2020 TO *]", "x"),
         ('"moss fern"[tiab:~3]', '("moss" AND "fern")[tiab]'), ("x[Title/Abstrct]", "x[title/abstract]"),
         ("['a b', 'c']", '"a b" OR "c"'), ("a, b, and c", "a OR b OR c"), ("x AND a, b", "x AND (a OR b)"),
-        ("a OR b AND c OR d NOT e", "(a OR b) AND (c OR d) NOT e"), ("x AND a OR b)", "x AND (a OR b)"),
+        ("x AND a OR b)", "x AND (a OR b)"),
         ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
         ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
         ("(a, b OR c AND 2020[dp] AND SRC:MED", "(a OR b) OR c"), ("x[majr:exp]", "x[majr]"),
@@ -56,9 +56,26 @@ def test_refused_query_is_offered_what_it_meant(query, meant):
 
 
 @pytest.mark.parametrize(
+    ("query", "likelier", "other"),
+    [
+        ("a OR b OR c AND d", "(a OR b OR c) AND d", "a OR b OR (c AND d)"),
+        ("a OR b AND NOT c", "(a OR b) AND NOT c", "a OR (b AND NOT c)"),
+        ("a AND b OR c AND d", "(a AND b) OR (c AND d)", "a AND (b OR c) AND d"),
+        ("a OR b AND c OR d NOT e", "(a OR b) AND (c OR d) NOT e", "a OR (b AND c) OR (d NOT e)"),
+        ('x AND ("a" OR "b" "c")', 'x AND (("a" OR "b") AND "c")', 'x AND ("a" OR ("b" AND "c"))'),
+        ("a OR b AND -c", "(a OR b) AND NOT c", "a OR (b AND NOT c)"),
+    ],
+)
+def test_mixed_operators_are_offered_both_readings(query, likelier, other):
+    error = refusal(query)
+    assert [suggestion.query for suggestion in error.suggestions] == [likelier, other]
+    assert str(error).endswith(f"try: {likelier}; or try: {other}")
+
+
+@pytest.mark.parametrize(
     "query",
     ["NOT mouse", "x AND y[nosuch]", "x OR 2020[dp]", "2020[dp]", "x NOT (y AND 2020[dp])", "wom?n",
-     "rat*", "a OR NOT b", "a AND OR b", "OR gate", "a AND b OR c AND d", 'x AND "a", "b"',
+     "rat*", "a OR NOT b", "a AND OR b", "OR gate", 'x AND "a", "b"',
      "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3", "x NOT 2020[dp]", 'x NOT "a b"[tiab:~3]',
      'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer", "gut AND -SRC:PPR"],
 )  # fmt: skip

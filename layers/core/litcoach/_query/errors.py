@@ -15,6 +15,7 @@ class Correction(NamedTuple):
     text: str
     # If not, the text serves only to find the query's other faults, and is never offered.
     keeps_meaning: bool = True
+    other_reading: str = ""  # This is the text for what else the writer may have meant.
 
 
 class QueryError(ValueError):
@@ -42,10 +43,10 @@ class QueryError(ValueError):
         super().__init__(self.message())
 
     def message(self, *, with_advice: bool = True) -> str:
-        """Return the fault, the advice, the query's other faults and the best suggestion."""
+        """Return the fault, the advice, the query's other faults and the suggestions."""
         parts = [self.fault, self.advice if with_advice else ""]
         parts += [f"also {fault}" for fault in self.other_faults]
-        parts += [suggestion.offer for suggestion in self.suggestions[:1]]
+        parts.append("; or ".join(suggestion.offer for suggestion in self.suggestions))
         return "; ".join(part for part in parts if part)
 
 

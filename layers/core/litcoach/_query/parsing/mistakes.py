@@ -5,6 +5,7 @@ mistake that the parser has found.
 """
 
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from litcoach._query.errors import Correction, QueryError, error_at
@@ -134,32 +135,38 @@ def missing_term(cursor: TokenCursor) -> QueryError:
 def mixed_operators(cursor: TokenCursor) -> QueryError:
     """Return the error for `a OR b AND c`, where the cursor is just after the list of ORs.
 
-    The correction puts brackets around each list of ORs in the group.
+    One reading has brackets around each list of ORs in the group, and the other around the rest.
     """
     text = cursor.text
-    before = _operators_in_group(cursor, cursor.index - 1, step=-1)
-    after = _operators_in_group(cursor, cursor.index, step=1)
-    start, end = cursor.extent_of_group()
-    first_list = f"({text[start : cursor.tokens[cursor.index - 1].end]})"
-
-    corrected = f"{text[:start]}{first_list} "
-    position = cursor.position
-    has_or = False
-    for operator in (*after, Token(TokenKind.AND, "", end)):
-        if operator.kind is TokenKind.OR:
-            has_or = True
-            continue
-        operands = text[position : operator.start].strip()
-        corrected += f"({operands})" if has_or else operands
-        corrected += f" {operator.text} " if operator.text else text[end:]
-        position = operator.end
-        has_or = False
-
-    # `a AND b OR c AND d` may as well mean two pairs as one list between a and d.
-    is_plain = all(operator.kind is TokenKind.OR for operator in before)
+    if cursor.next_kind in _AND_OR_NOT:
+        first_index = min(cursor.walk_group(cursor.index - 1, -1))
+        operators = _operators_in_group(cursor, first_index, step=1)
+        readings = [_bracketed(cursor, operators, kinds) for kinds in ([TokenKind.OR], _AND_OR_NOT)]
+        if operators[0].kind is not TokenKind.OR:
+            readings.reverse()  # `a AND b OR c AND d` is most likely two pairs.
+        correction = Correction(readings[0], other_reading=readings[1])
+    else:  # The AND was left out, as in `"a" OR "b" "c"`.
+        correction = Correction(f"{text[: cursor.position]} AND {text[cursor.position :]}")
     advice = "tools differ on which comes first, so add brackets"
-    correction = Correction(corrected, keeps_meaning=is_plain)
     return error_at(text, cursor.position, "AND or NOT after OR", advice, correction)
+
+
+def _bracketed(cursor: TokenCursor, operators: list[Token], kinds: Sequence[TokenKind]) -> str:
+    """Return the query with brackets around each run of those operators that are of these kinds."""
+    text = cursor.text
+    start, end = cursor.extent_of_group()
+    corrected = text[:start]
+    needs_brackets = False
+    for operator in (*operators, Token(TokenKind.TEXT, "", end)):
+        if operator.kind in kinds:
+            needs_brackets = True
+            continue
+        operands = text[start : operator.start].strip()
+        corrected += f"({operands})" if needs_brackets else operands
+        corrected += f" {operator.text} " if operator.text else text[end:]
+        start = operator.end
+        needs_brackets = False
+    return corrected
 
 
 def _operators_in_group(cursor: TokenCursor, index: int, *, step: int) -> list[Token]:

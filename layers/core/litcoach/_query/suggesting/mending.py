@@ -33,8 +33,11 @@ class Mended(NamedTuple):
     foreign: list[str]  # the parts that are in another tool's syntax
 
 
-def mend(text: str) -> Mended:
-    """Correct each fault of a query, and rewrite or leave out its dates and foreign syntax."""
+def mend(text: str, *, the_other_way: bool = False) -> Mended:
+    """Correct each fault of a query, and rewrite or leave out its dates and foreign syntax.
+
+    Where a fault has two readings, the likelier is taken, unless `the_other_way` is asked for.
+    """
     faults: dict[str, str] = {}
     text, foreign, dates, keeps_meaning = translate(on_one_line(text))
     if dates:
@@ -48,6 +51,8 @@ def mend(text: str) -> Mended:
             if error.correction is None:
                 break
             text = error.correction.text
+            if the_other_way and error.correction.other_reading:
+                text = error.correction.other_reading
             keeps_meaning = keeps_meaning and error.correction.keeps_meaning
         else:
             return Mended(_finish(text, tree) if keeps_meaning else None, faults, foreign)
@@ -102,7 +107,9 @@ def with_suggestion(text: str, error: QueryError) -> QueryError:
         reasons = list(dict.fromkeys(mended.faults.values()))
         if mended.foreign:
             reasons.append(describe_foreign(mended.foreign))
-        suggestions.append(Suggestion(mended.query.text, "; ".join(reasons) or error.advice))
+        readings = filter(None, (mended.query, mend(text, the_other_way=True).query))
+        for query in dict.fromkeys(reading.text for reading in readings):
+            suggestions.append(Suggestion(query, "; ".join(reasons) or error.advice))
     return QueryError(error.fault, error.advice, other_faults=others, suggestions=suggestions)
 
 
