@@ -45,6 +45,9 @@ def advice_for(query, *texts):
         ("gut AND (−mouse)", "gut AND ( NOT mouse)"), ("-mouse AND gut", "NOT mouse AND gut"),
         ('gut AND !"a b"', 'gut AND NOT "a b"'), ('"gut" -mouse -rat', '"gut" NOT mouse NOT rat'),
         ("gut AND -ti:mouse", "gut AND NOT ti:mouse"), ("gut AND -(a OR b)", "gut AND NOT (a OR b)"),
+        ("Diabetes Mellitus, Type 2", "Diabetes Mellitus AND Type 2"), ("Organoids, Spheroids", "Organoids OR Spheroids"),
+        ("x OR lymphoma, stage IV[tiab]", "x OR (lymphoma AND stage IV)[tiab]"), ("CRISPR, Cas9", "CRISPR OR Cas9"),
+        ("gut AND -PUB_TYPE:review", 'gut AND NOT "review"[pt]'), ("exp Arthritis, Rheumatoid/", '"Arthritis, Rheumatoid"[mh]'),
         ('TITLE-ABS-KEY(x) AND (LIMIT-TO(DOCTYPE, "ar"))', "x"),
         ('(x NOT y) AND ("a b"[ti:~3])', '(x NOT y) AND (("a" AND "b")[ti])'),
     ],
@@ -77,7 +80,8 @@ def test_mixed_operators_are_offered_both_readings(query, likelier, other):
     ["NOT mouse", "x AND y[nosuch]", "x OR 2020[dp]", "2020[dp]", "x NOT (y AND 2020[dp])", "wom?n",
      "rat*", "a OR NOT b", "a AND OR b", "OR gate", 'x AND "a", "b"',
      "doi:10.5555/x", "a, b AND wom?n", "#1 OR #2 AND #3", "x NOT 2020[dp]", 'x NOT "a b"[tiab:~3]',
-     'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer", "gut AND -SRC:PPR"],
+     'x NOT (y OR ("a b"[tiab:~3]))', "breast, ovarian and lung cancer", "gut AND -SRC:PPR",
+     "Arthritis, Rheumatoid", "Lymphoma, B-Cell", "diabetes, type 2, metformin", "type 1 diabetes, type 2"],
 )  # fmt: skip
 def test_there_is_no_suggestion_where_the_meaning_cannot_be_kept(query):
     error = refusal(query)
@@ -111,6 +115,10 @@ FERNS = ["On fern carbon uptake.", *[f"Uptake of carbon by fern {n}." for n in r
         ("Nadia Okafor", "Nadia Okafor[au]", 7), ("moss AND SRC:PPR", "moss", 1), ("zzyzx hasabstract", "zzyzx", 0),
         ("TITLE-ABS-KEY(moss) AND PUBYEAR > 2019", "moss", 1), ("(moss OR zzyzx).ti,ab.", "moss OR zzyzx", 1),
         ("'moss'/exp OR 'a hornwort':ti,ab", '"moss" OR "a hornwort"', 2), ("moss.ab. site:example.org", "moss[ab]", 1),
+        ("abs:%22a+moss%22+OR+abs:hornwort", '"a moss"[ab] OR hornwort[ab]', 2), ("moss+OR+hornwort", "moss OR hornwort", 2),
+        ("search_query=all%3Amoss", "moss", 1), ("%22a moss%22 OR CD4+", '"a moss" OR CD4+', 1),
+        ("PUB_TYPE:review", '"review"[pt]', 0), ('MH "Moss"', '"Moss"[mh:noexp]', 1),
+        ('(MH "Moss+")', '"Moss"[mh]', 1), ("AB (hornwort OR zzyzx)", "hornwort[ab] OR zzyzx[ab]", 1),
         ("moss AND humans[mh]", "moss AND (humans[mh] OR preprint[pt])", 1),
         ("moss AND (Review[pt] OR Letter[pt])", "moss AND (Review[pt] OR Letter[pt] OR preprint[pt])", 1),
         ("moss or hornwort AND Review[pt] AND hasabstract", "(moss OR hornwort) AND (Review[pt] OR preprint[pt])", 2),
@@ -127,7 +135,8 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
     "query",
     ["moss", '"fern carbon uptake"', "fern carbon", "carbon by fern", '"moss AND SRC:PPR" OR moss',
      "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
-     "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand", '["moss or fern", "SRC:PPR"]'],
+     "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand",
+     "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", '["moss or fern", "SRC:PPR"]'],
 )  # fmt: skip
 def test_query_that_needs_no_suggestion_gets_none(query):
     assert advice_for(query, *FERNS, "A moss grew.") == []
@@ -137,7 +146,8 @@ def test_query_that_needs_no_suggestion_gets_none(query):
     ("query", "foreign"),
     [
         ("moss OR SRC:PPR", "SRC:PPR"), ("moss NOT SRC:PPR", "SRC:PPR"), ("moss OR a adj3 b", "adj3"),
-        ("moss -SRC:PPR", "SRC:PPR"), ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
+        ("moss -SRC:PPR", "SRC:PPR"), ("moss GRANT_AGENCY:NIH", "GRANT_AGENCY:"),
+        ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
     ],
 )  # fmt: skip
 def test_foreign_syntax_that_cannot_be_left_out_gets_only_a_warning(query, foreign):

@@ -26,6 +26,8 @@ _MIN_TAG_SIMILARITY = 0.85
 
 _LIST_SEPARATOR = re.compile(r"[,;] (?:(?:and|or) )?")
 _SEMICOLON = re.compile("; ")
+_KIND = re.compile(r"(?i:class|grade|phase|stage|type) (?:\d+|[IVX]+|[A-Z])\b")
+_TITLE_CASE = re.compile(r"(?:(?:[A-Z]-)?[A-Z][a-z]++[ -]?)++")
 _MEANT_AS_WILDCARD = re.compile(r"\*|\?(?=\w)")
 _STAR_IN_A_NAME = re.compile(r"\*(?=\d)|(?<=\b[A-Z])\*(?!\w)")  # HLA-B*57, Sgr A*
 
@@ -86,15 +88,30 @@ def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) 
     separator = separators.search(text, start, end)
     if not separator:
         return
-    alternatives = separators.sub(" OR ", text[start:end])
+    items = separators.split(text[start:end])
+    operator = _operator_for(items)
+    alternatives = f" {operator or 'OR'} ".join(items)
     if (start, end) != (0, len(text)):
         alternatives = f"({alternatives})"
     advice = "join terms with OR or AND, or quote the phrase"
-    # The items of `breast, ovarian and lung cancer` cannot be told apart.
-    last_item = separators.split(text[start:end])[-1]
-    is_plain = " and " not in last_item and " or " not in last_item
-    correction = Correction(text[:start] + alternatives + text[end:], keeps_meaning=is_plain)
+    corrected = text[:start] + alternatives + text[end:]
+    correction = Correction(corrected, keeps_meaning=operator is not None)
     raise error_at(text, separator.start(), "a comma or semicolon", advice, correction)
+
+
+def _operator_for(items: list[str]) -> str | None:
+    """Return the operator that the commas between some items stand for, or None if it is unclear.
+
+    A MeSH heading is one name with its parts turned round, as in `Diabetes Mellitus, Type 2`.
+    """
+    *others, last = items
+    if " and " in last or " or " in last:
+        return None  # The items of `breast, ovarian and lung cancer` cannot be told apart.
+    if any(_KIND.fullmatch(item) for item in items[1:]):
+        return "AND" if len(others) == 1 and not _KIND.search(others[0]) else None
+    is_like_a_heading = all(_TITLE_CASE.fullmatch(item) for item in items)
+    is_plural = last.endswith("s") and not last.endswith("ous")
+    return None if is_like_a_heading and not is_plural else "OR"
 
 
 def check_wildcards(text: str, start: int, end: int) -> None:

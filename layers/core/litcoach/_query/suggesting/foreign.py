@@ -6,6 +6,7 @@ the query can still be parsed, and `without_gaps` then takes it out of the tree.
 
 import re
 from typing import NamedTuple
+from urllib.parse import unquote, unquote_plus
 
 from litcoach._query.parsing.fields import is_date_tag
 from litcoach._query.tree import And, Node, Not, Term, terms_of
@@ -25,8 +26,8 @@ _FILTER = r"""(?:
     | site (?=:[\w-]+\.\w) | filetype                                     # search engines
     | (?: after | before | since | year | date | published ) (?=:\W{0,3}\d)
 )"""
-# Each pattern, and what takes its place.
-_REWRITINGS = {
+# Each pattern, and what takes its place. With None, the query's meaning cannot be kept.
+_REWRITINGS: dict[str, str | None] = {
     rf"\b{_FILTER} : {_VALUE}": f'"{GAP.text}"',
     r"\b (?i:hasabstract) \b (?![ ]?\[)": f'"{GAP.text}"',  # PubMed's one filter without a tag
     r"\b PUBYEAR [ ]?(?:[<>=]|AFT|BEF|IS)[ ]? \d{4}": f'"{GAP.text}"',  # Scopus
@@ -40,6 +41,7 @@ _REWRITINGS = {
     r"\.ti\. (?!\w)": "[ti]",  # Ovid
     r"\.ab\. (?!\w)": "[ab]",
     _NEAR: "AND",
+    r"\b (?!TITLE_ABS:) [A-Z]{2,} (?:_[A-Z]{2,})+ : (?=\S)": None,  # Europe PMC's other fields
 }
 _NAMED_PATTERNS = [f"(?P<rule{n}> {pattern} )" for n, pattern in enumerate(_REWRITINGS)]
 _REPLACEMENTS = {f"rule{n}": replacement for n, replacement in enumerate(_REWRITINGS.values())}
@@ -47,6 +49,23 @@ _REPLACEMENTS = {f"rule{n}": replacement for n, replacement in enumerate(_REWRIT
 _FOREIGN = re.compile("|".join([*_NAMED_PATTERNS, '"[^"]*"']), re.VERBOSE)
 _EMBASE_TERM = re.compile(
     r"(?<!\w)'(?P<words>(?:[^'\"]|'(?=s\b))+)'(?:/(?:exp|de|mj)|:(?:ti,ab|ab,ti)(?:,kw)?)\b"
+)
+_ENCODED_SYNTAX = re.compile(r"(?i:%(?:2[0289]|3A|5[BD]))|\+(?:AND|OR|NOT|ANDNOT)\+")
+_NAME_OF_A_PARAMETER = re.compile(r"^\??(?:search_query|query|term|q)=")
+# Europe PMC's, CINAHL's and Ovid's fields that have a tag here. In Ovid, "exp" adds the narrower
+# headings, and in CINAHL a "+" does.
+_TAG_OF_FIELD = {
+    "PUB_TYPE:": "pt", "LANG:": "la", "AFF:": "ad", "ISSN:": "is", "KW:": "tw", "exp ": "mh",
+    "MH ": "mh:noexp", "MM ": "majr:noexp", "PT ": "pt", "TI ": "ti", "AB ": "ab", "AU ": "au",
+}  # fmt: skip
+_FIELD_WITH_A_TAG = re.compile(
+    rf"""(?: ^ | (?<=[(!-]) | (?<=OR[ ]) | (?<=AND[ ]) | (?<=NOT[ ]) | (?<=[ ]) (?=\w+:) )
+         (?P<field> {"|".join(map(re.escape, _TAG_OF_FIELD))} )
+         (?P<value> (?<=:) {_VALUE}
+                  | (?<=exp[ ]) [^"/()]+ / (?![^ )])
+                  | (?<=[A-Z][ ]) (?: "[^"]*" | \( [^()]* [ ]OR[ ] [^()]* \) ) )
+       | "[^"]*" """,
+    re.VERBOSE,
 )
 _TAGGED_DATES = re.compile(
     rf"""(?: {_DATE_RANGE} | \( {_DATE_RANGE} \) ) (?P<tag> {_ANY_TAG} )
@@ -72,6 +91,7 @@ def translate(text: str) -> Translation:
     """Rewrite a one-line query's foreign syntax, and put `GAP` for each clause that must go."""
     foreign: list[str] = []
     dates: list[str] = []
+    untranslated: list[str] = []
 
     def without_dates(match: re.Match[str]) -> str:
         if not match["tag"] or not is_date_tag(match["tag"].strip(" []")):
@@ -83,16 +103,46 @@ def translate(text: str) -> Translation:
         if match.lastgroup is None:
             return match[0]
         foreign.append(match[0].strip())
-        return _REPLACEMENTS[match.lastgroup]
+        replacement = _REPLACEMENTS[match.lastgroup]
+        if replacement is None:
+            untranslated.append(match[0])
+        return replacement or ""
+
+    def with_tag(match: re.Match[str]) -> str:
+        if not match["field"]:
+            return match[0]
+        foreign.append(match[0])
+        return _tagged(match["value"], _TAG_OF_FIELD[match["field"]])
 
     def in_double_quotes(match: re.Match[str]) -> str:
         foreign.append(match[0])
         return f'"{match["words"]}"'
 
+    if _ENCODED_SYNTAX.search(text):
+        foreign.append("URL encoding")
+        text = _decoded(text)
     text = _EMBASE_TERM.sub(in_double_quotes, text)
+    text = _FIELD_WITH_A_TAG.sub(with_tag, text)
     text = _TAGGED_DATES.sub(without_dates, text)
-    keeps_meaning = _NEAR_THAT_IS_NO_AND.search(text) is None
-    return Translation(_FOREIGN.sub(rewritten, text), foreign, dates, keeps_meaning)
+    near_is_and = _NEAR_THAT_IS_NO_AND.search(text) is None
+    text = _FOREIGN.sub(rewritten, text)
+    return Translation(text, foreign, dates, keeps_meaning=near_is_and and not untranslated)
+
+
+def _decoded(text: str) -> str:
+    """Decode a query that was copied from a URL. Beside real spaces, a + is a sign, as in CD4+."""
+    text = _NAME_OF_A_PARAMETER.sub("", text)
+    return unquote(text) if " " in text else unquote_plus(text)
+
+
+def _tagged(value: str, tag: str) -> str:
+    """Write another tool's value with a tag, such as `"Asthma"[mh]` for `MH "Asthma+"`."""
+    if value.startswith("("):
+        return f"{value}[{tag}]"
+    name = value.strip('"/')
+    if name.endswith("+") and tag.endswith(":noexp"):
+        return f'"{name.removesuffix("+")}"[{tag.removesuffix(":noexp")}]'
+    return f'"{name}"[{tag}]'
 
 
 def without_gaps(node: Node) -> Node | None:
