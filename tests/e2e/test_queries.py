@@ -135,10 +135,10 @@ def test_pubmed_search_that_fails_for_its_size_is_split(batch, upstream):
 @pytest.mark.parametrize(
     ("query", "told"),
     [
-        ("gut or newt", "3 papers at hand would match: gut OR newt"),
-        ("gut -mouse", "1 paper at hand would match: gut NOT mouse"),
-        ("mice of gut", "2 papers at hand would match: mice AND gut"),
-        ("'gut' AND 'newt'", '1 paper at hand would match: "gut" AND "newt"'),
+        ("gut or newt", "3 papers are not in this response, but would match: gut OR newt"),
+        ("gut -mouse", "1 paper is not in this response, but would match: gut NOT mouse"),
+        ("mice of gut", "2 papers are not in this response, but would match: mice AND gut"),
+        ("'gut' AND 'newt'", '1 paper is not in this response, but would match: "gut" AND "newt"'),
         ("SET", "1 paper left out for having SET only in lower case"),
     ],
 )
@@ -147,10 +147,38 @@ def test_likely_misreading_is_warned_of(scan, upstream, query, told):
     assert warned(scan(query), told)
 
 
-def test_no_warning_when_the_query_finds_something_or_the_other_reading_nothing(scan, upstream):
+def test_no_suggestion_when_the_query_finds_something_or_the_other_reading_nothing(scan, upstream):
     upstream.add(Invented("biorxiv", "Fight or flight"), Invented("medrxiv", "Flight"))
     assert scan("fight or flight")["warnings"] == []
-    assert len(scan("gut or newt")["warnings"]) == 1
+    assert "suggestions" not in scan("gut or newt")
+
+
+@pytest.mark.parametrize(
+    ("query", "told"),
+    [
+        ("lake fern uptake", "`lake fern uptake` was read as one phrase; join its concepts with AND"),
+        ("lake fern uptake recent advances", "was read as keywords, and a paper must have every one"),
+        ("(lake fern uptake) OR (pond moss growth)", "like 1 other term, was read as one phrase"),
+        (["lake fern carbon uptake", "moss"], "`lake fern carbon uptake` was read as one phrase"),
+        ("gut or newt", "operators are AND, OR and NOT"), ("Okafor NE AND moss", "try: Okafor NE[au] AND moss"),
+        ("PMID:98000001", "is an id"), ("10.5555/lake.1", "is an id"), ("arXiv:2606.00001v2", "is an id"),
+        ("https://doi.org/10.5555/lake.1", "is an id"),
+    ],
+)  # fmt: skip
+def test_zero_results_comes_after_words_on_how_the_query_was_read(scan, query, told):
+    advice, zero_results = scan(query)["warnings"]
+    assert told in advice
+    assert zero_results.startswith("zero results")
+
+
+@pytest.mark.parametrize("query", ["lake fern", '"lake fern uptake"', "lake AND fern AND uptake"])
+def test_zero_results_stands_alone_for_a_query_with_one_reading(scan, query):
+    assert len(scan(query)["warnings"]) == 1
+
+
+def test_query_is_not_blamed_for_an_outage(scan, upstream):
+    upstream.fail("pubmed", 403)
+    assert not warned(scan("lake fern uptake"), "was read as")
 
 
 def test_explain_fetches_nothing_and_shows_what_would_be_sent(cli, scan, upstream):

@@ -13,7 +13,7 @@ from tests.support import matcher_over
 TOKENS = (
     "gut~gut flora~fern carbon uptake~Ann Heron~SET~neuro*~wom?n~Sgr A*~2020[dp]~2020:2021~hasabstract"
     "~SRC:PPR~TS=~ OR ~ AND ~ NOT ~ or ~ and ~ / ~, ~; ~ -~ ~\n~(~)~\"~'~[~]~[ti]~[mh]~[pt]~[au]~[dp]"
-    "~[nosuch]~ti:~cat:cs.LG~humans[mh]~#1"
+    "~[nosuch]~ti:~cat:cs.LG~humans[mh]~#1~ 2026~ !~%22~MH ~PUB_TYPE:~a b c d"
 ).split("~")
 
 
@@ -36,7 +36,8 @@ def advice_for(query, *texts):
         ('(x[ti]) AND (("2020/01/01"[Date - Publication] : "3000"[Date - Publication]))', "x[ti]"),
         ("x AND (2020[dp] OR 2021[pdat]) AND y", "x AND y"), ("x AND PUB_YEAR:[2020 TO *]", "x"),
         ('"moss fern"[tiab:~3]', '("moss" AND "fern")[tiab]'), ("x[Title/Abstrct]", "x[title/abstract]"),
-        ("['a b', 'c']", '"a b" OR "c"'), ("a, b, and c", "a OR b OR c"), ("x AND a, b", "x AND (a OR b)"),
+        ("['a b', 'c']", '"a b" OR "c"'), ("['a', 'b OR c']", '"a" OR b OR c'),
+        ("a, b, and c", "a OR b OR c"), ("x AND a, b", "x AND (a OR b)"),
         ("x AND a OR b)", "x AND (a OR b)"),
         ('"gene drive OR "base editing"', '"gene drive" OR "base editing"'), ('a b" OR x', '"a b" OR x'),
         ("HLA-B*57 OR Sgr A*", '"HLA-B*57" OR "Sgr A*"'), ('"a" / "b"', '"a" OR "b"'),
@@ -117,6 +118,16 @@ FERNS = ["On fern carbon uptake.", *[f"Uptake of carbon by fern {n}." for n in r
         ("'moss'/exp OR 'a hornwort':ti,ab", '"moss" OR "a hornwort"', 2), ("moss.ab. site:example.org", "moss[ab]", 1),
         ("abs:%22a+moss%22+OR+abs:hornwort", '"a moss"[ab] OR hornwort[ab]', 2), ("moss+OR+hornwort", "moss OR hornwort", 2),
         ("search_query=all%3Amoss", "moss", 1), ("%22a moss%22 OR CD4+", '"a moss" OR CD4+', 1),
+        ("(fern carbon uptake) OR (moss)", "(fern AND carbon AND uptake) OR moss", 6),
+        ("(moss or hornwort) OR (zzyzx)", "moss OR hornwort OR zzyzx", 2),
+        ("fern carbon uptake 2026", "fern AND carbon AND uptake", 5), ("moss AND (2025 OR 2026)", "moss", 1),
+        ("uptake of carbon by fern zzyzx since 2024-2026", "uptake of carbon by fern zzyzx", 0),
+        ("lake fern root growth (2026)", "lake fern root growth", 0), ("zzyzx 2026", "zzyzx", 0),
+        ("uptake fern 2026", "uptake AND fern", 5), ("Heron AB AND Lake Fern", "Heron AB[au] AND Lake Fern", 0),
+        ("uptake of carbon (UOC) fern", "(uptake AND carbon AND fern) OR (UOC AND fern)", 5),
+        ('["a moss", "hornwort OR zzyzx"]', '"a moss" OR hornwort OR zzyzx', 2),
+        ('["moss", "grew AND hornwort", "AND gate"]', '"moss" OR (grew AND hornwort) OR "AND gate"', 2),
+        ('["moss[ab]"]', "moss[ab]", 1),
         ("PUB_TYPE:review", '"review"[pt]', 0), ('MH "Moss"', '"Moss"[mh:noexp]', 1),
         ('(MH "Moss+")', '"Moss"[mh]', 1), ("AB (hornwort OR zzyzx)", "hornwort[ab] OR zzyzx[ab]", 1),
         ("moss AND humans[mh]", "moss AND (humans[mh] OR preprint[pt])", 1),
@@ -128,7 +139,7 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
     [advice] = advice_for(query, *FERNS, "A moss grew.", "A hornwort grew.")
     assert advice.suggestion.query == meant
     assert advice.suggestion.count == count
-    assert advice.warning.endswith(f"at hand would match: {meant}")
+    assert advice.warning.endswith(f": {meant}")
 
 
 @pytest.mark.parametrize(
@@ -136,7 +147,8 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
     ["moss", '"fern carbon uptake"', "fern carbon", "carbon by fern", '"moss AND SRC:PPR" OR moss',
      "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
      "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand",
-     "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", '["moss or fern", "SRC:PPR"]'],
+     "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", "Vitamin D", "Generative AI",
+     "coronavirus disease 2019", '"moss 2026"', "moss OR 2026", '["AND gate", "x"]', '["moss or fern", "SRC:PPR"]'],
 )  # fmt: skip
 def test_query_that_needs_no_suggestion_gets_none(query):
     assert advice_for(query, *FERNS, "A moss grew.") == []
@@ -216,3 +228,22 @@ def test_hyphen_that_excludes_nothing_is_text(query):
 )
 def test_query_that_a_record_may_match_only_once_it_is_indexed(query, gains):
     assert read_query(query).gains_by_indexing == gains
+
+
+@pytest.mark.parametrize(
+    ("query", "meant"),
+    [
+        ("fern carbon uptake 2026", "fern AND carbon AND uptake"),
+        ("fern or carbon or uptake or moss", "fern OR carbon OR uptake OR moss"),
+        ("fern\ncarbon\nuptake\nmoss", "fern OR carbon OR uptake OR moss"),
+    ],
+)
+def test_keywords_that_find_a_paper_by_chance_are_still_offered_what_they_meant(query, meant):
+    [advice] = advice_for(query, *FERNS, "By 2026, carbon uptake by moss and fern had grown.")
+    assert advice.warning.endswith(f"5 papers are not in this response, but would match: {meant}")
+
+
+def test_gist_is_the_same_whatever_is_at_hand():
+    [with_papers], [without] = advice_for("fern 2026", *FERNS), advice_for("fern 2026", "Moss.")
+    assert with_papers.warning != without.warning
+    assert with_papers.gist == without.gist

@@ -46,7 +46,7 @@ class QueryError(ValueError):
         """Return the fault, the advice, the query's other faults and the suggestions."""
         parts = [self.fault, self.advice if with_advice else ""]
         parts += [f"also {fault}" for fault in self.other_faults]
-        parts.append("; or ".join(suggestion.offer for suggestion in self.suggestions))
+        parts.append("; or ".join(suggestion.offer() for suggestion in self.suggestions))
         return "; ".join(part for part in parts if part)
 
 

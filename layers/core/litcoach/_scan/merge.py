@@ -58,12 +58,13 @@ def merge(outcome: Outcome, options: Options) -> Merged:
 
     advice = warnings.advice_on(query, results)
     told = warnings.source_troubles(results)
+    # These come first, as a reader may stop at "zero results".
+    told += warnings.of_advice(advice)
+    told += warnings.source_notes(results)
     # With a source down, "zero results" would make an outage look like a quiet week.
     if outcome.is_whole and not works:
         told.append(warnings.zero_results(query, options))
     told += warnings.provisional_for_scan(results, options.window_to)
-    told += warnings.of_advice(advice)
-    told += warnings.source_notes(results)
     told += warnings.about_papers(papers, keep_incomplete=keep_incomplete)
     told += warnings.fuller_versions(works)
     suggestions = [piece.suggestion for piece in advice if piece.suggestion]

@@ -11,6 +11,7 @@ from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
 from litcoach._model.warning import RECORD_CODES, SOURCE_CODES, ScanWarning, WarningCode
 from litcoach._query.query import Query
+from litcoach._query.suggesting.empty import how_it_was_read
 from litcoach._query.suggesting.hints import Advice
 from litcoach._text.plain import UNDECODABLE, excerpt, plain
 
@@ -97,7 +98,15 @@ def advice_on(query: Query, results: NamedResults) -> list[Advice]:
     for _, result in results:
         for index, count in enumerate(result.probe_counts):  # a source that failed has none
             counts[index] += count
-    return [*query.hints.advise(counts), *map(Advice, query.notes)]
+    advice = query.hints.advise(counts)
+    has_better_query = any(piece.suggestion and piece.suggestion.count for piece in advice)
+    if all(_is_whole_and_empty(result) for _, result in results) and not has_better_query:
+        advice += map(Advice, how_it_was_read(query.tree))
+    return [*advice, *map(Advice, query.notes)]
+
+
+def _is_whole_and_empty(result: SourceResult) -> bool:
+    return result.status == "ok" and all(paper.missing_fields for paper in result.papers)
 
 
 def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> list[ScanWarning]:

@@ -8,5 +8,6 @@ Read in this order:
     readings.py     Other ways to read a valid query, as changes to its tree.
     hints.py        Which of those to offer, given what each would find.
     notes.py        Warnings that a query earns whatever it finds.
+    empty.py        Warnings for a query that finds nothing, on how it was read.
     writing.py      Writing a tree as a query again.
 """

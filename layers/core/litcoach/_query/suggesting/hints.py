@@ -9,7 +9,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from litcoach._query.suggesting import readings
-from litcoach._query.suggesting.mending import describe_foreign, mend, runnable
+from litcoach._query.suggesting.mending import (
+    as_one_query,
+    describe_foreign,
+    holds_syntax,
+    mend,
+    runnable,
+)
 from litcoach._query.suggesting.notes import has_line_numbers
 from litcoach._query.suggesting.suggestion import Suggestion
 from litcoach._query.tree import IN_THE_TEXT, Node, Or, Term, terms_of
@@ -17,13 +23,15 @@ from litcoach._query.variants.capitals import is_not_lower_case
 from litcoach._text.plain import count_noun, excerpt
 
 _MAX_PHRASES_TO_SPLIT = 10  # Common words are slow to count, and a long list is no slip.
-_PHRASE_TO_WORDS_RATIO = 3
+_FAR_MORE = 3  # times as many papers
 _MAX_SHOWN_ACRONYM_CHARACTERS = 100
 
 _OPERATORS = "operators are AND, OR and NOT, in capitals"
 _QUOTES = "quotes are double, and go around one term"
 _AUTHOR = "a person's name needs [au]"
 _KEYWORDS = "words side by side are one phrase"
+_YEAR = "a year is searched as a word, and dates belong in the window"
+_LIST = "each synonym of a list is one phrase, so its operators and fields are text"
 _PREPRINTS = "only PubMed's papers can pass its tags"
 
 # This matches what is in double quotes first, so that it can be left alone.
@@ -54,7 +62,8 @@ class Advice(NamedTuple):
     @property
     def gist(self) -> str:
         """The warning without its counts, which is the same from one week to the next."""
-        return _COUNT_OF_PAPERS.sub("", self.warning)
+        told = f"{self.suggestion.reason}: {self.suggestion.query}" if self.suggestion else None
+        return _COUNT_OF_PAPERS.sub("", told or self.warning)
 
 
 class _Reading(NamedTuple):
@@ -63,6 +72,7 @@ class _Reading(NamedTuple):
     text: str
     reason: str
     probe: int
+    is_sure: bool = False  # It is offered for a query that finds nothing, whatever its count.
 
 
 class Hints:
@@ -84,10 +94,12 @@ class Hints:
         self._foreign = describe_foreign(mended.foreign) if mended and mended.foreign else ""
         self._translated: _Reading | None = None
         self._with_preprints: _Reading | None = None
-        self._if_nothing_found: list[_Reading] = []
+        self._guesses: list[_Reading] = []
         self._with_keywords: _Reading | None = None
         if mended and mended.query and not has_line_numbers(text):
-            self._add_readings(text, mended.query.tree)
+            self._add_readings(text, readings.without_brackets(mended.query.tree))
+        elif is_list:
+            self._add_reading_of_list([term.text for term in terms_of(tree)])
         if len(self.probes) == 1:
             self.probes = []  # There is nothing to compare the query's own count with.
 
@@ -102,26 +114,48 @@ class Hints:
             self._with_preprints = self._reading(relaxed, _PREPRINTS)
 
         with_slashes = _with_lines_apart(text) or tree
-        short_phrases = readings.phrases_of_keywords(with_slashes, min_keywords=2)[
-            :_MAX_PHRASES_TO_SPLIT
-        ]
-        guesses = {
-            _QUOTES: _without_odd_quotes(text) or tree,
-            _OPERATORS: readings.with_operators(with_slashes),
-            _AUTHOR: readings.with_authors(tree),
-            _KEYWORDS: readings.with_keywords(tree, short_phrases),
-        }
-        for reason, guess in guesses.items():
-            if guess != tree:
-                guess = readings.keeping_preprints(guess)
-                reading = self._reading(guess, reason, only_if_nothing_found=True)
-                self._if_nothing_found += [reading] if reading else []
+        self._add_guesses(text, tree, with_slashes)
 
         phrases = readings.phrases_of_keywords(with_slashes, min_keywords=3)
         if 0 < len(phrases) <= _MAX_PHRASES_TO_SPLIT:
             self._with_keywords = self._reading(readings.with_keywords(relaxed, phrases), _KEYWORDS)
             self._phrases = self._probe(Or(tuple(phrases)))
             self._words = self._probe(Or(tuple(map(readings.as_keywords, phrases))))
+
+    def _add_guesses(self, text: str, tree: Node, with_slashes: Node) -> None:
+        """Work out what a query may have meant if it finds nothing. Each guess drops any year."""
+        undated = readings.without_years(tree)
+        with_slashes = readings.without_years(with_slashes)
+        phrases = readings.phrases_of_keywords(with_slashes, min_keywords=2)
+        guesses = {
+            _YEAR: undated,
+            _QUOTES: readings.without_years(_without_odd_quotes(text) or tree),
+            _OPERATORS: readings.with_operators(with_slashes),
+            _AUTHOR: readings.with_authors(undated),
+            _KEYWORDS: readings.with_keywords(undated, phrases[:_MAX_PHRASES_TO_SPLIT]),
+        }
+        # A list of keywords with a year or an "or" in it may find a few papers by chance.
+        has_keyword_list = any(term.is_keyword_list for term in terms_of(tree))
+        for reason, guess in guesses.items():
+            if guess == (tree if reason == _YEAR else undated):
+                continue
+            reasons = [reason] if undated == tree else dict.fromkeys([_YEAR, reason])
+            reading = self._reading(
+                readings.keeping_preprints(guess),
+                "; ".join(reasons),
+                only_if_nothing_found=not (has_keyword_list and reason in (_YEAR, _OPERATORS)),
+            )
+            if reading:
+                # PubMed was asked for the year or the name as words, so it sent no other paper.
+                is_sure = reason == _YEAR or (reason == _AUTHOR and readings.plain_names(undated))
+                self._guesses.append(reading._replace(is_sure=bool(is_sure)))
+
+    def _add_reading_of_list(self, synonyms: Sequence[str]) -> None:
+        """Read a list whose synonyms are queries, as a model may fill it, as the OR of them all."""
+        has_syntax = any(holds_syntax(synonym) for synonym in synonyms)
+        query = as_one_query(synonyms) if has_syntax else None
+        if query:
+            self._translated = _Reading(query.text, _LIST, self._probe(query.tree))
 
     def _reading(
         self, tree: Node, reason: str, *, only_if_nothing_found: bool = False
@@ -150,7 +184,8 @@ class Hints:
             if self._foreign and reading is not self._translated:
                 reason = f"{self._foreign}; {reason}"
             suggestion = Suggestion(reading.text, reason, counts[reading.probe])
-            advice.append(Advice(f"{reason}; {suggestion.offer}", suggestion))
+            offer = suggestion.offer(missing=counts[reading.probe] - counts[self._own])
+            advice.append(Advice(f"{reason}; {offer}", suggestion))
         if self._foreign and not advice:
             advice.append(Advice(self._foreign))
 
@@ -164,14 +199,12 @@ class Hints:
 
     def _readings_to_offer(self, counts: Sequence[int]) -> list[_Reading]:
         """Return the readings that the counts speak for, best first."""
-        if self._if_nothing_found and not counts[self._base] and not counts[self._own]:
-            finding = [reading for reading in self._if_nothing_found if counts[reading.probe]]
-            if finding:
-                return finding
+        if guesses := self._guesses_to_offer(counts):
+            return guesses
 
         offered = []
         if self._with_keywords and counts[self._with_keywords.probe] > counts[self._base]:
-            is_far_more = counts[self._words] > _PHRASE_TO_WORDS_RATIO * counts[self._phrases]
+            is_far_more = counts[self._words] > _FAR_MORE * counts[self._phrases]
             if is_far_more:
                 offered.append(self._with_keywords)
         if self._with_preprints and counts[self._base] > counts[self._plain]:
@@ -179,6 +212,20 @@ class Hints:
         elif self._translated:
             offered.append(self._translated)
         return offered
+
+    def _guesses_to_offer(self, counts: Sequence[int]) -> list[_Reading]:
+        """Return the guesses that find far more than the query, or else those that are sure."""
+        if not self._guesses:
+            return []
+        found = max(counts[self._base], counts[self._own])
+        better = []
+        for guess in self._guesses:
+            is_counted = not (found and self.probes[guess.probe].only_if_nothing_found)
+            if is_counted and counts[guess.probe] > _FAR_MORE * found:
+                better.append(guess)
+        if better or found:
+            return better
+        return [guess for guess in self._guesses if guess.is_sure]
 
 
 def _without_odd_quotes(text: str) -> Node | None:
@@ -199,7 +246,7 @@ def _with_lines_apart(text: str) -> Node | None:
 
 def _tree_of(text: str) -> Node | None:
     query = mend(text).query
-    return query.tree if query else None
+    return readings.without_brackets(query.tree) if query else None
 
 
 def _refuses_lower_case(term: Term) -> bool:

@@ -1,11 +1,14 @@
 """Correcting all of a query's faults at once, by parsing it again after each correction."""
 
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from litcoach._query.errors import QueryError
+from litcoach._query.parsing.fields import TAGS
 from litcoach._query.parsing.grammar import MAX_CHARACTERS, parse
 from litcoach._query.parsing.synonyms import synonyms_meant
-from litcoach._query.parsing.tokens import on_one_line
+from litcoach._query.parsing.tokens import TokenKind, on_one_line, tokenise
 from litcoach._query.suggesting.foreign import translate, without_gaps
 from litcoach._query.suggesting.notes import has_line_numbers
 from litcoach._query.suggesting.suggestion import Suggestion
@@ -16,6 +19,8 @@ from litcoach._text.plain import excerpt
 _MAX_CORRECTIONS = 250  # enough for a fault in every term
 _MAX_OTHER_FAULTS_NAMED = 8
 _MAX_FOREIGN_NAMED = 3
+
+_OPERATOR = re.compile(r"\S\s+(?:OR|AND|NOT|ANDNOT)\s+\S")
 
 
 class Runnable(NamedTuple):
@@ -76,6 +81,33 @@ def runnable(tree: Node) -> Runnable | None:
         return None
 
 
+def as_one_query(synonyms: Sequence[str]) -> Runnable | None:
+    """Join a list's synonyms with OR. One that holds syntax is read as a query of its own."""
+    parts: list[Node] = []
+    for synonym in synonyms:
+        meant = mend(synonym).query if holds_syntax(synonym) else None
+        if meant is None:
+            parts.append(Term(" ".join(synonym.replace('"', " ").split()), is_quoted=True))
+        elif isinstance(meant.tree, Or):
+            parts += meant.tree.parts
+        else:
+            parts.append(meant.tree)
+    if len(parts) > 1:
+        return runnable(Or(tuple(parts)))
+    return runnable(parts[0]) if parts else None
+
+
+def holds_syntax(synonym: str) -> bool:
+    """Return whether a synonym has an operator in capitals between its words, or a field."""
+    if _OPERATOR.search(synonym):
+        return True
+    for token in tokenise(on_one_line(synonym)):
+        is_tag = token.kind is TokenKind.LABEL and token.start > 0 and token.tag_name in TAGS
+        if is_tag or token.kind is TokenKind.PREFIX:
+            return True
+    return False
+
+
 def describe_foreign(parts: list[str]) -> str:
     """Say that these parts of a query are not litcoach's syntax."""
     named = [excerpt(part) for part in dict.fromkeys(parts)]
@@ -116,7 +148,6 @@ def with_suggestion(text: str, error: QueryError) -> QueryError:
 def _for_list_in_a_string(synonyms: list[str]) -> QueryError:
     """Return the error for a string that holds a list, with its synonyms joined by OR."""
     advice = 'send a list as JSON, such as ["CRISPR", "base editing"], or join its terms with OR'
-    terms = [Term(synonym.replace('"', " ").strip(), is_quoted=True) for synonym in synonyms]
-    query = runnable(Or(tuple(terms))) if terms else None
+    query = as_one_query(synonyms)
     suggestions = [Suggestion(query.text, advice)] if query else []
     return QueryError("is a list written as a string", advice, suggestions=suggestions)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from litcoach._query.parsing.fields import TAGS
+from litcoach._query.suggesting.foreign import GAP, without_gaps
 from litcoach._query.suggesting.mending import mend
 from litcoach._query.tree import (
     IN_THE_TEXT,
@@ -17,7 +18,8 @@ from litcoach._query.tree import (
     Term,
     terms_of,
 )
-from litcoach._query.variants.keywords import MINUS, count_keywords
+from litcoach._query.variants import lexicon
+from litcoach._query.variants.keywords import MINUS, YEAR, count_keywords, is_list_of_keywords
 
 _MAX_KEYWORDS = 20  # More words than this are not taken for a list of keywords.
 _PREPRINT = Term("preprint", Field.TYPE)
@@ -27,6 +29,15 @@ _LOWER_CASE_OPERATOR = re.compile(r"(?<= )(?i:and|or|not)(?= )")
 _PLUS = re.compile(r" (?:[+&] |\+(?=\w))")
 _NAME_PART = r"[^\W\d_a-z][^\W\d_]*(?:['’-][^\W\d_]+)*\.?"
 _NAME = re.compile(rf"{_NAME_PART}(?: (?:{_NAME_PART}|van|von|de|der|den|del|da|di|la)){{1,3}}")
+# These two letters after a word are no initials.
+_NO_INITIALS = frozenset("AD AI AR CT II IV IX ML MR MS RL UK US UV VI VR XI".split())
+_WITH_INITIALS = re.compile(rf"(?P<surname>{_NAME_PART}) (?P<initials>[A-Z]{{1,2}})")
+_YEARS = re.compile(
+    rf"""(?<!\S) (?<!disease[ ])  # coronavirus disease 2019
+         (?: (?i:in|since|from|after|of) [ ] )?
+         \(? {YEAR.pattern} (?: [ ]?(?:[-–/]|to|or|and)[ ]? {YEAR.pattern} )* \)? \?? (?!\S)""",
+    re.VERBOSE,
+)
 # Headings that say whom or how a paper studied, which an abstract seldom spells out. Any other
 # heading is a topic, and the preprints that lack its words are not wanted.
 _HEADING_THAT_FILTERS = re.compile(
@@ -35,6 +46,31 @@ _HEADING_THAT_FILTERS = re.compile(
       | .+[ ]studies | .+[ ]as[ ]topic | .+[ ]method | random[ ]allocation""",
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+def without_brackets(tree: Node) -> Node:
+    """Take off the brackets that a term keeps in a plain list, such as `(a b) OR (c d)`."""
+    return change_terms(
+        tree, lambda term: replace(term, text=term.unbracketed) if is_bare(term) else term
+    )
+
+
+def without_years(tree: Node) -> Node:
+    """Leave out the years, which a search engine takes for dates and litcoach for words."""
+
+    def without_year(term: Term) -> Node:
+        rest = " ".join(_YEARS.sub("", term.text).split())
+        if not is_bare(term) or rest == term.text:
+            return term
+        if not count_keywords(rest):
+            return GAP
+        shorter = replace(term, text=rest, is_keyword_list=False)
+        if not term.is_keyword_list:
+            return shorter
+        # What is left of a list is no phrase, however few its keywords are.
+        return shorter.as_bare_words() if is_list_of_keywords(rest) else as_keywords(shorter)
+
+    return without_gaps(change_terms(tree, without_year, excluded_too=False)) or tree
 
 
 def with_operators(tree: Node) -> Node:
@@ -49,18 +85,33 @@ def with_operators(tree: Node) -> Node:
             return term
         return change_terms(meant.tree, lambda part: replace(part, field=term.field))
 
-    return change_terms(tree, lambda term: split(term) if _is_bare(term) else term)
+    return change_terms(tree, lambda term: split(term) if is_bare(term) else term)
 
 
 def with_authors(tree: Node) -> Node:
-    """Read each term that looks like a person's name as an author."""
+    """Read the terms that are plainly people's names as authors, or else all that may be."""
+    names = plain_names(tree)
+    if not names:
+        names = [term for term in terms_of(tree) if _NAME.fullmatch(term.text)]
 
     def as_author(term: Term) -> Term:
-        if term.field is Field.TEXT and _NAME.fullmatch(term.text):
-            return replace(term, field=Field.AUTHOR)
+        if term.field is Field.TEXT and term in names:
+            return Term(term.text, Field.AUTHOR, is_quoted=term.is_quoted)
         return term
 
     return change_terms(tree, as_author, excluded_too=False)
+
+
+def plain_names(tree: Node) -> list[Term]:
+    """Return the terms that are written as PubMed writes a name: `Okafor NE`, not `Vitamin D`."""
+    names = []
+    for term in terms_of(tree, excluded_too=False):
+        match = _WITH_INITIALS.fullmatch(term.text)
+        if not match or term.field is not Field.TEXT or match["initials"] in _NO_INITIALS:
+            continue
+        if len(match["initials"]) > 1 or not lexicon.is_word(match["surname"].lower()):
+            names.append(term)
+    return names
 
 
 def with_keywords(tree: Node, phrases: list[Term]) -> Node:
@@ -74,7 +125,7 @@ def phrases_of_keywords(tree: Node, *, min_keywords: int) -> list[Term]:
     """Return the wanted terms that are read as phrases, and may have been meant as keywords."""
     phrases = []
     for term in terms_of(tree, excluded_too=False):
-        is_plain = _is_bare(term) and not term.is_keyword_list and with_operators(term) == term
+        is_plain = is_bare(term) and not term.is_keyword_list and with_operators(term) == term
         if is_plain and min_keywords <= count_keywords(term.text) <= _MAX_KEYWORDS:
             phrases.append(term)
     return phrases
@@ -124,7 +175,8 @@ def _keeps_out_preprints(node: Node) -> bool:
     return any(verdicts) if isinstance(node, And) else all(verdicts)
 
 
-def _is_bare(term: Term) -> bool:
+def is_bare(term: Term) -> bool:
+    """Return whether a term is words of the text, with no quotes around them."""
     return not term.is_quoted and term.field in IN_THE_TEXT and term.field not in JUDGED_BY_PUBMED
 
 

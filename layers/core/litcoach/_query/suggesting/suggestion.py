@@ -15,12 +15,15 @@ class Suggestion:
     reason: str
     count: int | None = None  # what it finds among the records at hand, if there are any
 
-    @property
-    def offer(self) -> str:
-        """Return the words that end an error's message or a warning, and give the query."""
+    def offer(self, missing: int = 0) -> str:
+        """Return the words that end an error's message or a warning, and give the query.
+
+        `missing` is how many more papers it is known to find than the query that was run.
+        """
         shown = self.query
         if len(shown) > _MAX_QUOTED_CHARACTERS:
             shown = "the query in `suggestions` of the JSON format"
-        if self.count is None:
+        if missing <= 0:
             return f"try: {shown}"
-        return f"{count_noun(self.count, 'paper')} at hand would match: {shown}"
+        papers = f"{count_noun(missing, 'paper')} {'is' if missing == 1 else 'are'}"
+        return f"at least {papers} not in this response, but would match: {shown}"

@@ -1,0 +1,49 @@
+"""What to say of a query that found nothing, when no other reading is known to find more.
+
+"Zero results" alone would be taken to mean that there are no such papers.
+"""
+
+import re
+
+from litcoach._query.suggesting import readings
+from litcoach._query.tree import Field, Node, Term, terms_of
+from litcoach._query.variants.keywords import count_keywords
+from litcoach._text.plain import count_noun, excerpt
+
+_MIN_KEYWORDS = 3
+_ID = re.compile(
+    r"""(?: PMID:?[ ]? | \S*pubmed\.ncbi\S*/ ) \d+ /? | \d{7,9} | PMC\d+
+      | (?: \S*doi\.org/ | \S*rxiv\.org/content/ | DOI[ ] )? 10\.\d{4,9}/\S+
+      | (?: arXiv:?[ ]? | \S*arxiv\.org/\w+/ )? \d{4}\.\d{4,5} (?:v\d+)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HOW_TO_WIDEN = "use fewer concepts, and OR between synonyms, as in: (a OR b) AND c"
+
+
+def how_it_was_read(tree: Node) -> list[str]:
+    """Return a warning for each way in which the query's terms may have been misread."""
+    terms_by_warning: dict[str, list[Term]] = {}
+    for term in terms_of(tree, excluded_too=False):
+        if warning := _reading_of(term):
+            terms_by_warning.setdefault(warning, []).append(term)
+
+    warnings = []
+    for warning, (first, *others) in terms_by_warning.items():
+        more = f", like {count_noun(len(others), 'other term')}," if others else ""
+        warnings.append(f"`{excerpt(first.text)}`{more} {warning}")
+    return warnings
+
+
+def _reading_of(term: Term) -> str | None:
+    """Say how a term was read and what to do about it, unless it can only be read one way."""
+    if term.field is Field.TEXT and _ID.fullmatch(term.unbracketed):
+        return "is an id, but was searched as text; search for words of the paper's title"
+    if not readings.is_bare(term):
+        return None
+    if term.is_keyword_list:
+        return f"was read as keywords, and a paper must have every one; {_HOW_TO_WIDEN}"
+    if count_keywords(term.text) >= _MIN_KEYWORDS:
+        return f"was read as one phrase; join its concepts with AND, {_HOW_TO_WIDEN}"
+    if readings.with_operators(term) != term:
+        return "was read as one phrase; operators are AND, OR and NOT, in capitals"
+    return None
