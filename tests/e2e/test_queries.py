@@ -198,7 +198,10 @@ KEYWORDS = {
     "AI model toad song": "A model of song in toads, by AI.",
     "newts from ponds via canals using rafts": "Rafts carry newts down canals to ponds.",
     "WHO heron use nests egg": "Herons' use of nests and eggs, says the WHO.",
-    "waste water eel spawn": "In wastewater eel spawn.",
+    "waste water eel spawn": "Spawn of eels in wastewater.",
+    "Candida albicans mole burrow": "In burrows of moles, C. albicans.",
+    "TNF alpha vole fur": "The fur of voles has TNFα.",
+    "stoat 30 day survival rates": "Rates of 30-day survival in stoats.",
     "type II quill E. coli moult": "Escherichia coli in moults of type 2 quills.",
 }
 

@@ -21,6 +21,7 @@ APART = "Root growth is slow. We measured the uptake of carbon in a lake fern."
         ("amyloid β plaque", "amyloid|β|plaque"), ("loss of cytochrome c", "loss|cytochrome c"),
         ("WHO advice on NO", "WHO|advice|NO"), ("FERN UPTAKE OF CARBON", "fern|uptake|carbon"),
         ("fern uptake 2026", "fern|uptake|2026"), ("(lake fern) poly(A) (R)-ketamine", "lake|fern|poly(A)|(R)-ketamine"),
+        ("hemophilia A gene", "hemophilia A|gene"), ("stroke 30 day risk", "stroke|30|day|risk"),
         ("ferns: roots / roots", "ferns|roots"),
     ],
 )  # fmt: skip
@@ -52,6 +53,24 @@ def test_phrase_is_not(query):
 
 def test_phrase_is_found_where_its_keywords_are_not():
     assert matches("health care cost burden", "Title", "The healthcare cost burden.")
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "is_hit"),
+    [
+        ("Escherichia coli biofilm resistance", "Resistance of E. coli biofilms", True),
+        ("TNF alpha inhibitor psoriasis", "Psoriasis and inhibitors of TNFα", True),
+        ("NF kappa B macrophage inflammation", "Inflammation in macrophages needs NF-κB", True),
+        ("stroke 30 day mortality prediction", "Prediction of 30-day mortality after stroke", True),
+        ("caspase 3 neuron death mouse", "Death of mouse neurons by caspase-3", True),
+        ("caspase 3 neuron death mouse", "Death of 3 mouse neurons by caspase-9", False),
+        ("hemophilia A gene therapy trial", "A trial of a gene therapy in hemophilia B", False),
+        ("hemophilia B gene therapy trial", "A trial of a gene therapy in hemophilia B", True),
+        ("tumor T cell loss mouse", "Loss of B cells in mouse tumors at time T", False),
+    ],
+)
+def test_neighbouring_keywords_keep_their_variants_and_labels(query, text, is_hit):
+    assert matches(query, "Title", text) == is_hit
 
 
 def test_hit_has_the_term_as_typed():

@@ -29,7 +29,7 @@ def phrases_to_mark(terms: Sequence[str], title: str, abstract: str) -> list[str
         term = _term(text)
         phrases += [phrase.text for phrase in term.phrases]
         if term.is_keyword_list and not _holds(title, abstract, term):
-            phrases += [keyword.text for keyword in term.keywords]
+            phrases += [choice.text for choices in term.keyword_choices for choice in choices]
     return phrases
 
 

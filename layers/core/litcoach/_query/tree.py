@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
 from litcoach._query.variants.abbreviations import forms_without_brackets
-from litcoach._query.variants.keywords import is_list_of_keywords, keywords_in
+from litcoach._query.variants.keywords import is_label, is_list_of_keywords, keywords_in
 from litcoach._query.variants.pieces import Piece, read_pieces
 
 _IN_BRACKETS = re.compile(r"\((?P<inside>(?:[^()]|\([^()]*+\))*+)\)")
@@ -134,10 +135,25 @@ class Term:
 
     @cached_property
     def keywords(self) -> tuple["Term", ...]:
-        """Return a term for each keyword, which a paper must all have if this is a list of them."""
+        """Return a term for each keyword."""
         return tuple(
             replace(self, text=keyword, is_keyword_list=False) for keyword in keywords_in(self.text)
         )
+
+    @cached_property
+    def keyword_choices(self) -> list[tuple["Term", ...]]:
+        """Return, for each keyword, the phrases of which a paper must have one.
+
+        A keyword counts alone, or with a neighbour, so that "health care" still finds
+        "healthcare". A label between two keywords counts only with one of them.
+        """
+        pairs = [replace(a, text=f"{a.text} {b.text}") for a, b in pairwise(self.keywords)]
+        choices = []
+        for index, keyword in enumerate(self.keywords):
+            own_pairs = pairs[max(index - 1, 0) : index + 1]
+            needs_a_neighbour = is_label(keyword.text) and len(own_pairs) == 2
+            choices.append(tuple(own_pairs) if needs_a_neighbour else (keyword, *own_pairs))
+        return choices
 
     def as_bare_words(self) -> "Term":
         """Return the term as it is read without quotes or a tag, when it is not excluded."""

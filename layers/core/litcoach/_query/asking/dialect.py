@@ -108,7 +108,7 @@ class Dialect(ABC):
         "health care" becomes roughly (health OR healthcare) AND (care OR healthcare).
         """
         words = _words_to_ask_for(term)
-        clause = self._require_every_word(term, words)
+        clause = self._require_every_word(term)
 
         # Three or more words with no space between them may be written as one: "sarscov2".
         has_space = any(" " in piece.gap for piece in term.pieces)
@@ -120,10 +120,15 @@ class Dialect(ABC):
 
     def _keywords_clause(self, term: Term) -> Clause:
         """Return a clause that finds every text holding the phrase, or all of its keywords."""
-        keywords = term.keywords[:_MAX_PIECES]
-        reliable = [keyword for keyword in keywords if self._has_a_reliable_word(keyword)]
-        apart = all_of(self._text_clause(keyword) for keyword in reliable or keywords)
-        return at_least_either(self._require_every_word(term, _words_to_ask_for(term)), apart)
+        keywords = term.keyword_choices[:_MAX_PIECES]
+        reliable = [choices for choices in keywords if self._has_a_reliable_word(choices[0])]
+        clauses = []
+        for first, *others in reliable or keywords:
+            clause = self._text_clause(first)
+            for other in others:
+                clause = at_least_either(self._require_every_word(other), clause)
+            clauses.append(clause)
+        return at_least_either(self._require_every_word(term), all_of(clauses))
 
     def _has_a_reliable_word(self, term: Term) -> bool:
         words = _words_to_ask_for(term)
@@ -150,8 +155,9 @@ class Dialect(ABC):
             return clause
         return any_of([clause, self.phrase(" ".join(words), term.field)])
 
-    def _require_every_word(self, term: Term, words: Sequence[_Word]) -> Clause:
+    def _require_every_word(self, term: Term) -> Clause:
         """Require each word: alone, joined to the one before, or joined to the one after."""
+        words = _words_to_ask_for(term)
         written = [self._writings_of(term, word) for word in words]
 
         # joined[n] finds word n closed up with the word before it, as in "healthcare".

@@ -96,8 +96,8 @@ class Matcher:
         if self._has_verdicts and term.field in JUDGED_BY_PUBMED:
             return set()
         if term.is_keyword_list:
-            # The phrase may be there without its keywords, as "health care" is in "healthcare".
-            return self._find_in_text(term).union(self.positions(And(term.keywords)))
+            apart = And(tuple(Or(choices) for choices in term.keyword_choices))
+            return self._find_in_text(term).union(self.positions(apart))
         if term.field in IN_THE_TEXT:
             return set().union(*(self._find_in_text(phrase) for phrase in term.phrases))
         if term.field is Field.AUTHOR:

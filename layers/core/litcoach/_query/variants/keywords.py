@@ -42,8 +42,13 @@ def keywords_in(text: str) -> list[str]:
 
 
 def count_keywords(text: str) -> int:
-    """Count a term's keywords. A letter that is left over, as in "amyloid β plaque", adds none."""
-    return sum(not _LETTER.fullmatch(keyword) for keyword in keywords_in(text))
+    """Count a term's keywords. A label that is left over adds none."""
+    return sum(not is_label(keyword) for keyword in keywords_in(text))
+
+
+def is_label(word: str) -> bool:
+    """Return whether a word is a letter or a number, which means nothing without a neighbour."""
+    return bool(_LETTER.fullmatch(word) or _NUMBER.fullmatch(word)) and not YEAR.fullmatch(word)
 
 
 def is_list_of_keywords(text: str) -> bool:
@@ -56,21 +61,24 @@ def is_list_of_keywords(text: str) -> bool:
 
 
 def _belong_together(words: list[str], index: int) -> bool:
-    """Return whether the word at an index is one keyword with the word before it."""
+    """Return whether the word at an index is plainly one keyword with the word before it.
+
+    The β of "amyloid β plaque" and the 30 of "stroke 30 day" could go either way, and stay apart.
+    """
     before = words[index - 1]
     word = words[index]
     if _is_filler(before):
         return False
-    if _NUMBER.fullmatch(word):
-        return not YEAR.fullmatch(word)
-    if before.lower() in _BEFORE_A_LABEL:
-        return bool(_LETTER.fullmatch(word) or _OTHER_NUMERAL.fullmatch(word))
-    if _LETTER.fullmatch(before):
-        is_label = index > 1 and words[index - 2].lower() in _BEFORE_A_LABEL
+    if before.lower() in _BEFORE_A_LABEL:  # vitamin D, stage IV
+        return is_label(word) or bool(_OTHER_NUMERAL.fullmatch(word))
+    if _LETTER.fullmatch(before):  # T cell, E. coli
+        is_taken = index > 1 and words[index - 2].lower() in _BEFORE_A_LABEL
         starts_a_name = index == 1 or before.endswith(".") or _AFTER_A_LETTER.fullmatch(word)
-        return bool(starts_a_name) and not is_label
+        return bool(starts_a_name) and not is_taken
+    if word in ("A", "I"):  # hemophilia A, which would otherwise be dropped as the article
+        return True
     is_last = index == len(words) - 1
-    return is_last and bool(_LETTER.fullmatch(word))  # cytochrome c
+    return is_last and is_label(word)  # cytochrome c
 
 
 def _is_filler(word: str) -> bool:
