@@ -5,7 +5,7 @@ SET from "set". All that is left between the words is:
 
     " "      a break                     "+" "#"  a sign, as in CD4+ and C#
     "-"      a hyphen, or TeX's glue     "(" ")"  a bracket of either shape
-    "."      a full stop, or a "?"       DANGLING a hyphen with nothing on one side of it
+    "."      a full stop, "?" or "!"     DANGLING a hyphen with nothing on one side of it
 """
 
 import re
@@ -31,8 +31,9 @@ _SPELLED_OUT = {letter: name for name, letter in GREEK.items()} | {
 # A dangling hyphen is marked with this until the last step, as an @ in the text is only a break.
 _DANGLING_MARK = "\0"
 _FOLDED_SIGNS = {
-    ".": ".", "?": ".", "(": "(", ")": ")", "[": "(", "]": ")", "#": "#", "+": "+",
-    "⁺": "+", "＋": "+", "⁻": DANGLING, _DANGLING_MARK: DANGLING, "∆": "delta",
+    ".": ".", "?": ".", "!": ".", "(": "(", ")": ")", "[": "(", "]": ")", "#": "#",
+    "+": "+", "⁺": "+", "＋": "+", "⁻": DANGLING, _DANGLING_MARK: DANGLING,
+    "∆": "delta",
 }  # fmt: skip
 _MINUS_AND_TEX_GLUE = "−${}^_"
 

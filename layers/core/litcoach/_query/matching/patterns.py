@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from os.path import commonprefix
 
+from litcoach._query.matching.prose import crosses_a_sentence, is_article
 from litcoach._query.tree import Term
-from litcoach._query.variants.pieces import Piece, Stop
+from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 
 _MAX_BRACKETS = 6  # Each is a choice that the search may have to try both ways.
@@ -18,11 +19,7 @@ _MIN_HYPHENATED_LETTERS = 4
 _MAX_SYMBOL_LETTERS = 4
 
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
-_ANY_GAP = f"[{SEPARATORS}]++"
-_SAME_SENTENCE = rf"(?![ ()+#{DANGLING}-]*+\.[)-]*+ )"  # The gap ahead has no stop and space.
-_GAP = _SAME_SENTENCE + _ANY_GAP
-_GAP_AFTER_INITIAL = rf"(?:(?<=\b[a-z])|{_SAME_SENTENCE}){_ANY_GAP}"
-_GAPS = {Stop.NEVER: _GAP, Stop.AFTER_INITIAL: _GAP_AFTER_INITIAL, Stop.ALWAYS: _ANY_GAP}
+_GAP = f"[{SEPARATORS}]++"
 _ANY_HYPHENS = "-*+"
 _REST_OF_WORD = r"\w*+"
 _END_OF_WORD = r"(?!\w)"
@@ -31,12 +28,10 @@ _FULL_STOP_FOLLOWS = r"(?=\.)"
 _NO_GREEK_FOLLOWS = rf"(?![{SEPARATORS}]*+(?:{'|'.join(GREEK)})\b)"
 _NO_HYPHEN_BEFORE = r"(?<!\w)(?:(?=\d)|(?<!-)(?=\w))"  # But a number may have one.
 # This is the "CAR) " of "receptor (CAR) T cell". The gap before it takes the opening bracket.
-_OPTIONAL_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\){_SAME_SENTENCE}[{SEPARATORS}]*+)?"
+_OPTIONAL_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\)[{SEPARATORS}]*+)?"
 # This goes after a word's first letter. Looking back only after a literal lets the regex engine
 # skip ahead to that literal.
 _WAS_START_OF_WORD = r"(?<!\w.)"
-# A capital A is the article too, where it follows neither a word nor a bracket.
-_ARTICLE = re.compile(r"a |(?<!\w )(?<!\()A ")
 # What may follow a piece with each sign. CD4+ finds a bare CD4, but not CD4-.
 _AFTER_SIGN = {
     "": "",
@@ -58,18 +53,20 @@ class Pattern:
         # The A of Aβ or A549 is no word of its own, so it is not that of "a β-arrestin".
         first, *rest = pieces
         self._refuses_article = first.forms[0] == "a" and bool(rest) and " " not in rest[0].gap
+        self._has_a_stop = any("." in piece.gap for piece in rest)
 
     def is_in(self, text: str) -> bool:
         """Return whether the term occurs in a folded text."""
-        if self._checks or self._refuses_article:
-            return any(self.spans(text))
-        return self._regex.search(text.lower()) is not None
+        return any(self.spans(text))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield the start and end of each occurrence of the term in a folded text."""
         for match in self._regex.finditer(text.lower()):
-            is_article = self._refuses_article and _ARTICLE.match(text, match.start())
-            if not is_article and self._has_right_case(match, text):
+            if self._refuses_article and is_article(text, match.start()):
+                continue
+            if not self._has_a_stop and crosses_a_sentence(text, *match.span()):
+                continue
+            if self._has_right_case(match, text):
                 yield match.span()
 
     def _has_right_case(self, match: re.Match[str], text: str) -> bool:
@@ -112,7 +109,7 @@ def _term_regex(pieces: Sequence[Piece], alphas_optional: bool) -> str:
 
 def _gap_regex(piece: Piece, *, allows_bracket: bool) -> str:
     """Return the expression for what stands between a piece and the one before it."""
-    gap = _GAPS[piece.may_follow_stop]
+    gap = _GAP
     if allows_bracket:
         gap += _OPTIONAL_SHORT_BRACKET
     if piece.may_close:

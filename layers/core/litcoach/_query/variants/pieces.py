@@ -5,7 +5,6 @@ from, with the runs `before` and `after` it. Beyond either end of the term, a ne
 """
 
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 
 from litcoach._query.variants import capitals, forms, lexicon, splits
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
@@ -17,18 +16,6 @@ _MAX_UNSPLIT_CAPITALS = 6  # A short word in capitals is an acronym, and no comp
 _MIN_LETTERS_BESIDE_BRACKET = 3
 
 _START_OF_TERM = Run(" ", "")
-# A full stop after one of these need not end the sentence.
-_ABBREVIATIONS = frozenset(
-    "al bv cv dr ft gen inc jr mt no nov pv ser sp spp ssp st ste str subsp var vs".split()
-)
-
-
-class Stop(Enum):
-    """When a text may put a full stop and a space before a piece, and still be in its sentence."""
-
-    NEVER = auto()
-    AFTER_INITIAL = auto()  # as in "E. coli"
-    ALWAYS = auto()
 
 
 @dataclass(frozen=True)
@@ -42,7 +29,6 @@ class Piece:
     forms: tuple[str, ...]
     may_close: bool  # A text may join it to the piece before.
     may_follow_bracket: bool  # A text may put a bracket before it: "receptor (CAR) T cell".
-    may_follow_stop: Stop
     is_prefix: bool  # More letters may follow.
     sign: str  # This is "+", "-", "++", "#" or nothing.
     checks: tuple[capitals.Check, ...]  # The text's capitals must pass these.
@@ -87,7 +73,6 @@ def _make_piece(before: Run, run: Run, after: Run) -> Piece:
         forms=tuple(dict.fromkeys(all_forms)),
         may_close=_may_close(before, run),
         may_follow_bracket=_may_follow_bracket(before, run),
-        may_follow_stop=_may_follow_stop(before, run),
         is_prefix=is_prefix,
         sign=sign,
         checks=(capitals.is_initial_or_genus,) if is_initial else (),
@@ -153,16 +138,6 @@ def _may_follow_bracket(before: Run, run: Run) -> bool:
     if len(before.typed) == 2 and before.typed.isalpha():
         return False  # "AI model" would have to be asked for as "AI" and "model", and for little.
     return not run.is_symbol and (has_space or _is_long_word(run))
-
-
-def _may_follow_stop(before: Run, run: Run) -> Stop:
-    """Return when a text may have a full stop between two runs, as "St. John" does."""
-    if "." in run.gap or before.word in _ABBREVIATIONS:
-        return Stop.ALWAYS
-    is_dotted = _is_one_letter(before) and before.gap == "."  # U.S adults
-    if is_dotted or _is_one_letter(run) or not lexicon.is_common(run.word):
-        return Stop.AFTER_INITIAL
-    return Stop.NEVER
 
 
 def _is_long_word(run: Run) -> bool:
