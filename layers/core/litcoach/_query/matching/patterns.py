@@ -10,13 +10,14 @@ from os.path import commonprefix
 
 from litcoach._query.matching.prose import crosses_a_sentence, is_article
 from litcoach._query.tree import Term
+from litcoach._query.variants import lexicon
 from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 
 _MAX_BRACKETS = 6  # Each is a choice that the search may have to try both ways.
 _MAX_LOST_ALPHAS = 2
 _MIN_HYPHENATED_LETTERS = 4
-_MAX_SYMBOL_LETTERS = 4
+_LETTERS_OF_A_SYMBOL = (3, 4)
 
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
 _GAP = f"[{SEPARATORS}]++"
@@ -193,9 +194,11 @@ def _may_leave_no_trace(pieces: Sequence[Piece], index: int) -> bool:
     neighbours = pieces[max(0, index - 1) : index + 2]
     if any(piece.typed.isdecimal() for piece in neighbours):
         return True
-    if index == 0:
+    if index == 0:  # αSMA
         after = pieces[1]
-        is_symbol = 1 < len(after.typed) <= _MAX_SYMBOL_LETTERS and not after.typed.islower()
-        return is_symbol and " " not in after.gap
+        is_symbol = len(after.typed) in _LETTERS_OF_A_SYMBOL and not after.typed.islower()
+        return is_symbol and " " not in after.gap and not lexicon.is_common(after.forms[0])
+    before = pieces[index - 1]
+    is_a_word = before.typed.islower() and lexicon.is_word(before.typed)  # receptor-α
     other_letters = sum(len(piece.typed) for piece in neighbours) - len("alpha")
-    return " " not in pieces[index].gap and other_letters > 1
+    return " " not in pieces[index].gap and other_letters > 1 and not is_a_word
