@@ -156,11 +156,12 @@ def test_no_suggestion_when_the_query_finds_something_or_the_other_reading_nothi
 @pytest.mark.parametrize(
     ("query", "told"),
     [
-        ("lake fern uptake", "`lake fern uptake` was read as one phrase; join its concepts with AND"),
+        ("lake fern uptake", "`lake fern uptake` was read as one phrase; to find more"),
         ("lake fern uptake recent advances", "was read as keywords, and a paper must have every one"),
         ("(lake fern uptake) OR (pond moss growth)", "like 1 other term, was read as one phrase"),
         (["lake fern carbon uptake", "moss"], "`lake fern carbon uptake` was read as one phrase"),
         ("gut or newt", "operators are AND, OR and NOT"), ("Okafor NE AND moss", "try: Okafor NE[au] AND moss"),
+        ("Smith JA AND moss", "a person's name needs [au]"), (["fern, moss"], "was read as one phrase"),
         ("PMID:98000001", "is an id"), ("10.5555/lake.1", "is an id"), ("arXiv:2606.00001v2", "is an id"),
         ("https://doi.org/10.5555/lake.1", "is an id"),
     ],
@@ -174,6 +175,10 @@ def test_zero_results_comes_after_words_on_how_the_query_was_read(scan, query, t
 @pytest.mark.parametrize("query", ["lake fern", '"lake fern uptake"', "lake AND fern AND uptake"])
 def test_zero_results_stands_alone_for_a_query_with_one_reading(scan, query):
     assert len(scan(query)["warnings"]) == 1
+
+
+def test_keywords_under_one_tag_are_told_so(scan):
+    assert warned(scan("fern carbon uptake review[pt]"), "was read as one publication type")
 
 
 def test_query_is_not_blamed_for_an_outage(scan, upstream):

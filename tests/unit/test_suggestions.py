@@ -47,7 +47,7 @@ def advice_for(query, *texts):
         ('gut AND !"a b"', 'gut AND NOT "a b"'), ('"gut" -mouse -rat', '"gut" NOT mouse NOT rat'),
         ("gut AND -ti:mouse", "gut AND NOT ti:mouse"), ("gut AND -(a OR b)", "gut AND NOT (a OR b)"),
         ("Diabetes Mellitus, Type 2", "Diabetes Mellitus AND Type 2"), ("Organoids, Spheroids", "Organoids OR Spheroids"),
-        ("x OR lymphoma, stage IV[tiab]", "x OR (lymphoma AND stage IV)[tiab]"), ("CRISPR, Cas9", "CRISPR OR Cas9"),
+        ("x OR lymphoma, stage IV[tiab]", "x OR (lymphoma AND stage IV)[tiab]"), ("Ferns, 2026", "Ferns"), ("CRISPR, Cas9", "CRISPR OR Cas9"),
         ("gut AND -PUB_TYPE:review", 'gut AND NOT "review"[pt]'), ("exp Arthritis, Rheumatoid/", '"Arthritis, Rheumatoid"[mh]'),
         ('TITLE-ABS-KEY(x) AND (LIMIT-TO(DOCTYPE, "ar"))', "x"),
         ('(x NOT y) AND ("a b"[ti:~3])', '(x NOT y) AND (("a" AND "b")[ti])'),
@@ -123,7 +123,10 @@ FERNS = ["On fern carbon uptake.", *[f"Uptake of carbon by fern {n}." for n in r
         ("fern carbon uptake 2026", "fern AND carbon AND uptake", 5), ("moss AND (2025 OR 2026)", "moss", 1),
         ("uptake of carbon by fern zzyzx since 2024-2026", "uptake of carbon by fern zzyzx", 0),
         ("lake fern root growth (2026)", "lake fern root growth", 0), ("zzyzx 2026", "zzyzx", 0),
-        ("uptake fern 2026", "uptake AND fern", 5), ("Heron AB AND Lake Fern", "Heron AB[au] AND Lake Fern", 0),
+        ("uptake fern 2026", "uptake AND fern", 5), ("Adeyemi AB AND Lake Fern", "Adeyemi AB[au] AND Lake Fern", 0),
+        ("Okafor et al. 2024", "Okafor[au]", 7), ("Okafor et al fern uptake", "Okafor[au] AND fern AND uptake", 5),
+        ("zzyzx June 2026", "zzyzx", 0), ("CD4%2B+T+cells", "CD4+ T cells", 0),
+        ("lake fern or pond zzyzx", "lake fern OR pond zzyzx", 0),
         ("uptake of carbon (UOC) fern", "(uptake AND carbon AND fern) OR (UOC AND fern)", 5),
         ('["a moss", "hornwort OR zzyzx"]', '"a moss" OR hornwort OR zzyzx', 2),
         ('["moss", "grew AND hornwort", "AND gate"]', '"moss" OR (grew AND hornwort) OR "AND gate"', 2),
@@ -147,7 +150,7 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
     ["moss", '"fern carbon uptake"', "fern carbon", "carbon by fern", '"moss AND SRC:PPR" OR moss',
      "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
      "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand",
-     "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", "Vitamin D", "Generative AI",
+     "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", "Vitamin D", "Generative AI", "Pulmonary TB", "Wnt KO",
      "coronavirus disease 2019", '"moss 2026"', "moss OR 2026", '["AND gate", "x"]', '["moss or fern", "SRC:PPR"]'],
 )  # fmt: skip
 def test_query_that_needs_no_suggestion_gets_none(query):
@@ -158,6 +161,7 @@ def test_query_that_needs_no_suggestion_gets_none(query):
     ("query", "foreign"),
     [
         ("moss OR SRC:PPR", "SRC:PPR"), ("moss NOT SRC:PPR", "SRC:PPR"), ("moss OR a adj3 b", "adj3"),
+        ('MH "Moss" AND TI fern', "MH"), ('["a AND b", "NOT moss"]', "each synonym"),
         ("moss -SRC:PPR", "SRC:PPR"), ("moss GRANT_AGENCY:NIH", "GRANT_AGENCY:"),
         ("moss NOT a adj3 b", "adj3"), ("moss NOT (a NEAR/3 b)", "NEAR/3"),
     ],

@@ -12,7 +12,7 @@ from litcoach._query.errors import Correction, QueryError, error_at
 from litcoach._query.parsing.cursor import TokenCursor
 from litcoach._query.parsing.fields import TAGS, advice_on_tag, is_date_tag
 from litcoach._query.parsing.tokens import Token, TokenKind, replace_token
-from litcoach._query.variants.keywords import MINUS, MINUS_SIGNS
+from litcoach._query.variants.keywords import MINUS, MINUS_SIGNS, YEAR
 from litcoach._query.variants.runs import MIN_PREFIX_LENGTH, wildcards_in
 from litcoach._text.plain import excerpt
 
@@ -89,6 +89,7 @@ def check_not_a_list(text: str, start: int, end: int, *, may_have_commas: bool) 
     if not separator:
         return
     items = separators.split(text[start:end])
+    items = [item for item in items if not YEAR.fullmatch(item)] or items  # `ferns, 2026`
     operator = _operator_for(items)
     alternatives = f" {operator or 'OR'} ".join(items)
     if (start, end) != (0, len(text)):
@@ -105,6 +106,8 @@ def _operator_for(items: list[str]) -> str | None:
     A MeSH heading is one name with its parts turned round, as in `Diabetes Mellitus, Type 2`.
     """
     *others, last = items
+    if not others:
+        return "OR"
     if " and " in last or " or " in last:
         return None  # The items of `breast, ovarian and lung cancer` cannot be told apart.
     if any(_KIND.fullmatch(item) for item in items[1:]):

@@ -50,7 +50,7 @@ _FOREIGN = re.compile("|".join([*_NAMED_PATTERNS, '"[^"]*"']), re.VERBOSE)
 _EMBASE_TERM = re.compile(
     r"(?<!\w)'(?P<words>(?:[^'\"]|'(?=s\b))+)'(?:/(?:exp|de|mj)|:(?:ti,ab|ab,ti)(?:,kw)?)\b"
 )
-_ENCODED_SYNTAX = re.compile(r"(?i:%(?:2[0289]|3A|5[BD]))|\+(?:AND|OR|NOT|ANDNOT)\+")
+_ENCODED_SYNTAX = re.compile(r"(?i:%(?:2[0289B]|3A|5[BD]))|\+(?:AND|OR|NOT|ANDNOT)\+")
 _NAME_OF_A_PARAMETER = re.compile(r"^\??(?:search_query|query|term|q)=")
 # Europe PMC's, CINAHL's and Ovid's fields that have a tag here. In Ovid, "exp" adds the narrower
 # headings, and in CINAHL a "+" does.
@@ -67,6 +67,8 @@ _FIELD_WITH_A_TAG = re.compile(
        | "[^"]*" """,
     re.VERBOSE,
 )
+# Beside other such syntax, `TI fern` is a field too, but there is no telling where it ends.
+_FIELD_BEFORE_BARE_WORDS = re.compile(r"(?:^|\(|OR |AND |NOT )(?:MH|MM|PT|TI|AB|AU) [^\W\d]")
 _TAGGED_DATES = re.compile(
     rf"""(?: {_DATE_RANGE} | \( {_DATE_RANGE} \) ) (?P<tag> {_ANY_TAG} )
          (?: [ ]?:[ ]? {_DATE} (?:{_ANY_TAG})? )?  # "2024"[dp] : "3000"[dp]
@@ -126,7 +128,8 @@ def translate(text: str) -> Translation:
     text = _TAGGED_DATES.sub(without_dates, text)
     near_is_and = _NEAR_THAT_IS_NO_AND.search(text) is None
     text = _FOREIGN.sub(rewritten, text)
-    return Translation(text, foreign, dates, keeps_meaning=near_is_and and not untranslated)
+    is_unclear = untranslated or (foreign and _FIELD_BEFORE_BARE_WORDS.search(text))
+    return Translation(text, foreign, dates, keeps_meaning=near_is_and and not is_unclear)
 
 
 def _decoded(text: str) -> str:

@@ -6,6 +6,7 @@ The sources count the papers at hand for each of `Hints.probes`, and `Hints.advi
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple
 
 from litcoach._query.suggesting import readings
@@ -42,6 +43,7 @@ _LINE_BREAK_BETWEEN_WORDS = re.compile(
 )
 _OPERATOR_BETWEEN_SINGLE_QUOTES = re.compile(r"' (?:AND|NOT) '")
 _SINGLE_QUOTE_AT_WORD_EDGE = re.compile(r"(?<!\w)'|'(?!\w)")
+_LIKE_OR = re.compile(r" (?:(?i:or)|/) ")
 _COUNT_OF_PAPERS = re.compile(r"\d[\d,]* (?:paper|preprint)s?\b")
 _QUOTED_WHOLE = re.compile(r"""['‘"“`](?P<inside>[^"“”]* (?:AND|OR|NOT) [^"“”]*)['’"”`]""")
 
@@ -66,13 +68,21 @@ class Advice(NamedTuple):
         return _COUNT_OF_PAPERS.sub("", told or self.warning)
 
 
+class _When(IntEnum):
+    """When a guess is offered. Each takes in the cases of those above it."""
+
+    IT_FINDS_SOME = 1  # and the query finds nothing
+    NOTHING_IS_FOUND = 2  # by the query or by any guess
+    IT_FINDS_FAR_MORE = 3
+    ALWAYS = 4
+
+
 class _Reading(NamedTuple):
     """A query that may be offered, why, and the index of its probe."""
 
     text: str
     reason: str
     probe: int
-    is_sure: bool = False  # It is offered for a query that finds nothing, whatever its count.
 
 
 class Hints:
@@ -94,7 +104,7 @@ class Hints:
         self._foreign = describe_foreign(mended.foreign) if mended and mended.foreign else ""
         self._translated: _Reading | None = None
         self._with_preprints: _Reading | None = None
-        self._guesses: list[_Reading] = []
+        self._guesses: dict[_Reading, _When] = {}
         self._with_keywords: _Reading | None = None
         if mended and mended.query and not has_line_numbers(text):
             self._add_readings(text, readings.without_brackets(mended.query.tree))
@@ -127,34 +137,43 @@ class Hints:
         undated = readings.without_years(tree)
         with_slashes = readings.without_years(with_slashes)
         phrases = readings.phrases_of_keywords(with_slashes, min_keywords=2)
-        guesses = {
-            _YEAR: undated,
-            _QUOTES: readings.without_years(_without_odd_quotes(text) or tree),
-            _OPERATORS: readings.with_operators(with_slashes),
-            _AUTHOR: readings.with_authors(undated),
-            _KEYWORDS: readings.with_keywords(undated, phrases[:_MAX_PHRASES_TO_SPLIT]),
-        }
-        # A list of keywords with a year or an "or" in it may find a few papers by chance.
-        has_keyword_list = any(term.is_keyword_list for term in terms_of(tree))
-        for reason, guess in guesses.items():
-            if guess == (tree if reason == _YEAR else undated):
-                continue
-            reasons = [reason] if undated == tree else dict.fromkeys([_YEAR, reason])
-            reading = self._reading(
-                readings.keeping_preprints(guess),
-                "; ".join(reasons),
-                only_if_nothing_found=not (has_keyword_list and reason in (_YEAR, _OPERATORS)),
-            )
-            if reading:
-                # PubMed was asked for the year or the name as words, so it sent no other paper.
-                is_sure = reason == _YEAR or (reason == _AUTHOR and readings.plain_names(undated))
-                self._guesses.append(reading._replace(is_sure=bool(is_sure)))
+        dated = [_YEAR] if undated != tree else []
+
+        # A list of keywords may find a few papers by chance, and PubMed sends no others to count.
+        lists = [term for term in terms_of(with_slashes) if term.is_keyword_list]
+        has_names = readings.plain_names(undated)
+        if dated and not has_names:
+            has_list = any(term.is_keyword_list for term in terms_of(tree))
+            when = _When.IT_FINDS_FAR_MORE if has_list else _When.NOTHING_IS_FOUND
+            self._guess(undated, dated, when)
+        if (unquoted := readings.without_years(_without_odd_quotes(text) or tree)) != undated:
+            self._guess(unquoted, [*dated, _QUOTES])
+        if (with_operators := readings.with_operators(with_slashes)) != undated:
+            has_or = any(_LIKE_OR.search(term.text) for term in lists)
+            when = _When.ALWAYS if has_or else _When.IT_FINDS_SOME
+            self._guess(with_operators, [*dated, _OPERATORS], when)
+        if (with_authors := readings.with_authors(undated)) != undated:
+            when = _When.NOTHING_IS_FOUND if has_names else _When.IT_FINDS_SOME
+            self._guess(with_authors, [*dated, _AUTHOR], when)
+        with_keywords = readings.with_keywords(undated, phrases[:_MAX_PHRASES_TO_SPLIT])
+        if with_keywords != undated:
+            self._guess(with_keywords, [*dated, _KEYWORDS])
+
+    def _guess(self, tree: Node, reasons: list[str], when: _When = _When.IT_FINDS_SOME) -> None:
+        reading = self._reading(
+            readings.keeping_preprints(tree),
+            "; ".join(reasons),
+            only_if_nothing_found=when < _When.IT_FINDS_FAR_MORE,
+        )
+        if reading:
+            self._guesses[reading] = when
 
     def _add_reading_of_list(self, synonyms: Sequence[str]) -> None:
         """Read a list whose synonyms are queries, as a model may fill it, as the OR of them all."""
-        has_syntax = any(holds_syntax(synonym) for synonym in synonyms)
-        query = as_one_query(synonyms) if has_syntax else None
-        if query:
+        if not any(holds_syntax(synonym) for synonym in synonyms):
+            return
+        self._foreign = _LIST
+        if query := as_one_query(synonyms):
             self._translated = _Reading(query.text, _LIST, self._probe(query.tree))
 
     def _reading(
@@ -214,18 +233,18 @@ class Hints:
         return offered
 
     def _guesses_to_offer(self, counts: Sequence[int]) -> list[_Reading]:
-        """Return the guesses that find far more than the query, or else those that are sure."""
+        """Return the guesses that find far more than the query, or else those that are plain."""
         if not self._guesses:
             return []
         found = max(counts[self._base], counts[self._own])
         better = []
-        for guess in self._guesses:
-            is_counted = not (found and self.probes[guess.probe].only_if_nothing_found)
-            if is_counted and counts[guess.probe] > _FAR_MORE * found:
+        for guess, when in self._guesses.items():
+            is_counted = not found or when >= _When.IT_FINDS_FAR_MORE
+            if when is _When.ALWAYS or (is_counted and counts[guess.probe] > _FAR_MORE * found):
                 better.append(guess)
         if better or found:
             return better
-        return [guess for guess in self._guesses if guess.is_sure]
+        return [guess for guess, when in self._guesses.items() if when >= _When.NOTHING_IS_FOUND]
 
 
 def _without_odd_quotes(text: str) -> Node | None:

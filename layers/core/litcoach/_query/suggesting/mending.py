@@ -85,6 +85,8 @@ def as_one_query(synonyms: Sequence[str]) -> Runnable | None:
     """Join a list's synonyms with OR. One that holds syntax is read as a query of its own."""
     parts: list[Node] = []
     for synonym in synonyms:
+        if synonym.startswith("NOT "):
+            return None  # It may be meant for all the others, or for the one before it.
         meant = mend(synonym).query if holds_syntax(synonym) else None
         if meant is None:
             parts.append(Term(" ".join(synonym.replace('"', " ").split()), is_quoted=True))

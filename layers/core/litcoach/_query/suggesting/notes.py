@@ -38,7 +38,7 @@ def notes_on(text: str, tree: Node) -> list[str]:
     if any(_excludes_by_indexing(part, tree) for part in _exclusions_in(tree)):
         notes.append(
             "new PubMed records have no MeSH headings or study types yet, so excluding one lets "
-            "them through; also exclude its words, as in: NOT (x[mh] OR x[tiab])"
+            "them through; also exclude its words, as in: NOT x[tiab]"
         )
     return notes
 

@@ -29,12 +29,13 @@ _LOWER_CASE_OPERATOR = re.compile(r"(?<= )(?i:and|or|not)(?= )")
 _PLUS = re.compile(r" (?:[+&] |\+(?=\w))")
 _NAME_PART = r"[^\W\d_a-z][^\W\d_]*(?:['’-][^\W\d_]+)*\.?"
 _NAME = re.compile(rf"{_NAME_PART}(?: (?:{_NAME_PART}|van|von|de|der|den|del|da|di|la)){{1,3}}")
-# These two letters after a word are no initials.
-_NO_INITIALS = frozenset("AD AI AR CT II IV IX ML MR MS RL UK US UV VI VR XI".split())
-_WITH_INITIALS = re.compile(rf"(?P<surname>{_NAME_PART}) (?P<initials>[A-Z]{{1,2}})")
+_WITH_INITIALS = re.compile(rf"(?P<surname>{_NAME_PART}) [A-Z]{{1,2}}")
+_VOWEL = re.compile("(?i)[aeiouy]")  # A gene's symbol often has none.
+_ET_AL = re.compile(rf"(?P<name>{_NAME_PART}(?: [A-Z]{{1,2}})?) et al\b\.?(?P<rest>.*)")
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|\w*ber)?"
 _YEARS = re.compile(
     rf"""(?<!\S) (?<!disease[ ])  # coronavirus disease 2019
-         (?: (?i:in|since|from|after|of) [ ] )?
+         (?: (?i:in|since|from|after|of) [ ] )? (?: {_MONTH} [ ] )?
          \(? {YEAR.pattern} (?: [ ]?(?:[-–/]|to|or|and)[ ]? {YEAR.pattern} )* \)? \?? (?!\S)""",
     re.VERBOSE,
 )
@@ -65,7 +66,7 @@ def without_years(tree: Node) -> Node:
         if not count_keywords(rest):
             return GAP
         shorter = replace(term, text=rest, is_keyword_list=False)
-        if not term.is_keyword_list:
+        if not term.is_keyword_list or _ET_AL.fullmatch(rest):
             return shorter
         # What is left of a list is no phrase, however few its keywords are.
         return shorter.as_bare_words() if is_list_of_keywords(rest) else as_keywords(shorter)
@@ -94,24 +95,34 @@ def with_authors(tree: Node) -> Node:
     if not names:
         names = [term for term in terms_of(tree) if _NAME.fullmatch(term.text)]
 
-    def as_author(term: Term) -> Term:
-        if term.field is Field.TEXT and term in names:
+    def as_author(term: Term) -> Node:
+        if term.field is not Field.TEXT or term not in names:
+            return term
+        cited = _ET_AL.fullmatch(term.text)
+        if cited is None:
             return Term(term.text, Field.AUTHOR, is_quoted=term.is_quoted)
-        return term
+        author = Term(cited["name"], Field.AUTHOR)
+        keywords = Term(cited["rest"]).keywords
+        return And((author, *keywords)) if keywords else author
 
     return change_terms(tree, as_author, excluded_too=False)
 
 
 def plain_names(tree: Node) -> list[Term]:
-    """Return the terms that are written as PubMed writes a name: `Okafor NE`, not `Vitamin D`."""
+    """Return the terms that can only be names: `Okafor NE` or `Smith et al.`, not `Vitamin D`."""
     names = []
     for term in terms_of(tree, excluded_too=False):
-        match = _WITH_INITIALS.fullmatch(term.text)
-        if not match or term.field is not Field.TEXT or match["initials"] in _NO_INITIALS:
-            continue
-        if len(match["initials"]) > 1 or not lexicon.is_word(match["surname"].lower()):
+        surname = surname_before_initials(term)
+        is_no_word = surname and _VOWEL.search(surname) and not lexicon.is_word(surname.lower())
+        if is_no_word or (term.field is Field.TEXT and _ET_AL.fullmatch(term.text)):
             names.append(term)
     return names
+
+
+def surname_before_initials(term: Term) -> str | None:
+    """Return the surname if a term of the text is written as PubMed writes a name."""
+    match = _WITH_INITIALS.fullmatch(term.text)
+    return match["surname"] if match and term.field is Field.TEXT else None
 
 
 def with_keywords(tree: Node, phrases: list[Term]) -> Node:
