@@ -254,7 +254,7 @@ def test_synonym_is_one_phrase_on_every_source(scan, upstream, synonym):
     upstream.add(*papers, *arxiv_filler())
     upstream.add(*(Invented(source, "The liver", "The gut.") for source in SOURCES))
     response = scan([synonym])
-    assert response["warnings"] == []
+    assert {detail["code"] for detail in response["warning_details"]} <= {"suggestion"}
     assert ids(response) == ids_of(papers)
     assert {tuple(record["matched_keywords"]) for record in response["records"]} == {(synonym,)}
 

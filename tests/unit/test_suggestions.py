@@ -151,7 +151,7 @@ def test_valid_query_is_offered_what_it_meant(query, meant, count):
      "moss AND (humans[mh] OR preprint[pt])", "moss AND english[la]", "moss AND asthma[mh]", "humans[mh]",
      "moss NOT Review[pt]", "1. moss grew or not", "moss OR SRC:ABL", "moss OR site:ligand",
      "moss OR CD4+CD25+", "moss OR AB (antibody) test", "moss OR exp decay", "Vitamin D", "Generative AI", "Pulmonary TB", "Wnt KO",
-     "coronavirus disease 2019", '"moss 2026"', "moss OR 2026", '["AND gate", "x"]', '["moss or fern", "SRC:PPR"]'],
+     "coronavirus disease 2019", '"moss 2026"', "moss OR 2026", '["AND gate", "x"]', '["the \\"OR\\" gate", "P(A|B)"]', '["moss or fern", "SRC:PPR"]'],
 )  # fmt: skip
 def test_query_that_needs_no_suggestion_gets_none(query):
     assert advice_for(query, *FERNS, "A moss grew.") == []

@@ -1,6 +1,5 @@
 """Correcting all of a query's faults at once, by parsing it again after each correction."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ _MAX_CORRECTIONS = 250  # enough for a fault in every term
 _MAX_OTHER_FAULTS_NAMED = 8
 _MAX_FOREIGN_NAMED = 3
 
-_OPERATOR = re.compile(r"\S\s+(?:OR|AND|NOT|ANDNOT)\s+\S")
+_OPERATORS = (TokenKind.OR, TokenKind.AND, TokenKind.NOT)
 
 
 class Runnable(NamedTuple):
@@ -101,11 +100,12 @@ def as_one_query(synonyms: Sequence[str]) -> Runnable | None:
 
 def holds_syntax(synonym: str) -> bool:
     """Return whether a synonym has an operator in capitals between its words, or a field."""
-    if _OPERATOR.search(synonym):
-        return True
-    for token in tokenise(on_one_line(synonym)):
-        is_tag = token.kind is TokenKind.LABEL and token.start > 0 and token.tag_name in TAGS
-        if is_tag or token.kind is TokenKind.PREFIX:
+    tokens = tokenise(on_one_line(synonym))
+    for index, token in enumerate(tokens):
+        is_inside = 0 < index < len(tokens) - 1
+        is_operator = token.kind in _OPERATORS and token.text.isupper() and is_inside
+        is_tag = token.kind is TokenKind.LABEL and token.tag_name in TAGS and index > 0
+        if is_operator or is_tag or token.kind is TokenKind.PREFIX:
             return True
     return False
 
