@@ -10,14 +10,12 @@ from os.path import commonprefix
 
 from litcoach._query.matching.prose import crosses_a_sentence, is_article
 from litcoach._query.tree import Term
-from litcoach._query.variants import lexicon
 from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import DANGLING, GREEK, SEPARATORS
 
 _MAX_BRACKETS = 6  # Each is a choice that the search may have to try both ways.
 _MAX_LOST_ALPHAS = 2
 _MIN_HYPHENATED_LETTERS = 4
-_LETTERS_OF_A_SYMBOL = (3, 4)
 
 # Folding keeps gaps short, and every repeat is possessive, so no text can make a search slow.
 _GAP = f"[{SEPARATORS}]++"
@@ -33,6 +31,8 @@ _OPTIONAL_SHORT_BRACKET = rf"(?:(?<=\()[^()\n]{{1,16}}+\)[{SEPARATORS}]*+)?"
 # This goes after a word's first letter. Looking back only after a literal lets the regex engine
 # skip ahead to that literal.
 _WAS_START_OF_WORD = r"(?<!\w.)"
+# Enough must be left of the symbol to tell it by: "Hα" must not find every H, nor "αKG" every kg.
+_ALPHA_IN_A_SYMBOL = re.compile(r"\w\w(?:α|alpha)|\wα\w|α\w{3}")
 # What may follow a piece with each sign. CD4+ finds a bare CD4, but not CD4-.
 _AFTER_SIGN = {
     "": "",
@@ -46,9 +46,10 @@ _AFTER_SIGN = {
 class Pattern:
     """A regular expression over the text in lower case, and checks on the case of what it finds."""
 
-    def __init__(self, pieces: Sequence[Piece], alphas_lost: bool) -> None:
+    def __init__(self, term: Term, alphas_lost: bool) -> None:
+        pieces = term.pieces
         alphas_optional = alphas_lost and may_lose_alpha(pieces)
-        self._regex = re.compile(_term_regex(pieces, alphas_optional))
+        self._regex = re.compile(_term_regex(term, alphas_optional))
         # Only a piece with checks is a group of the expression, so these are in the groups' order.
         self._checks = [piece.checks for piece in pieces if piece.checks]
         # The A of Aβ or A549 is no word of its own, so it is not that of "a β-arrestin".
@@ -83,7 +84,7 @@ class Pattern:
 @lru_cache(maxsize=4096)
 def pattern_for(term: Term, alphas_lost: bool) -> Pattern:
     """Return a term's pattern. `alphas_lost` is for texts from which every α was deleted."""
-    return Pattern(term.pieces, alphas_lost)
+    return Pattern(term, alphas_lost)
 
 
 def may_lose_alpha(pieces: Sequence[Piece]) -> bool:
@@ -93,8 +94,9 @@ def may_lose_alpha(pieces: Sequence[Piece]) -> bool:
     return has_other_words and 0 < words.count("alpha") <= _MAX_LOST_ALPHAS
 
 
-def _term_regex(pieces: Sequence[Piece], alphas_optional: bool) -> str:
+def _term_regex(term: Term, alphas_optional: bool) -> str:
     """Return the expression for a whole term."""
+    pieces = term.pieces
     may_follow_bracket = [index for index, piece in enumerate(pieces) if piece.may_follow_bracket]
     bracket_allowed = may_follow_bracket[:_MAX_BRACKETS]
     parts = []
@@ -103,7 +105,7 @@ def _term_regex(pieces: Sequence[Piece], alphas_optional: bool) -> str:
         if index > 0:
             regex = _gap_regex(piece, allows_bracket=index in bracket_allowed) + regex
         if alphas_optional and piece.forms[0] == "alpha" and not piece.checks:
-            regex = f"(?:{regex}|{_lost_alpha_regex(pieces, index)})"
+            regex = f"(?:{regex}|{_lost_alpha_regex(term, index)})"
         parts.append(regex + _AFTER_SIGN[piece.sign])
     return "".join(parts) + _END_OF_WORD
 
@@ -170,35 +172,20 @@ def _either(regexes: Sequence[str]) -> str:
     return f"(?:{'|'.join(regexes)})"
 
 
-def _lost_alpha_regex(pieces: Sequence[Piece], index: int) -> str:
+def _lost_alpha_regex(term: Term, index: int) -> str:
     """Return the expression for what is left where the α at this index was deleted.
 
     Its hyphen is left dangling. Of an α that had none, as in HIF-1α or PPARα, nothing is left.
     """
+    pieces = term.pieces
     if index == 0:
         dangling_hyphen = DANGLING
         nothing_left = _NO_HYPHEN_BEFORE  # αSMA must not find β-SMA.
     else:
         dangling_hyphen = f"[ (-]*+{DANGLING}"
         nothing_left = _NO_GREEK_FOLLOWS  # IL-1α must not find IL-1β.
-    if _may_leave_no_trace(pieces, index):
+    neighbours = pieces[max(0, index - 1) : index + 2]
+    is_beside_a_number = any(piece.typed.isdecimal() for piece in neighbours)
+    if is_beside_a_number or _ALPHA_IN_A_SYMBOL.search(term.text):
         return f"{dangling_hyphen}|{nothing_left}"
     return dangling_hyphen
-
-
-def _may_leave_no_trace(pieces: Sequence[Piece], index: int) -> bool:
-    """Return whether the α at this index is part of a symbol, and so may have had no hyphen.
-
-    `α-helix` must not find every helix, nor `Hα` every H.
-    """
-    neighbours = pieces[max(0, index - 1) : index + 2]
-    if any(piece.typed.isdecimal() for piece in neighbours):
-        return True
-    if index == 0:  # αSMA
-        after = pieces[1]
-        is_symbol = len(after.typed) in _LETTERS_OF_A_SYMBOL and not after.typed.islower()
-        return is_symbol and " " not in after.gap and not lexicon.is_common(after.forms[0])
-    before = pieces[index - 1]
-    is_a_word = before.typed.islower() and lexicon.is_word(before.typed)  # receptor-α
-    other_letters = sum(len(piece.typed) for piece in neighbours) - len("alpha")
-    return " " not in pieces[index].gap and other_letters > 1 and not is_a_word
