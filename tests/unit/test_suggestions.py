@@ -96,6 +96,10 @@ def test_error_names_the_faults_after_one_that_cannot_be_mended():
     assert "also the unknown tag [other]" in message
 
 
+def test_one_sign_is_one_fault():
+    assert "also" not in str(refusal("gut AND -SRC:PPR"))
+
+
 def test_long_strategy_is_mended_at_once():
     strategy = " OR ".join(f'"moss{n} fern{n}"[tiab:~2] OR a{n}, b{n}' for n in range(45))
     [suggestion] = refusal(f"{strategy} AND 2020[dp]").suggestions

@@ -141,8 +141,8 @@ class _Parser:
             return self._group(field)
         if not words:
             raise mistakes.missing_term(cursor)
-        mistakes.check_no_stray_operator(cursor, words)
         mistakes.check_no_minus(cursor, words)
+        mistakes.check_no_stray_operator(cursor, words)
         cursor.index += len(words)
         field = self._take_tag() or field
         term = self._bare_term(words, field or Field.TEXT)

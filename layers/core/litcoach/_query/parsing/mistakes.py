@@ -63,7 +63,7 @@ def check_no_minus(cursor: TokenCursor, words: list[Token]) -> None:
 
     Among ORs, as in `α-synuclein OR -synuclein`, a hyphen is text. So is that of `-80 °C`.
     """
-    if words[0].text not in MINUS_SIGNS or len(words) == 1 or words[1].text[0].isdigit():
+    if words[0].text not in MINUS_SIGNS or cursor.text[words[0].end :][:1].isdigit():
         return
     before = cursor.kind_beyond_brackets(cursor.index - 1, step=-1)
     after = cursor.kind_beyond_brackets(cursor.index + len(words), step=1)
