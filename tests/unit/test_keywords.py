@@ -33,6 +33,7 @@ def test_keywords(text, keywords):
     "query",
     ["fern carbon uptake root growth", "uptake of carbon and root growth in ferns", "lake fern carbon upta*",
      "(lake fern carbon uptake) OR moss", "(lake fern carbon uptake) AND slow", "(lake fern) (carbon uptake)",
+     r"fern \bf carbon uptake root", "fern carbon ʼʼ uptake root",
      "LAKE FERN CARBON UPTAKE", "fern NOT lake carbon root growth", "fern NOT (moss OR lake carbon root growth)"],
 )  # fmt: skip
 def test_keywords_are_found_apart(query):

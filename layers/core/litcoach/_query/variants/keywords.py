@@ -4,6 +4,7 @@ import re
 
 from litcoach._query.variants import capitals
 from litcoach._query.variants.lexicon import FUNCTION_WORDS
+from litcoach._text.folding import folded_words
 
 # With three, real phrases such as `gut microbiome diversity` would find far too much.
 _MIN_IN_A_LIST = 4
@@ -28,7 +29,7 @@ _INITIALS = re.compile(r"(?:[^\W\d_]\.)+")
 def keywords_in(text: str) -> list[str]:
     """Return a term's words, each once, but for "of" and the like. "T cell" is one keyword."""
     words = [_without_punctuation(word) for word in text.split()]
-    words = [word for word in words if any(map(str.isalnum, word))]
+    words = [word for word in words if folded_words(word)]  # A dash or TeX's \bf is no word.
     if capitals.is_shouted(words):
         words = [word.lower() for word in words]
 
