@@ -7,7 +7,8 @@ import pytest
 from tests.fake import Invented
 from tests.fake.faults import edit_json
 from tests.fake.papers import many
-from tests.support import ids, ids_of, warned
+from tests.fake.wire import PREPRINT_TYPE, related
+from tests.support import DAY_FLAGS, ids, ids_of, warned
 
 MATH = '<mml:math xmlns:mml="http://www.w3.org/1998/Math/MathML">{}</mml:math>'.format
 BOOK = """<PubmedBookArticle><BookDocument><PMID>{pmid}</PMID><Book><BookTitle>Organoids</BookTitle>
@@ -216,3 +217,30 @@ def test_efetch_that_always_fails_is_soon_given_up(scan, upstream):
     upstream.fail("efetch", 500)
     assert scan()["sources"]["pubmed"]["status"] == "failed"
     assert len(upstream.calls_to("efetch")) < 100
+
+
+@pytest.mark.parametrize(
+    ("types", "source", "published_as"),
+    [(PREPRINT_TYPE, "J Invent. 2026", "PMID:7"), (PREPRINT_TYPE, "J Invent. doi: 10.5555/a.", "10.5555/a"),
+     (PREPRINT_TYPE, "medRxiv. 2026 Jun 1", None), ("", "J Invent. 2026", None)],
+)  # fmt: skip
+def test_only_a_preprint_is_published_as_its_update(scan, upstream, types, source, published_as):
+    upstream.add(
+        Invented("pubmed", wire={"article": types, "citation": related("UpdateIn", 7, source)})
+    )
+    [record] = scan(sources=["pubmed"], details=True)["records"]
+    assert record["details"]["published_as"] == published_as
+
+
+def test_expression_of_concern_is_warned_of_and_listed_among_the_changes(scan, cli, upstream):
+    doubted = upstream.add(
+        Invented("pubmed", wire={"citation": related("ExpressionOfConcernIn", 7)})
+    )
+    notice = upstream.add(
+        Invented("pubmed", abstract="", wire={"citation": related("ExpressionOfConcernFor", 8)})
+    )
+    assert warned(scan(sources=["pubmed"]), doubted.id, "has an expression of concern")
+    _, page, _ = cli("scan", "organoid", *DAY_FLAGS, "--sources", "pubmed", "--format", "markdown")
+    changes = page.partition("**Changes**")[2].partition("| Topic")[0]
+    for paper in (doubted, notice):
+        assert f"EXPRESSION OF CONCERN: [{paper.title}]" in changes

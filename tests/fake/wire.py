@@ -182,3 +182,14 @@ ARXIV_ERROR = arxiv_feed(1, [
     "<entry><id>https://arxiv.org/api/errors#bad</id><title>Error</title>"
     "<summary>organoid</summary><author><name>arXiv api core</name></author></entry>"
 ])  # fmt: skip
+
+
+def related(kind, pmid="", source="J Invent. 2026"):
+    """A PubMed record's link to another, for its "citation"."""
+    link = f'<CommentsCorrections RefType="{kind}"><RefSource>{source}</RefSource><PMID>{pmid}</PMID></CommentsCorrections>'
+    return f"<CommentsCorrectionsList>{link}</CommentsCorrectionsList>"
+
+
+PREPRINT_TYPE = (
+    "<PublicationTypeList><PublicationType>Preprint</PublicationType></PublicationTypeList>"
+)

@@ -37,8 +37,11 @@ class Paper(NamedTuple):
 
     kind: PaperKind | None = None  # None for the kind that its source declares
     links: Sequence[str] = ()  # DOIs and ids that the source declares to be the same paper
+    published_as: str | None = None  # the DOI or the id of a preprint's journal version, if known
     is_notice: bool = False  # an erratum, retraction, comment or reply
     is_retraction_notice: bool = False
+    is_concern_notice: bool = False  # an expression of concern about another paper
+    has_concern: bool = False  # its journal has published an expression of concern about it
     withdrawn: bool = False
     retracted: bool = False
     may_be_cut: bool = False  # its text is from an index that cuts some, as there was no other
@@ -75,6 +78,11 @@ class Paper(NamedTuple):
         is_match = bool(self.matched_keywords)
         is_kept = keep_incomplete and is_match and _MAY_BE_EMPTY.issuperset(missing)
         return bool(missing) and not is_kept
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether it has been withdrawn or retracted."""
+        return self.withdrawn or self.retracted
 
     @property
     def known_authors(self) -> Sequence[str]:

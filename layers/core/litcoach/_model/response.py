@@ -65,10 +65,17 @@ class Details(TypedDict):
     authors_truncated: bool
     declared_links: Annotated[list[str], Field(description="Ids and DOIs of its other versions.")]
     merged: list[Merge]
-    # A record that an earlier release saved has neither of these.
+    # A record that an earlier release saved has none of these.
+    published_as: NotRequired[
+        Annotated[str | None, Field(description="A preprint's journal version, if one is known.")]
+    ]
     keywords: NotRequired[Annotated[list[str], Field(description="Its authors' own keywords.")]]
     headings: NotRequired[Annotated[list[str], Field(description="Its MeSH headings.")]]
     is_retraction_notice: NotRequired[Annotated[bool, Field(description="Only if it is one.")]]
+    is_concern_notice: NotRequired[Annotated[bool, Field(description="Only if it is one.")]]
+    has_concern: NotRequired[
+        Annotated[bool, Field(description="Only if it has an expression of concern.")]
+    ]
 
 
 class Record(TypedDict):

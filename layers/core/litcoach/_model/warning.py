@@ -9,7 +9,13 @@ from typing_extensions import TypedDict
 # Callers and state files hold these words, so none may change.
 SourceCode = Literal["source_failed", "source_incomplete", "source_note", "gave_up"]
 RecordCode = Literal[
-    "dropped_record", "fuller_version", "withdrawn", "retracted", "undecodable_text", "record_cut"
+    "dropped_record",
+    "fuller_version",
+    "withdrawn",
+    "retracted",
+    "concern",
+    "undecodable_text",
+    "record_cut",
 ]
 QueryCode = Literal["suggestion", "query_advice", "zero_results", "no_search"]
 WatchCode = Literal["new_state", "unused_from", "wrong_clock", "old_report"]

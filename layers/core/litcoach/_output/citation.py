@@ -36,7 +36,7 @@ class Citation(NamedTuple):
     pages: list[str]  # the first, and the last if there is one
     pmid: str
     eprint: str
-    standing: str  # "Retracted" or "Withdrawn"
+    standing: str  # such as "Retracted"
     note: str
 
 
@@ -128,11 +128,13 @@ def _id_after(prefix: str, ids: list[str]) -> str:
 
 
 def _standing(details: Mapping[str, Any]) -> str:
-    """Return the graver of "Retracted" and "Withdrawn" that holds, or "" if neither does."""
+    """Return the gravest thing that is known against a paper, or "" if there is none."""
     if details.get("retracted"):
         return "Retracted"
     if details.get("withdrawn"):
         return "Withdrawn"
+    if details.get("has_concern"):
+        return "Has an expression of concern"
     return ""
 
 
@@ -143,4 +145,7 @@ def _note(row: Mapping[str, Any]) -> str:
         queries = [row["query"]]
     notes = [f"Query: {query}" for query in queries]
     notes += [f"Also at {version['url']}" for version in row["also_versions"]]
+    published_as = (row.get("details") or {}).get("published_as")
+    if published_as and published_as != row["doi"]:
+        notes.append(f"Published as {published_as}")
     return "; ".join(notes)

@@ -13,6 +13,7 @@ _MAX_AUTHORS_SHOWN = 8
 _ANCHOR_CHARACTERS = 10
 _HASH_CHARACTERS = 32
 
+CONCERN = "Expression of concern"
 # These marks are no cause for alarm. The others are.
 PUBLISHED = "Now published"
 REVISION = "Revision"
@@ -51,7 +52,7 @@ class Entry(NamedTuple):
 
     @property
     def is_alarming(self) -> bool:
-        """Whether it is, or tells of, a withdrawal or a retraction."""
+        """Whether it is, or tells of, a withdrawal, a retraction or a concern."""
         return any(mark not in (PUBLISHED, REVISION) for mark in self.marks)
 
 
@@ -61,7 +62,8 @@ def entry_of(paper: DigestPaper) -> Entry:
     facts = [paper["date"]] if paper["date"] else []
     if (details.get("version") or 1) > 1:
         facts.append(f"version {details['version']}")
-    if details.get("is_notice") and not details.get("is_retraction_notice"):
+    is_marked = details.get("is_retraction_notice") or details.get("is_concern_notice")
+    if details.get("is_notice") and not is_marked:
         facts.append("a comment or a correction")
     return Entry(
         paper,
@@ -80,6 +82,8 @@ def _marks(paper: DigestPaper, details: Mapping[str, Any]) -> list[str]:
     marks = [standing] if standing else []
     if details.get("is_retraction_notice"):
         return ["Retraction notice"]  # Its title may say RETRACTED, but that is of another paper.
+    if details.get("is_concern_notice"):
+        marks.append(CONCERN)
     for merge in details.get("merged") or ():
         if merge.get("standing"):
             marks.append(f"{label_of(merge['source'] or '')} copy {merge['standing']}")
@@ -152,6 +156,8 @@ def standing_of(paper: DigestPaper) -> str:
         return "Retracted"
     if change == "withdrawn" or (details and details["withdrawn"]):
         return "Withdrawn"
+    if details and details.get("has_concern"):
+        return CONCERN
     if change == "published":
         return "Now published"
     return ""

@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     causes: list[str]  # the warnings behind those
     notes: list[str]
     on_records: list[str]
-    alarms: list[Entry]  # withdrawals, retractions and their notices
+    alarms: list[Entry]  # withdrawals, retractions, concerns and their notices
     published: list[Entry]
     entries: list[Entry]  # each paper once
     sections: list[Section]  # those that have papers

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from litcoach._output.digest import Digest
-from litcoach._output.entries import REVISION, Entry
+from litcoach._output.entries import CONCERN, REVISION, Entry
 from litcoach._output.layout import Layout, Section, lay_out
 from litcoach._output.message_styles import TextStyle
 from litcoach._sources.registry import label_of
@@ -91,7 +91,7 @@ def _one_line(digest: Digest, layout: Layout, style: TextStyle, fits: Fits) -> s
     if troubled:
         sentences.append(f"Not read in full: {', '.join(map(label_of, troubled))}.")
     if layout.alarms:
-        sentences.append(f"Withdrawn or retracted: {len(layout.alarms):,}.")
+        sentences.append(f"{_what_alarms_are(layout).capitalize()}: {len(layout.alarms):,}.")
     sentences.append("See litcoach report.")
 
     line = f"litcoach: {summary_of(digest)}."
@@ -99,6 +99,13 @@ def _one_line(digest: Digest, layout: Layout, style: TextStyle, fits: Fits) -> s
         if fits(style.text(f"{line} {sentence}")):
             line = f"{line} {sentence}"
     return style.text(line)
+
+
+def _what_alarms_are(layout: Layout) -> str:
+    """Return the words that go with the count of a report's alarms."""
+    if any(CONCERN in entry.marks for entry in layout.alarms):
+        return "withdrawn, retracted or of concern"
+    return "withdrawn or retracted"
 
 
 @dataclass(frozen=True)
@@ -139,7 +146,7 @@ class _Draft:
         published = self.layout.published
         totals = []
         if alarms:
-            totals.append(f"{len(alarms):,} withdrawn or retracted")
+            totals.append(f"{len(alarms):,} {_what_alarms_are(self.layout)}")
         if published:
             totals.append(f"{len(published):,} now published")
         if not totals:
@@ -172,7 +179,9 @@ class _Draft:
 
     def _notes(self, count: int) -> list[str]:
         notes = list(self.layout.notes)
-        told = tuple(f"record {entry.paper['id']} is " for entry in self.layout.alarms)
+        told: tuple[str, ...] = ()
+        for entry in self.layout.alarms:
+            told += (f"record {entry.paper['id']} is ", f"record {entry.paper['id']} has an ")
         for text in self.layout.on_records:
             if not text.startswith(told):  # The changes say that already.
                 notes.append(text)

@@ -147,11 +147,16 @@ def _details(work: Work) -> Details:
         "authors_truncated": paper.authors_truncated,
         "declared_links": list(dict.fromkeys(links)),
         "merged": _merges(work),
+        "published_as": paper.published_as,
         "keywords": list(paper.keywords),
         "headings": list(paper.headings),
     }
     if paper.is_retraction_notice:
         details["is_retraction_notice"] = True
+    if paper.is_concern_notice:
+        details["is_concern_notice"] = True
+    if paper.has_concern:
+        details["has_concern"] = True
     return details
 
 
@@ -167,6 +172,6 @@ def _merges(work: Work) -> list[Merge]:
                 "pdf_url": paper.pdf_url,
                 "rule": rule,
             }
-            if paper.retracted or paper.withdrawn:
+            if paper.is_gone:
                 by_id[paper.id]["standing"] = "retracted" if paper.retracted else "withdrawn"
     return list(by_id.values())

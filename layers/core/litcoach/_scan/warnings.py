@@ -110,7 +110,7 @@ def _is_whole_and_empty(result: SourceResult) -> bool:
 
 
 def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> list[ScanWarning]:
-    """Return the warnings of papers that are dropped, garbled, withdrawn or retracted."""
+    """Return the warnings of papers that are dropped, garbled, or no longer in good standing."""
     warnings = []
     for paper in papers:
         if paper.is_dropped(keep_incomplete=keep_incomplete):
@@ -123,6 +123,8 @@ def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> l
             warnings.append(_about_paper(paper, "retracted", " is retracted"))
         elif paper.withdrawn:
             warnings.append(_about_paper(paper, "withdrawn", " is withdrawn"))
+        elif paper.has_concern:
+            warnings.append(_about_paper(paper, "concern", " has an expression of concern"))
     return warnings
 
 

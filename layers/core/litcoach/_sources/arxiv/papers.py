@@ -49,6 +49,7 @@ def arxiv_paper(
         doi=dois[0] if dois else f"10.48550/arXiv.{number}",
         pdf_url=f"https://arxiv.org/pdf/{number}",
         links=dois[1:],
+        published_as=dois[0] if dois else None,
         withdrawn=withdrawn,
         retracted=retracted,
         submitted_at=submitted_at,

@@ -81,8 +81,10 @@ def read_row(row: object, server: str, day: date) -> Candidate:
     corresponding_author = read_given_first(clean_title(text_at(row, "author_corresponding")))
     paper = _with_authors(paper, text_at(row, "authors"))
     paper = _with_corresponding_author(paper, corresponding_author)
+    journal_dois = find_dois(text_at(row, "published"))
     paper = paper._replace(
-        links=find_dois(text_at(row, "published")),
+        links=journal_dois,
+        published_as=journal_dois[0] if journal_dois else None,
         categories=[category] if category else [],
         withdrawn=paper.withdrawn or text_at(row, "type").lower() == "withdrawn",
     )

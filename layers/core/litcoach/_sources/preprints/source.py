@@ -58,8 +58,7 @@ class _Versions:
     def add(self, papers: Sequence[Paper]) -> None:
         """Note some rows of the window."""
         for paper in papers:
-            is_notice = paper.withdrawn or paper.retracted
-            self._versions[paper.id][_age(paper)] = paper if is_notice else None
+            self._versions[paper.id][_age(paper)] = paper if paper.is_gone else None
 
     def keep_current(self, hits: Hits) -> Hits:
         """Keep the hits that are their preprint's newest version.

@@ -28,6 +28,8 @@ _NOTICE_TYPES = {"Comment", "Expression of Concern", "Published Erratum", *_RETR
 _NOTICE_LINKS = {"CommentOn", "ErratumFor", "ExpressionOfConcernFor", "RetractionOf"}
 _TITLES = ("ArticleTitle", "VernacularTitle", "Book/BookTitle")
 _ARXIV_ID = re.compile(r"arxiv:\d{4}\.\d{4,5}", re.IGNORECASE)
+# A preprint may also be updated in another preprint.
+_PREPRINT_SERVER = re.compile(r"(?:\w+Xiv|Res Sq|SSRN)\b", re.IGNORECASE)
 _PUBLICATION_DATES = (
     "ArticleDate",
     "Journal/JournalIssue/PubDate",
@@ -150,6 +152,10 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
     authors = read_authors(article)
     keywords = [text_of(node) for node in citation.iterfind("KeywordList/Keyword")]
     pmc_id = identifier(text_of(data.find("ArticleIdList/ArticleId[@IdType='pmc']")))
+    kind = _kind(article, types)
+    is_concern_notice = (
+        "Expression of Concern" in types or "ExpressionOfConcernFor" in relation_types
+    )
     return Paper(
         source="pubmed",
         id=f"PMID:{pmid}",
@@ -161,9 +167,13 @@ def _paper(pmid: str, citation: Element, article: Element, data: Element, types:
         url=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
         doi=_doi(article, data),
         pdf_url=f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc_id}/pdf/" if pmc_id else None,
-        kind=_kind(article, types),
+        kind=kind,
         links=_links(article, relations),
+        # On any other record, "UpdateIn" leads to another article, such as a review's update.
+        published_as=_journal_version(relations) if kind == "preprint" else None,
         is_notice=is_notice,
+        is_concern_notice=is_concern_notice,
+        has_concern="ExpressionOfConcernIn" in relation_types,
         is_retraction_notice=bool(types & _RETRACTION_TYPES) or "RetractionOf" in relation_types,
         withdrawn=withdrawn,
         retracted=retracted or "Retracted Publication" in types or "RetractionIn" in relation_types,
@@ -298,6 +308,19 @@ def _links(article: Element, relations: list[Element]) -> list[str]:
         if pmid:
             links.append(f"PMID:{pmid}")
     return links
+
+
+def _journal_version(relations: list[Element]) -> str | None:
+    """Return the DOI, or else the id, of the article that a preprint's record was updated in."""
+    for relation in relations:
+        reference = relation.findtext("RefSource", "")
+        if relation.get("RefType") != "UpdateIn" or _PREPRINT_SERVER.match(reference):
+            continue
+        dois = find_dois(reference)
+        pmid = identifier(relation.findtext("PMID", ""))
+        if dois or pmid:
+            return dois[0] if dois else f"PMID:{pmid}"
+    return None
 
 
 def _read_date(node: Element) -> str | None:
