@@ -78,7 +78,7 @@ def test_versions_that_two_queries_found_are_one_paper_with_its_standing(call, u
     assert paper["standing"] == "Retracted"
     [record] = call("get_papers", ids=[article.id])["records"]
     assert [version["server"] for version in record["also_versions"]] == ["biorxiv"]
-    assert ("details" in record) == details
+    assert record["details"]["retracted"]
 
 
 def test_warnings_that_fill_a_page_are_counted_and_paged(call, upstream):
@@ -115,7 +115,7 @@ def test_get_papers(call, upstream, scan):
     reply = call("get_papers", ids=["PMID:1", *wanted])
     assert [record["id"] for record in reply["records"]] + reply["did_not_fit"] == wanted
     assert reply["unknown"] == ["PMID:1"]
-    assert reply["records"][0] in scan()["records"]
+    assert reply["records"][0] in scan(details=True)["records"]
     assert len(reply["records"]) == 5
     reply = call("get_papers", ids=[crowded.id])
     assert (
@@ -243,3 +243,34 @@ def test_tools_pass_suggestions_on(call, upstream):
     assert mended["query"] == "moss OR fern"
     assert mended["reason"].startswith("query 2")
     assert call("search_literature", query="moss or fern", **scope)["suggestions"][0]["count"] == 1
+
+
+def test_get_papers_fetches_only_what_its_searches_have_not_just_found(call, upstream, clock):
+    found = upstream.add(Invented("pubmed"))
+    other = upstream.add(Invented("arxiv", "Newts"))
+    call("find_papers", queries=["organoid"], **DAY)
+    upstream.reset()
+    reply = call("get_papers", ids=[f"arXiv:{other.key}v1", int(found.key)])
+    assert [record["matched_keywords"] for record in reply["records"]] == [[], ["organoid"]]
+    assert not upstream.calls_to("pubmed")
+
+    clock.skip(7200)
+    found.title = "RETRACTED: Organoids"
+    assert call("get_papers", ids=[found.id])["records"][0]["details"]["retracted"]
+
+
+def test_get_papers_fetches_about_a_page_of_many_ids(call, upstream):
+    upstream.add(*(papers := many("biorxiv", 1000, abstract="Words. " * 200)))
+    reply = call("get_papers", ids=[paper.id for paper in papers])
+    named = [record["id"] for record in reply["records"]] + reply["did_not_fit"]
+    assert named == [paper.id for paper in papers[: len(named)]]
+    assert len(named) + reply["later_ids_that_did_not_fit"] == 1000
+    assert (reply["status"], len(upstream.calls)) == ("ok", 12)
+
+
+def test_get_papers_does_not_take_an_outage_for_unknown_ids(call, upstream):
+    upstream.fail("pubmed", 503)
+    reply = call("get_papers", ids=["PMID:1", *(f"junk {n} " * 40 for n in range(900))])
+    assert (reply["status"], reply["retryable"]) == ("partial", True)
+    assert "PMID:1" not in reply["unknown"]
+    assert "1 id (HTTP 503" in reply["warnings"][1]

@@ -18,6 +18,9 @@ _TOKEN = re.compile(r'[()]|(?:"[^"]*"|\[[^\]]*\]|[^\s()"\[])+')
 
 
 def details(papers, host, path, size):
+    if one := re.fullmatch(r"/details/(\w+)/(10\..*)", path):
+        rows = [wire.preprint_row(p) for p in papers if (p.source, p.key) == one.groups()]
+        return 200, wire.details_page({"status": "ok" if rows else "no posts found"}, rows)
     server, first, last, cursor = re.match(r"/details/(\w+)/([\d-]+)/([\d-]+)/(\d+)", path).groups()
     days = date.fromisoformat(first), date.fromisoformat(last)
     posted = [p for p in papers if p.source == server and days[0] <= p.day <= days[1]]
@@ -89,6 +92,8 @@ def _index(papers, field, analyse):
     text_of = {
         "ti": lambda p: p.title,
         "abs": lambda p: p.abstract,
+        "doi": lambda p: p.doi,
+        "uid": lambda p: p.key,
         "tw": lambda p: f"{p.title} | {p.abstract} | {p.keywords} | {p.wire.get('citation')}",
         "au": lambda p: " | ".join(f"{s} {''.join(wire.initials(g))}" for g, s in p.authors),
     }.get(field, lambda p: f"{p.title} | {p.abstract} | {p.keywords}")
@@ -141,6 +146,8 @@ def esearch(papers, params):
             first, last = (date(*map(int, day.split("/"))) for day in span.groups())
             field = {"crdt": "day", "mhda": "indexed"}.get(tag, "published")
             return _where(papers, lambda p: first <= (getattr(p, field) or p.day) <= last)
+        if tag in ("uid", "doi"):
+            return _index(papers, tag, _plain_words).having(text)
         if token == f'"{wire.JOURNAL.lower()}"[ta]':
             return _where(papers, lambda p: "journal" not in p.wire)
         if tag.partition(":")[0] not in ("ti", "tiab", "tw", "au"):
@@ -176,6 +183,9 @@ def efetch(papers, params):
 
 def arxiv(papers, params):
     papers = [p for p in papers if p.source == "arxiv"]
+    if "id_list" in params:
+        hits = [p for p in papers if p.key in params["id_list"].split(",")]
+        return 200, wire.arxiv_feed(len(hits), map(wire.arxiv_entry, hits))
     start, size = int(params["start"]), int(params["max_results"])
     if not 0 < size <= 2000 or start + size > 10_000:
         return 500, wire.ARXIV_ERROR
@@ -194,20 +204,26 @@ def arxiv(papers, params):
 
 
 def europepmc(papers, params):
+    pmids = {p.doi: p.key for p in papers if p.source == "pubmed" and p.doi}
     papers = [p for p in papers if p.source in ("biorxiv", "medrxiv") and p.version == 1]
+    places = {f'"{paper.key}"': {place} for place, paper in enumerate(papers)}
 
     def select(token):
         field, _, text = token.partition(":")
         if field == "FIRST_PDATE":
             first, last = map(date.fromisoformat, re.findall(r"[\d-]{10}", text))
             return _where(papers, lambda p: first <= p.day <= last)
+        if field == "DOI":
+            return places.get(text, set())
         if field in ("TITLE_ABS", "AUTH"):
             return _index(papers, {"AUTH": "au"}.get(field, field), _plain_words).having(text)
         return _where(papers, lambda p: text == "PPR" or text.lower() == f'"{p.source}"')
 
     hits = _evaluate(params["query"], papers, select)
     start = int(params["cursorMark"].replace("*", "0"))
-    page = list(map(wire.europepmc_result, hits[start : start + int(params["pageSize"])]))
+    page = [
+        wire.europepmc_result(p, pmids.get(p.doi)) for p in hits[start:][: int(params["pageSize"])]
+    ]
     reply = {"hitCount": len(hits), "nextCursorMark": str(start + len(page))}
     return 200, json.dumps(reply | {"resultList": {"result": page}})
 

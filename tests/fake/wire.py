@@ -36,10 +36,11 @@ def details_page(message, rows):
     return json.dumps({"messages": [message], "collection": rows}).replace("/", "\\/") + "\r\n" * 4
 
 
-def europepmc_result(paper):
+def europepmc_result(paper, published_pmid=None):
     authors = [
         {"lastName": s, "firstName": g, "initials": "".join(initials(g))} for g, s in paper.authors
     ]
+    link = {"source": "MED", "id": published_pmid, "type": "Preprint of"}
     return {
         "source": "PPR",
         "doi": paper.key,
@@ -47,6 +48,7 @@ def europepmc_result(paper):
         "authorList": {"author": authors},
         "abstractText": f"<h4>Background: </h4> {paper.abstract}",
         "firstPublicationDate": paper.day.isoformat(),
+        "commentCorrectionList": {"commentCorrection": [link] * bool(published_pmid)},
     }
 
 

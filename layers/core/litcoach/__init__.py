@@ -4,12 +4,23 @@ A paper that matches is returned, or the response says what is missing and why.
 """
 
 from litcoach._api.dedupe import dedupe
-from litcoach._api.functions import BatchResponse, Request, Response, Watchlist, batch, export, scan
+from litcoach._api.functions import (
+    BatchResponse,
+    GetResponse,
+    Request,
+    Response,
+    Watchlist,
+    batch,
+    export,
+    get,
+    scan,
+)
 from litcoach._model.response import Record
 from litcoach._version import __version__
 
 __all__ = [
     "BatchResponse",
+    "GetResponse",
     "Record",
     "Request",
     "Response",
@@ -18,5 +29,6 @@ __all__ = [
     "batch",
     "dedupe",
     "export",
+    "get",
     "scan",
 ]

@@ -2,11 +2,12 @@
 
 from litcoach._model.errors import LitcoachError
 from litcoach._model.request import BatchRequest, ScanRequest, validate
-from litcoach._model.response import DeliveredResponse, ScanResponse, error_response
+from litcoach._model.response import DeliveredResponse, LookedUp, ScanResponse, error_response
 from litcoach._model.topics import Topic
 from litcoach._output.delivery import Channel, deliver
-from litcoach._output.responses import echo_of_bad, refuse_bad_queries, response_of
+from litcoach._output.responses import echo_of_bad, refuse_bad_queries, response_of, response_to_ids
 from litcoach._query.parsing.synonyms import query_text
+from litcoach._scan.lookup import look_up, read_ids
 from litcoach._scan.merge import merge
 from litcoach._scan.runtime import Runtime
 from litcoach._scan.search import search
@@ -48,3 +49,11 @@ def answer_watchlist(event: object, runtime: Runtime) -> object:
             given = query if isinstance(query, str) else list(query)
             results.append({"query": given, "response": deliver(response, watchlist, channel)})
     return {"results": results}
+
+
+def answer_ids(given: object, runtime: Runtime) -> LookedUp:
+    """Return the papers with some ids. Bad ids or settings raise LitcoachError."""
+    ids = read_ids(given)
+    with runtime.session() as session:
+        answers = look_up([paper_id for paper_id in ids.values() if paper_id], session)
+    return response_to_ids(ids, answers)

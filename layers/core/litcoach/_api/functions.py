@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, Literal, NotRequired, Unpack, overload
+from typing import Any, Literal, NotRequired, Unpack, cast, overload
 
 from typing_extensions import TypedDict
 
-from litcoach._api.answers import answer, answer_watchlist
+from litcoach._api.answers import answer, answer_ids, answer_watchlist
 from litcoach._api.loose_records import check_records, with_whole_details
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
@@ -121,6 +121,18 @@ class BatchResponse(TypedDict, total=False):
     next_window_from: str | None
 
 
+class GetResponse(TypedDict):
+    """The papers with some ids. An error has `error` in place of the lists."""
+
+    status: Status
+    retryable: bool
+    records: NotRequired[list[Record]]
+    unknown: NotRequired[list[str]]
+    warnings: NotRequired[list[str]]
+    warning_details: NotRequired[list[WarningDetail]]
+    error: NotRequired[Error]
+
+
 # fmt: off
 @overload
 def scan(request: _TextRequest, *, progress: Progress | None = None) -> str | dict[str, Any]: ...
@@ -195,6 +207,26 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
     except LitcoachError as error:
         return error_response(error, fields or watchlist)
     return answer_watchlist(event, runtime)
+
+
+def get(ids: Iterable[str | int] | str) -> GetResponse:
+    """Fetch the papers with some ids, as they stand today.
+
+    Args:
+        ids: One id, or up to 1,000: PMIDs, DOIs and arXiv ids, with or without their prefix,
+            version or URL.
+
+    Returns:
+        A `GetResponse`, whose "records" have `details` and are in the order asked. "unknown" has
+        the ids that no source has. If a source did not answer, the "status" is "partial" and
+        "warnings" names its ids. Errors are returned, not raised.
+    """
+    is_one = isinstance(ids, str | bytes) or not isinstance(ids, Iterable)
+    try:
+        response = answer_ids([ids] if is_one else list(ids), Runtime())
+    except LitcoachError as error:
+        return cast("GetResponse", error_response(error))
+    return cast("GetResponse", response)
 
 
 def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:

@@ -51,6 +51,10 @@ examples:
   litcoach report watchlist.txt --output last.html
   litcoach report watchlist.txt --list
   litcoach report watchlist.txt --number 3 --output third.ris"""
+_GET_EXAMPLES = """\
+examples:
+  litcoach get PMID:90000001 10.5555/invented.2 arXiv:2606.00002
+  litcoach get --output papers.ris < ids.txt"""
 _INVOKE_EXAMPLES = """\
 example:
   echo '{"query": "organoid", "arxiv_categories": null,
@@ -70,17 +74,16 @@ _FLAGS_NAMED_AS_FIELDS = (
 
 
 def parse_flags(arguments: Sequence[str]) -> Namespace:
-    """Parse the arguments, with any URL masked except in --notify and in the query.
+    """Parse the arguments, with any URL masked except in --notify, a query and ids.
 
     A URL elsewhere is a slip, and may be a secret. Once it is masked, no error can quote it.
     """
     parser = build_parser()
     flags = parser.parse_args([masked_argument(argument) for argument in arguments])
     as_typed = parser.parse_args(arguments)
-    if "notify" in flags:
-        flags.notify = as_typed.notify
-    if "query" in flags:
-        flags.query = as_typed.query
+    for name in ("notify", "query", "ids"):
+        if name in flags:
+            setattr(flags, name, getattr(as_typed, name))
     return flags
 
 
@@ -132,6 +135,12 @@ def build_parser() -> ArgumentParser:
     _add_output_flags(batch)
     _add_scan_flags(batch)
     batch.add_argument("--unique", action="store_true", help="each paper once, with its queries")
+
+    get = add_command("get", "fetch papers by their ids", _GET_EXAMPLES)
+    get.add_argument(
+        "ids", nargs="*", metavar="ID", help="PMIDs, DOIs or arXiv ids (default: standard input)"
+    )
+    _add_output_flags(get)
 
     explain = add_command("explain", "show how a query is read, without fetching")
     _add_query_argument(explain)

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 
-from litcoach._cli import info_commands, search_commands
+from litcoach._cli import id_commands, info_commands, search_commands
 from litcoach._cli.arguments import parse_flags
 from litcoach._cli.streams import complain
 from litcoach._model.errors import LitcoachError
@@ -49,6 +49,7 @@ def _run(flags: Namespace, runtime: Runtime) -> int:
         "batch": search_commands.batch,
         "watch": _use_state,
         "report": _use_state,
+        "get": id_commands.get,
         "invoke": search_commands.invoke,
         "explain": info_commands.explain,
         "doctor": _doctor,

@@ -45,7 +45,7 @@ def exit_status(error_code: str) -> int:
 def invoke(flags: Namespace, runtime: Runtime) -> int:
     """Answer a JSON request from a file, and print the response as the Lambda would give it."""
     with errors_as_json():
-        event = read_json(_read_file(flags.file))
+        event = read_json(read_file(flags.file))
     response, delivered = answer(event, runtime)
     write(as_body(delivered))
     error = error_in(response, delivered)
@@ -180,14 +180,14 @@ def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:
     def read(text: str) -> WatchlistFile:
         return read_topics(flags.file, text.encode(), scope, SOURCES)
 
-    watchlist = read_discreetly(read, read_text(_read_file(flags.file)))
+    watchlist = read_discreetly(read, read_text(read_file(flags.file)))
     refuse_secret(watchlist.title, "the watchlist's title")
     for number, topic in enumerate(watchlist.topics, start=1):
         refuse_secret(f"{topic.name} {topic.query}", f"topic {number} of the watchlist")
     return watchlist
 
 
-def _read_file(name: str) -> bytes:
+def read_file(name: str) -> bytes:
     """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
     try:
         if name == "-":

@@ -68,13 +68,14 @@ def table_of(digest: Digest, shows_details: bool, is_terminal: bool) -> str:
 
 def _summary(digest: Digest) -> Text:
     """Return the first line, such as "organoid: 3 papers, 2026-06-01 to 2026-06-07"."""
-    summary = Text()
+    parts = []
     if len(digest.queries) > 1:
-        summary.append(f"{len(digest.queries)} queries", "bold")
-    else:
-        summary.append(plain(topic_of(digest.queries[0])), "bold")
+        parts.append(Text(f"{len(digest.queries)} queries", "bold"))
+    elif digest.queries:
+        parts.append(Text(plain(topic_of(digest.queries[0])), "bold"))
     if not digest.error:
-        summary.append(f": {count_noun(len(digest.papers), 'paper')}")
+        parts.append(Text(count_noun(len(digest.papers), "paper")))
+    summary = Text(": ").join(parts)
     if digest.dates:
         summary.append(f", {digest.dates}")
     if digest.status == "partial":
@@ -126,7 +127,11 @@ def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -
         if details["journal"]:
             facts.append(details["journal"])
         facts += [f"merged by {merge['rule']}" for merge in details["merged"]]
+    if shows_details and details and details.get("published_as"):
+        facts.append(f"published as {details['published_as']}")
     description.append(f"\n{' · '.join(facts)}")
+    if "queries" not in paper:  # It was asked for by its id, and so is to be read.
+        description.append(f"\n{paper['abstract']}")
 
     if shows_queries:
         queries = [excerpt(query, _MAX_QUERY_CHARACTERS_UNDER_PAPER) for query in topics_of(paper)]

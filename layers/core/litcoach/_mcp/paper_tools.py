@@ -3,17 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeGuard
+from typing import Any
 
-from litcoach._mcp.replies import Cursor, ToolReply, page_of, records_reply
+from litcoach._io.store.cache import HOUR
+from litcoach._mcp.replies import Cursor, ToolReply, fills_a_page, page_of, records_reply
 from litcoach._mcp.search_cache import SearchCache
-from litcoach._mcp.tools import MAX_IDS, with_categories, with_lists
+from litcoach._mcp.tools import with_categories, with_lists
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import BatchRequest, validate
 from litcoach._model.shorthand import expand_shorthand
 from litcoach._model.topics import Topic
 from litcoach._model.watchlist import check_queries
 from litcoach._output.digest import digest_of
+from litcoach._output.responses import response_to_ids
+from litcoach._scan.lookup import Answer, look_up, read_ids
 from litcoach._scan.merge import merge
 from litcoach._scan.runtime import Runtime
 from litcoach._scan.search import search
@@ -21,6 +24,8 @@ from litcoach._sources.registry import SOURCES
 
 # Clients wait about 60 s, and we promise 50. The rest is for merging, on cores that may be busy.
 _MAX_SECONDS = 44
+_SECONDS_TO_STAY_FRESH = HOUR  # as long as a record that is looked up stays in the cache
+_IDS_FOR_A_PAGE = 12
 _CURSOR = re.compile(r"(?P<token>\w+)-(?P<paper>[0-9]{1,9})-(?P<warning>[0-9]{1,9})")
 
 
@@ -44,16 +49,27 @@ def find_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCac
     if digest.error:
         error = digest.error
         raise LitcoachError(error["code"], error["message"], retryable=digest.retryable)
-    token = cache.put(digest, shows_details=watchlist.details)
+    token = cache.put(digest, runtime.clock.now())
     return page_of(digest, Cursor(token))
 
 
-def get_papers(arguments: Mapping[str, Any], cache: SearchCache) -> ToolReply:
-    """Return the whole records of papers that find_papers listed. Bad ids raise LitcoachError."""
-    ids = with_lists(arguments).get("ids")
-    if not _is_list_of_strings(ids) or len(ids) > MAX_IDS:
-        raise InvalidRequest(f"ids: must be a list of 1 to {MAX_IDS} ids from find_papers", ["ids"])
-    return records_reply(list(dict.fromkeys(ids)), cache.records(set(ids)))
+def get_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCache) -> ToolReply:
+    """Return as many of some papers' records as fit. Bad ids raise LitcoachError."""
+    ids = read_ids(with_lists(arguments).get("ids"))
+    held = cache.recent_records(runtime.clock.now() - _SECONDS_TO_STAY_FRESH)
+    answers: dict[str, Answer] = {}
+    asked: dict[str, str | None] = {}
+    waiting = list(ids)
+    with runtime.session(_MAX_SECONDS) as session:
+        while True:  # Only as many are fetched as it takes to fill the page.
+            count = max(len(asked), _IDS_FOR_A_PAGE)
+            asked |= {written: ids[written] for written in waiting[:count]}
+            del waiting[:count]
+            new = [each for each in asked.values() if each and each not in held]
+            answers |= look_up([each for each in new if each not in answers], session)
+            response = response_to_ids(asked, answers, held)
+            if not waiting or fills_a_page(response["records"]):
+                return records_reply(response, waiting)
 
 
 def _page_at(cursor: object, cache: SearchCache) -> ToolReply:
@@ -65,7 +81,3 @@ def _page_at(cursor: object, cache: SearchCache) -> ToolReply:
             return page_of(digest, start)
     advice = "search again, by calling find_papers with the queries and no cursor"
     raise InvalidRequest(f"cursor: it has expired, or is not one of ours; {advice}", ["cursor"])
-
-
-def _is_list_of_strings(value: object) -> TypeGuard[list[str]]:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from litcoach._model.errors import LitcoachError
-from litcoach._model.response import error_response
+from litcoach._model.response import LookedUp, Record, error_response
 from litcoach._model.warning import ScanWarning, WarningDetail, details_of_warnings
 from litcoach._output.digest import Digest, DigestPaper
 from litcoach._output.entries import byline, standing_of
@@ -23,6 +23,7 @@ _CONTENT_ROOM = MAX_REPLY_CHARACTERS - 500  # The rest is for the cursor and the
 _WARNINGS_ROOM = 5000  # while there are papers to show
 _MAX_WARNING_SIZE = 4500  # which leaves room for its details
 _SUGGESTIONS_ROOM = 5000
+_IDS_ROOM = 6000  # for each list of them
 _MAX_ERROR_CHARACTERS = 3500
 _QUERY_NAMES_ROOM = 6000
 _QUERY_NUMBER_ROOM = len("#100 ")
@@ -123,36 +124,47 @@ def error_reply(error: LitcoachError, request: object) -> ToolReply:
     return dict(response)
 
 
-def records_reply(ids: Sequence[str], records_by_id: Mapping[str, dict[str, Any]]) -> ToolReply:
-    """Return as many of these records as fit, and name the ids that did not or are unknown."""
-    known = []
-    unknown = []
-    for paper_id in ids:
-        if paper_id in records_by_id:
-            known.append(paper_id)
-        else:
-            unknown.append(_cut(paper_id, _MAX_QUOTED_ID_SIZE))
-    warnings = []
-    if unknown:
-        text = "the ids in `unknown` are from no search that is still held; call find_papers again"
-        warnings.append(_in_reply(ScanWarning("unknown_ids", text)))
+def fills_a_page(records: Sequence[Record]) -> bool:
+    """Return whether there is no room for more records than these."""
+    return _size(records) >= _CONTENT_ROOM
 
-    room = _CONTENT_ROOM - _size([*known, *unknown, *warnings])
-    records = _take_what_fits([records_by_id[paper_id] for paper_id in known], room)
-    if known and not records:  # The first is too large even alone.
-        whole = records_by_id[known[0]]
-        short = _shorten(whole, room - _SHORTENED_WARNING_ROOM)
-        records.append(short)
-        text = _say_what_was_cut(whole, short)
-        warnings.append(_in_reply(ScanWarning("record_cut", text, whole["id"])))
-    did_not_fit = known[len(records) :]
-    return {
-        "status": "partial" if warnings or did_not_fit else "ok",
+
+def records_reply(response: LookedUp, not_asked: Sequence[str]) -> ToolReply:
+    """Return as many of a lookup's records as fit, and name the ids that are left for later."""
+    whole = response["records"]
+    later = [*(record["id"] for record in whole), *not_asked]
+    unknown = _take_what_fits(_quoted(response["unknown"]), _IDS_ROOM)
+    warnings = []
+    for text, detail in zip(response["warnings"], response["warning_details"], strict=True):
+        warnings.append((_cut(text, _MAX_WARNING_SIZE // 2), detail))
+    warnings = _take_what_fits(warnings, _WARNINGS_ROOM)
+
+    room = _CONTENT_ROOM - _size([*unknown, *warnings]) - min(_size(_quoted(later)), _IDS_ROOM)
+    records: list[Mapping[str, Any]] = _take_what_fits(whole, room)
+    if whole and not records:  # The first is too large even alone.
+        records.append(_shorten(whole[0], room - _SHORTENED_WARNING_ROOM))
+        text = _say_what_was_cut(whole[0], records[0])
+        warnings.append(_in_reply(ScanWarning("record_cut", text, whole[0]["id"])))
+
+    left_out = {record["id"] for record in whole[len(records) :]}
+    warnings = [warning for warning in warnings if warning[1]["about"] not in left_out]
+    did_not_fit = _take_what_fits(_quoted(later[len(records) :]), _IDS_ROOM)
+    reply = {
+        "status": response["status"],
+        "retryable": response["retryable"],
         **_warning_fields(warnings),
         "did_not_fit": did_not_fit,
         "unknown": unknown,
         "records": records,
     }
+    unnamed = len(later) - len(records) - len(did_not_fit)
+    if unnamed:
+        reply["later_ids_that_did_not_fit"] = unnamed
+    return reply
+
+
+def _quoted(ids: Iterable[str]) -> list[str]:
+    return [_cut(paper_id, _MAX_ID_SIZE) for paper_id in ids]
 
 
 def _size(value: object) -> int:

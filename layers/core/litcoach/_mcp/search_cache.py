@@ -3,9 +3,11 @@
 import secrets
 from collections import OrderedDict
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from litcoach._model.response import Record
 from litcoach._output.digest import Digest
+from litcoach._text.ids import read_id
 
 _MAX_SEARCHES = 100
 _MAX_CHARACTERS = 100_000_000
@@ -16,7 +18,7 @@ _TOKEN_BYTES = 6
 
 class _HeldSearch(NamedTuple):
     digest: Digest
-    shows_details: bool
+    searched_at: float
     characters: int
 
 
@@ -31,14 +33,10 @@ class SearchCache:
         self._max_characters = max_characters
         self._lock = Lock()
 
-    def put(self, digest: Digest, *, shows_details: bool) -> str:
-        """Hold a search's digest, and return its token.
-
-        Its details are held even if its records are not to show them, as a page takes each
-        paper's standing from them.
-        """
+    def put(self, digest: Digest, searched_at: float) -> str:
+        """Hold a search's digest, and return its token."""
         token = secrets.token_hex(_TOKEN_BYTES)
-        search = _HeldSearch(digest, shows_details, _estimate_characters(digest))
+        search = _HeldSearch(digest, searched_at, _estimate_characters(digest))
         with self._lock:
             self._searches[token] = search
             while len(self._searches) > 1 and self._is_too_full():
@@ -53,19 +51,16 @@ class SearchCache:
             self._searches.move_to_end(token)
             return self._searches[token].digest
 
-    def records(self, ids: set[str]) -> dict[str, dict[str, Any]]:
-        """Return the held records by id, each as the latest search that found it has it."""
+    def recent_records(self, since: float) -> dict[str, Record]:
+        """Return the records of the searches since a time, by their ids as `read_id` has them."""
         with self._lock:
-            searches = list(self._searches.values())
-        records = {}
-        for search in searches:
+            searches = [search for search in self._searches.values() if search.searched_at >= since]
+        records: dict[str, Record] = {}
+        for search in sorted(searches, key=lambda search: search.searched_at):
             for paper in search.digest.papers:
-                if paper["id"] in ids:
-                    record = dict(paper)
-                    del record["queries"]
-                    if not search.shows_details:
-                        del record["details"]
-                    records[paper["id"]] = record
+                record = paper.copy()
+                del record["queries"]
+                records[read_id(paper["id"]) or paper["id"]] = record
         return records
 
     def _is_too_full(self) -> bool:

@@ -72,7 +72,7 @@ def _call_tool(
         if name == "find_papers":
             reply = find_papers(arguments, runtime, cache)
         elif name == "get_papers":
-            reply = get_papers(arguments, cache)
+            reply = get_papers(arguments, runtime, cache)
         else:
             raise InvalidRequest("the tools are find_papers, get_papers and search_literature")
     except LitcoachError as error:

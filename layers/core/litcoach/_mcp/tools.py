@@ -9,8 +9,7 @@ from mcp import types
 from litcoach._model.request import MAX_QUERIES
 from litcoach._model.shorthand import split_list
 from litcoach._output.schemas import Schema, plain_request_fields, response_schema
-
-MAX_IDS = 100
+from litcoach._scan.lookup import MAX_IDS
 
 _STRING_LIST = {"type": "array", "items": {"type": "string"}}
 _NOT_FOR_FIND_PAPERS = ("query", "format", "max_inline_bytes")
@@ -42,8 +41,11 @@ get_papers.
 
 It answers within 50 s. {_STATUS}"""
 _GET = """\
-Gives the whole records, with abstracts and all authors, of papers that find_papers listed. About \
-ten fit in a reply: ask again for the ids in `did_not_fit`."""
+Gives the whole records of papers, with abstracts, all authors and `details`, which say whether \
+one is withdrawn, retracted or `published_as` a journal article. It takes any PMIDs, DOIs and \
+arXiv ids, from find_papers or elsewhere. About ten fit in a reply: ask again for the ids in \
+`did_not_fit`. No source has those in `unknown`. With the `status` "partial", a source did not \
+answer for the ids that `warnings` names."""
 _SEARCH = f"""\
 For programs. Searches bioRxiv, medRxiv, PubMed and arXiv for one query, and returns every record \
 whole in one reply, which can be megabytes and take minutes. In a conversation, use find_papers.
@@ -70,10 +72,10 @@ def tools() -> list[types.Tool]:
         fields=_find_papers_fields(),
         required=[],
     )
-    ids = _STRING_LIST | {"maxItems": MAX_IDS, "description": "As find_papers gave them."}
+    ids = _STRING_LIST | {"maxItems": MAX_IDS, "description": "PMIDs, DOIs or arXiv ids."}
     get_papers = _tool(
         name="get_papers",
-        title="Read papers that were found",
+        title="Read papers by their ids",
         description=_GET,
         fields={"ids": ids},
         required=["ids"],

@@ -79,6 +79,10 @@ class Paper(NamedTuple):
         is_kept = keep_incomplete and is_match and _MAY_BE_EMPTY.issuperset(missing)
         return bool(missing) and not is_kept
 
+    def completed_from(self, other: "Paper") -> "Paper":
+        """Return the paper with the fields that it lacks taken from another version."""
+        return self._replace(**{name: getattr(other, name) for name in self.missing_fields})
+
     @property
     def is_gone(self) -> bool:
         """Whether it has been withdrawn or retracted."""

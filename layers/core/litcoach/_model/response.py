@@ -178,6 +178,17 @@ class Spilled(TypedDict):
     result_url: NotRequired[Annotated[str, Field(description="Presigned, for at most an hour.")]]
 
 
+class LookedUp(TypedDict):
+    """The papers with some ids. An id that is in neither list was not answered for."""
+
+    status: Literal["ok", "partial"]
+    records: list[Record]
+    unknown: list[str]
+    warnings: list[str]
+    warning_details: list[WarningDetail]
+    retryable: bool
+
+
 ScanResponse = Found | Failed
 DeliveredResponse = ScanResponse | Spilled | str  # a response as it is delivered
 

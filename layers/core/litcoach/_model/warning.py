@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 SourceCode = Literal["source_failed", "source_incomplete", "source_note", "gave_up"]
 RecordCode = Literal[
     "dropped_record",
+    "incomplete_record",
     "fuller_version",
     "withdrawn",
     "retracted",

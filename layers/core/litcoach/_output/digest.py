@@ -38,7 +38,7 @@ _SEVERITY = {"ok": 0, "partial": 1, "failed": 2}
 class DigestPaper(Record):
     """A record, the queries that found it and, from a watch, why it is listed."""
 
-    queries: list[str]
+    queries: NotRequired[list[str]]  # A paper that was fetched by its id has none.
     change: NotRequired[Change]
     topics: NotRequired[list[str]]  # the names of its queries' topics, if they have names
 
@@ -140,7 +140,7 @@ def topic_of(query: QueryCount) -> str:
 
 def topics_of(paper: DigestPaper) -> list[str]:
     """Return what `topic_of` gives for each query that found a paper."""
-    return paper.get("topics") or paper["queries"]
+    return paper.get("topics") or paper.get("queries", [])
 
 
 def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:

@@ -55,7 +55,7 @@ def export_records(records: Sequence[Row], format: str) -> str:
                 added_columns.append(column)
         return export_rows(rows, format, added_columns)
 
-    papers = [cast("DigestPaper", {"queries": [], **row, "topics": []}) for row in rows]
+    papers = [cast("DigestPaper", {**row, "topics": []}) for row in rows]
     return export_page(Digest("ok", papers), format, datetime.now(UTC))
 
 

@@ -112,7 +112,8 @@ def _what_is_missing(digest: Digest) -> list[str]:
         listed = "only the papers of earlier runs today" if digest.papers else "nothing"
         sentences.append(f"With most sources down, this run lists {listed}.")
     elif not sentences:
-        sentences.append("Some queries could not be searched.")
+        asked = "queries could not be searched" if digest.queries else "ids could not be looked up"
+        sentences.append(f"Some {asked}.")
     if digest.is_watch and for_now:
         sentences.append("The next run makes up for it, by reading those days again.")
     elif digest.retryable and not digest.is_watch:

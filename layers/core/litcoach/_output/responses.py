@@ -1,6 +1,6 @@
 """Writing the response to one query, and the canonical records in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from litcoach._dedupe.collapse import Work
 from litcoach._model.days import pad_date
@@ -10,6 +10,7 @@ from litcoach._model.response import (
     Details,
     Failed,
     Found,
+    LookedUp,
     Merge,
     Precision,
     Record,
@@ -21,6 +22,8 @@ from litcoach._model.response import (
 from litcoach._model.warning import details_of_warnings
 from litcoach._query.parsing.synonyms import quotable
 from litcoach._query.query import read_query
+from litcoach._scan import warnings
+from litcoach._scan.lookup import Answer
 from litcoach._scan.merge import Merged, next_window_from
 from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import excerpt
@@ -59,6 +62,34 @@ def response_of(merged: Merged, options: Options) -> ScanResponse:
     if merged.suggestions:
         response["suggestions"] = suggested_queries(merged.suggestions)
     return response
+
+
+def response_to_ids(
+    ids: Mapping[str, str | None], answers: Mapping[str, Answer], held: Mapping[str, Record] = {}
+) -> LookedUp:
+    """Return the response to a lookup. `ids` are as `read_ids` gives them.
+
+    `held` has the records that were at hand, and so have no answers.
+    """
+    records: dict[str, Record] = {}  # A PMID and a DOI may name the same one.
+    unknown = []
+    for written, paper_id in ids.items():
+        paper, fault, _ = answers.get(paper_id or "", Answer())
+        record = to_record(Work(paper, ()), details=True) if paper else held.get(paper_id or "")
+        if record:
+            records.setdefault(record["id"], record)
+        elif not fault:
+            unknown.append(written.encode(errors="replace").decode())  # JSON takes no surrogate.
+    faults = [answer.fault for answer in answers.values() if answer.fault]
+    told = [*warnings.unknown_ids(unknown), *warnings.about_ids(answers)]
+    return {
+        "status": "partial" if faults else "ok",
+        "records": list(records.values()),
+        "unknown": unknown,
+        "warnings": [warning.text for warning in told],
+        "warning_details": details_of_warnings(told),
+        "retryable": any(fault.retryable for fault in faults),
+    }
 
 
 def refuse_bad_queries(watchlist: BatchRequest) -> dict[int, Failed]:

@@ -160,12 +160,9 @@ def _complete_result(
     result: SourceResult, task: SourceTask, days: Sequence[date], now: float
 ) -> SourceResult:
     """Add what a source leaves to the scan: each paper's kind, and when the days settle."""
-    papers = []
-    for paper in result.papers:
-        papers.append(paper if paper.kind else paper._replace(kind=task.source.kind))
     settled_at = task.source.settled_at(task.options, min(task.options.window_to, _MAX_DAY))
     return result._replace(
-        papers=papers,
+        papers=[task.source.with_kind(paper) for paper in result.papers],
         provisional_from=_first_provisional_day(result, task, days, now),
         settled_on=str(settled_at.date()) if settled_at.timestamp() > now else None,
     )

@@ -13,12 +13,14 @@ from litcoach._model.warning import RECORD_CODES, SOURCE_CODES, ScanWarning, War
 from litcoach._query.query import Query
 from litcoach._query.suggesting.empty import how_it_was_read
 from litcoach._query.suggesting.hints import Advice
-from litcoach._text.plain import UNDECODABLE, excerpt, plain
+from litcoach._scan.lookup import Answer
+from litcoach._text.plain import UNDECODABLE, count_noun, excerpt, plain
 
 NamedResults = Sequence[tuple[str, SourceResult]]  # each with its source's name
 
 _MAX_TITLE_CHARACTERS = 300
 _MAX_QUERIES_NAMED = 3
+_MAX_IDS_NAMED = 30
 _NAME_THEIR_OWN_SUBJECT = ("zero_results", *RECORD_CODES)
 
 
@@ -119,13 +121,55 @@ def about_papers(papers: Iterable[Paper], *, keep_incomplete: bool = False) -> l
         elif UNDECODABLE in "".join((paper.title, paper.abstract, *paper.authors)):
             fault = " has characters that could not be decoded"
             warnings.append(_about_paper(paper, "undecodable_text", fault))
-        if paper.retracted:
-            warnings.append(_about_paper(paper, "retracted", " is retracted"))
-        elif paper.withdrawn:
-            warnings.append(_about_paper(paper, "withdrawn", " is withdrawn"))
-        elif paper.has_concern:
-            warnings.append(_about_paper(paper, "concern", " has an expression of concern"))
+        warnings += _about_standing(paper)
     return warnings
+
+
+def _about_standing(paper: Paper) -> list[ScanWarning]:
+    """Return a warning of the gravest thing that is known against a paper, if there is any."""
+    if paper.retracted:
+        return [_about_paper(paper, "retracted", " is retracted")]
+    if paper.withdrawn:
+        return [_about_paper(paper, "withdrawn", " is withdrawn")]
+    if paper.has_concern:
+        return [_about_paper(paper, "concern", " has an expression of concern")]
+    return []
+
+
+def about_ids(answers: Mapping[str, Answer]) -> list[ScanWarning]:
+    """Return the warnings of a lookup: the ids that were not answered for, and then the papers."""
+    ids_by_cause: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for paper_id, answer in answers.items():
+        if answer.fault:
+            ids_by_cause[answer.failed_source, str(answer.fault)].append(paper_id)
+    warnings = []
+    for (name, cause), ids in ids_by_cause.items():
+        text = f"source {name} did not answer for {count_noun(len(ids), 'id')} ({cause})"
+        warnings.append(_warning("source_failed", f"{text}: {some_of(ids)}", name))
+
+    for answer in answers.values():
+        if answer.paper and answer.paper.missing_fields:
+            fault = f" has no {' and no '.join(answer.paper.missing_fields)}"
+            warnings.append(_about_paper(answer.paper, "incomplete_record", fault))
+        if answer.paper:
+            warnings += _about_standing(answer.paper)
+    return list(dict.fromkeys(warnings))
+
+
+def unknown_ids(written: Sequence[str]) -> list[ScanWarning]:
+    """Return a warning that names the ids which no source has, if there are any."""
+    if not written:
+        return []
+    text = "no paper is known by these, which must be PMIDs, DOIs or arXiv ids"
+    return [_warning("unknown_ids", f"{text}: {some_of(written)}")]
+
+
+def some_of(ids: Sequence[str]) -> str:
+    """Name the first ids, and count the rest."""
+    named = ", ".join(excerpt(paper_id) for paper_id in ids[:_MAX_IDS_NAMED])
+    if len(ids) > _MAX_IDS_NAMED:
+        return f"{named} and {len(ids) - _MAX_IDS_NAMED:,} more"
+    return named
 
 
 def fuller_versions(works: Iterable[Work]) -> list[ScanWarning]:

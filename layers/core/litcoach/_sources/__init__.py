@@ -8,4 +8,5 @@
 - `coverage.py` is the account of what was read and what is missing. With the hits, it makes the
   source's result.
 - `standin.py` asks a second service for the days that the first could not give.
+- `lookup.py` says how a source finds its papers by id.
 """

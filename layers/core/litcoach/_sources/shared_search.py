@@ -128,6 +128,14 @@ class SharedSearch(Generic[Item, Asker]):
         for asker, coverage in self.coverage.items():
             coverage.has_failed = bool(coverage.shortfalls) and asker not in self._answered
 
+    def whole(self) -> list[Item]:
+        """Return all that the search lists. Raise UpstreamError if some may be missing."""
+        items = [item for page, _askers in self.pages() for item in page]
+        for coverage in self.coverage.values():
+            for shortfall in coverage.shortfalls:
+                raise UpstreamError(shortfall.cause, retryable=shortfall.retryable)
+        return items
+
     def working_clause(self, asker: Asker) -> Clause:
         """Return an asker's clause without its parts that the service gave nothing for.
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from litcoach._io.settings import Address
-from litcoach._model.paper import PaperKind
+from litcoach._model.paper import Paper, PaperKind
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed
+from litcoach._sources.lookup import ById
 
 # One result for each query, in order. It may raise UpstreamError if all of them fail alike.
 Find = Callable[[Sequence[Query], Options, Client], list[SourceResult]]
@@ -42,5 +43,11 @@ class Source:
     has_categories: bool = False  # whether a request's `arxiv_categories` narrow it
     # Whether it gives a paper its headings and types long after it has listed the paper.
     indexes_late: bool = False
+    # For `get`, `why` and the watch: how its papers are found by id, if they can be.
+    by_id: ById | None = None
     # For the warmer and the doctor: its daily feed, if it has one.
     feed: Callable[[Client], Feed] | None = None
+
+    def with_kind(self, paper: Paper) -> Paper:
+        """Return one of its papers with a kind, which is the source's unless it has its own."""
+        return paper if paper.kind else paper._replace(kind=self.kind)

@@ -11,12 +11,7 @@ from litcoach._query.variants.keywords import count_keywords, is_list_of_keyword
 from litcoach._text.plain import count_noun, excerpt
 
 _MIN_KEYWORDS = 3
-_ID = re.compile(
-    r"""(?: PMID:?[ ]? | \S*pubmed\.ncbi\S*/ ) \d+ /? | \d{7,9} | PMC\d+
-      | (?: \S*doi\.org/ | \S*rxiv\.org/content/ | DOI[ ] )? 10\.\d{4,9}/\S+
-      | (?: arXiv:?[ ]? | \S*arxiv\.org/\w+/ )? \d{4}\.\d{4,5} (?:v\d+)?""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_PMC_ID = re.compile(r"PMC\d+", re.IGNORECASE)
 _HOW_TO_WIDEN = (
     "to find more, send a query of fewer concepts, with AND between them and OR between synonyms, "
     "as in: (a OR b) AND c"
@@ -39,8 +34,8 @@ def how_it_was_read(tree: Node) -> list[str]:
 
 def _reading_of(term: Term) -> str | None:
     """Say how a term was read and what to do about it, unless it can only be read one way."""
-    if term.field is Field.TEXT and _ID.fullmatch(term.unbracketed):
-        return "is an id, but was searched as text; search for words of the paper's title"
+    if term.field is Field.TEXT and _PMC_ID.fullmatch(term.unbracketed):
+        return "is PMC's id, but was searched as text; give the paper's PMID or DOI to get"
     if readings.surname_before_initials(term) and not readings.plain_names(term):
         return "was read as one phrase; a person's name needs [au]"
     if term.field in JUDGED_BY_PUBMED and not term.is_quoted and is_list_of_keywords(term.text):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from litcoach._query.tree import MESH_FIELDS, SET_BY_INDEXING, And, Field, Node, Not, Term, terms_of
+from litcoach._text.ids import read_id
+from litcoach._text.plain import excerpt
 
 _NUMBERED = re.compile(
     r"""^ \#? \d{1,3} [.):] (?:\s|$)                      # 3. hornwort
@@ -12,6 +14,7 @@ _NUMBERED = re.compile(
       | ^ (?:OR|AND) / \d                                 # or/1-3""",
     re.VERBOSE | re.IGNORECASE,
 )
+_MIN_DIGITS_OF_A_PMID = 7
 # A new record has these from its publisher, and needs no indexer for them.
 _KNOWN_AT_ONCE = {"journal article", "hasabstract", "full text", "free full text", "publisher"}
 
@@ -19,6 +22,12 @@ _KNOWN_AT_ONCE = {"journal article", "hasabstract", "full text", "free full text
 def notes_on(text: str, tree: Node) -> list[str]:
     """Return the warnings for a query, given as its text and its tree."""
     notes = []
+    ids = [term.text for term in terms_of(tree, excluded_too=False) if _is_id(term)]
+    if ids:
+        notes.append(
+            f"`{excerpt(ids[0])}` is an id, but was searched as text; to fetch a paper by its id, "
+            "use `litcoach get`, `litcoach.get` or the tool get_papers"
+        )
     if has_line_numbers(text):
         notes.append(
             "a line's number, and a reference to one such as #1, are searched as text; "
@@ -46,6 +55,12 @@ def notes_on(text: str, tree: Node) -> list[str]:
 def has_line_numbers(text: str) -> bool:
     """Return whether a query is a numbered line of a search strategy, or refers to one."""
     return _NUMBERED.search(text.strip()) is not None
+
+
+def _is_id(term: Term) -> bool:
+    """Return whether a term is a paper's id. A short number is likelier a year or a count."""
+    is_short_number = term.unbracketed.isdigit() and len(term.unbracketed) < _MIN_DIGITS_OF_A_PMID
+    return term.field is Field.TEXT and not is_short_number and bool(read_id(term.text))
 
 
 def comes_with_indexing(term: Term) -> bool:

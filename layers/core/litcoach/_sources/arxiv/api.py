@@ -16,12 +16,14 @@ from litcoach._sources.backoff import PageSize
 from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate
+from litcoach._sources.lookup import check_asked_for
 from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING
 
 ADDRESS = Address("arxiv", "https://export.arxiv.org/api/query")
 
 PAGE_SIZES = (500, 100, 20)  # pages of 2,000 time out
+MAX_IDS = 200
 _ROOM = 3750  # the request line may be 4,094 bytes, with the path, the dates and the options
 _SECONDS_AN_ENTRY = 0.013
 _MAX_CATEGORIES = 60
@@ -182,6 +184,20 @@ def fetch_page(
             raise
         fault = error
     return _EntryPage(max(totals), size, list(papers_by_identity.values()), fault)
+
+
+def papers_with_ids(client: Client, ids: Sequence[str]) -> list[Paper]:
+    """Fetch up to `MAX_IDS` papers. One that arXiv does not have is left out."""
+
+    def read(body: bytes) -> list[Paper]:
+        _, entries = read_entries(body)
+        papers = [paper for paper in entries if paper.id]  # An unknown id may get a blank entry.
+        check_asked_for(papers, ids)
+        return papers
+
+    numbers = ",".join(paper_id.removeprefix("arxiv:") for paper_id in ids)
+    parameters = urlencode({"id_list": numbers, "max_results": len(ids)}, safe="/,")
+    return client.fetch(_service(client), f"?{parameters}", read)
 
 
 def _service(client: Client) -> Service:

@@ -14,12 +14,20 @@ from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
-from litcoach._sources.arxiv.dois import FIELDS, DoiPage, read_list, read_page, registered_on
+from litcoach._sources.arxiv.dois import (
+    FIELDS,
+    DoiPage,
+    read_list,
+    read_page,
+    read_record,
+    registered_on,
+)
 from litcoach._sources.arxiv.schedule import is_weekday
 from litcoach._sources.backoff import PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed
 from litcoach._sources.hits import Candidate
+from litcoach._sources.lookup import check_asked_for
 
 T = TypeVar("T")
 
@@ -142,7 +150,7 @@ def days_of_registration(client: Client, papers: Sequence[Paper]) -> dict[str, s
 
     A paper that DataCite does not have is left out.
     """
-    ids_by_doi = {_doi_of(paper): paper.id for paper in papers}
+    ids_by_doi = {_doi_of(paper.id): paper.id for paper in papers}
 
     def read(body: bytes) -> dict[str, str]:
         days = {}
@@ -160,9 +168,25 @@ def days_of_registration(client: Client, papers: Sequence[Paper]) -> dict[str, s
     return _fetch(client, parameters, read)
 
 
-def _doi_of(paper: Paper) -> str:
+def papers_with_ids(client: Client, ids: Sequence[str]) -> list[Paper]:
+    """Fetch up to `MAX_IDS` papers. One that DataCite does not have is left out."""
+
+    def read(body: bytes) -> list[Paper]:
+        total, records, _ = read_list(body)
+        if len(records) < total:
+            raise DoubtfulReply("it listed fewer papers than it counted")
+        papers = [read_record(record, None) for record in records]
+        check_asked_for(papers, ids)
+        return papers
+
+    dois = ",".join(_doi_of(paper_id) for paper_id in ids)
+    parameters = {"ids": dois, "fields[dois]": FIELDS, "detail": "true", "page[size]": MAX_IDS}
+    return _fetch(client, parameters, read)
+
+
+def _doi_of(paper_id: str) -> str:
     """Return the DOI under which DataCite files a paper, even one that shows a journal's."""
-    return f"10.48550/arxiv.{paper.id.removeprefix('arxiv:')}".lower()
+    return f"10.48550/arxiv.{paper_id.removeprefix('arxiv:')}".lower()
 
 
 def _registered(first: date, last: date, dated_by: Sequence[str] = _DATE_FIELDS) -> dict[str, str]:

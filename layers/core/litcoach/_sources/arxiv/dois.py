@@ -62,7 +62,7 @@ def read_list(body: bytes) -> DoiList:
 def read_page(body: bytes, day: date) -> DoiPage:
     """Parse a page of the DOIs registered on a day. Raise UpstreamError if it is not one."""
     total, records, cursor = read_list(body)
-    papers = [_paper(record, day) for record in records]
+    papers = [read_record(record, day) for record in records]
     check_page(papers, total, 0, day, day)
     return DoiPage(total, papers, cursor)
 
@@ -84,7 +84,7 @@ def _next_cursor(document: object) -> str:
     return identifier(cursors[0]) if cursors else ""
 
 
-def _paper(record: object, day: date) -> Paper:
+def read_record(record: object, day: date | None) -> Paper:
     """Read one DOI's attributes into a paper. `day` stands in for a bad date of registration."""
     version = whole_number(value_at(record, "version"))
     abstracts = _items_with(record, "descriptions", "descriptionType", "Abstract")
@@ -106,7 +106,7 @@ def _paper(record: object, day: date) -> Paper:
         categories=_categories(record),
     )
     return paper._replace(
-        date=registered_on(record) or str(day),
+        date=registered_on(record) or str(day or ""),
         withdrawn=paper.withdrawn or _is_withdrawn(record, version),
         may_be_cut=(title, abstract) != (whole_title, whole_abstract),
     )

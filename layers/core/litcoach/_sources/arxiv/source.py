@@ -11,13 +11,14 @@ from litcoach._model.source_result import SourceResult
 from litcoach._query.categories import category_patterns
 from litcoach._query.matching.matcher import may_be_filed_under
 from litcoach._query.query import Query
-from litcoach._sources.arxiv import announcements, api, datacite, schedule
+from litcoach._sources.arxiv import announcements, api, datacite, lookup, schedule
 from litcoach._sources.arxiv.dating import AnnouncementDays
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
-from litcoach._sources.hits import HitCollector
+from litcoach._sources.hits import Candidate, HitCollector
+from litcoach._sources.lookup import ById, Sighting
 from litcoach._sources.result_cache import search_with_cache
-from litcoach._sources.shared_search import clauses_for, search_and_match
+from litcoach._sources.shared_search import SharedSearch, clauses_for, search_and_match
 from litcoach._sources.source import NO_QUERY, Source, matched_locally
 from litcoach._sources.standin import StandIn, with_stand_in
 
@@ -37,11 +38,10 @@ def _find(queries: Sequence[Query], options: Options, client: Client) -> list[So
     """
     routes = _Routes(options, client)
     days = client.days(options)
+    is_feed_first = _is_feed_first(options, client)
     if options.arxiv_date == "announced":
-        is_feed_first = _suits_the_feed(days)
         caveat = _SEARCH_BY_SCHEDULE if is_feed_first else None
     else:
-        is_feed_first = client.clock.today() - days[0] <= _MAX_RECENT_AGE
         caveat = None if is_feed_first else _FEED_BY_SUBMISSION
 
     if is_feed_first:
@@ -49,6 +49,13 @@ def _find(queries: Sequence[Query], options: Options, client: Client) -> list[So
         return with_stand_in(routes.feed, stand_in, queries, days, client)
     stand_in = StandIn("DataCite", caveat, routes.feed, seconds=150, share=0.5)
     return with_stand_in(routes.search, stand_in, queries, days, client)
+
+
+def _is_feed_first(options: Options, client: Client) -> bool:
+    """Say whether a window is read from the feed, unless that fails."""
+    if options.arxiv_date == "announced":
+        return _suits_the_feed(client.days(options))
+    return client.clock.today() - options.window_from <= _MAX_RECENT_AGE
 
 
 def _suits_the_feed(days: Sequence[date]) -> bool:
@@ -157,6 +164,25 @@ class _Routes:
         return paper._replace(date=day)
 
 
+def _sight(paper: Paper, query: Query, options: Options, client: Client) -> Sighting:
+    """Return a paper dated as a scan would date it, and ask the route that the scan would take."""
+    submitted_on = paper.submitted_at[:10]
+
+    def is_listed() -> bool:
+        if _is_feed_first(options, client):
+            return paper.id in datacite.days_of_registration(client, [paper])
+        days = _days_to_search(options, client.days(options), client.days(options))
+        own_days = [day for day in days if str(day) == submitted_on]
+        if not own_days:  # Moderation held it for longer than a scan looks back.
+            return False
+        clauses = clauses_for([query], DIALECT, client.deadline)
+        listed = SharedSearch(api.ArxivSearch(client), clauses, own_days, client.deadline).whole()
+        return any(candidate.paper.id == paper.id for candidate in listed)
+
+    day = paper.date if options.arxiv_date == "announced" else submitted_on
+    return Sighting(Candidate.of(paper._replace(date=day)), is_listed=is_listed)
+
+
 def _settled_at(options: Options, day: date) -> datetime:
     if options.arxiv_date == "submitted":
         return at_hour(day + schedule.MAX_HOLD)
@@ -190,5 +216,6 @@ ARXIV = Source(
     explain=_explain,
     is_default=True,
     has_categories=True,
+    by_id=ById(lookup.claim, lookup.look_up, _sight),
     feed=datacite.feed,
 )

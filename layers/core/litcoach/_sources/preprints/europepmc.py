@@ -3,10 +3,10 @@
 It is never cached, nor taken for whole: https://github.com/sciety/sciety/issues/2577
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote_plus, urlencode
 
 from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
@@ -15,6 +15,7 @@ from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
 from litcoach._model.days import days_between
 from litcoach._model.errors import DoubtfulReply, UpstreamError
+from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.asking.clauses import ANYTHING, Clause, any_of
@@ -25,6 +26,7 @@ from litcoach._query.variants.authors import surnames_to_ask
 from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
 from litcoach._sources.hits import Candidate, HitCollector
+from litcoach._sources.lookup import check_asked_for
 from litcoach._sources.preprints.rows import preprint, read_day
 from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING, SearchPart
@@ -33,6 +35,8 @@ from litcoach._sources.standin import StandIn
 from litcoach._text.names import initials, tidied
 from litcoach._text.plain import plain
 
+T = TypeVar("T")
+
 ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest/search")
 
 _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
@@ -40,6 +44,7 @@ _PAGE_SIZE = 500
 _SECONDS_A_RESULT = 0.004
 _MAX_PAGES = 40
 FIRST_CURSOR = "*"
+MAX_DOIS = 80  # which keeps the URL under 4,000 characters
 
 
 class _EuropePmcDialect(Dialect):
@@ -139,25 +144,8 @@ class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
     ) -> _ResultPage:
         """Fetch the page that a cursor points to."""
-        url = self._client.url(ADDRESS)
-        service = Service(
-            url,
-            limit_key=cache_key("europepmc", url),
-            accept="application/json",
-            max_bytes=8 * 2**20,
-            timeout=30,
-            interval=0.15,
-            backoff=0.2,
-        )
-        parameters = {
-            "query": text,
-            "format": "json",
-            "resultType": "core",
-            "pageSize": size,
-            "cursorMark": cursor,
-        }
         read = partial(_read_page, self._server, days)
-        return self._client.fetch(service, f"?{urlencode(parameters)}", read)
+        return _fetch(self._client, text, cursor, size, read)
 
     def _pages(
         self, text: str, days: Sequence[date], page: _ResultPage
@@ -177,7 +165,50 @@ class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
         raise UpstreamError(f"over {_MAX_PAGES} pages")
 
 
+def papers_with_dois(client: Client, server: str, dois: Sequence[str]) -> list[Paper]:
+    """Fetch the first versions of up to `MAX_DOIS` preprints. One that it lacks is left out."""
+
+    def read(body: bytes) -> list[Paper]:
+        page = _read_results(server, body)
+        papers = [candidate.paper for candidate in page.candidates]
+        if len(papers) < page.total:
+            raise DoubtfulReply("a page came short")
+        check_asked_for(papers, dois)
+        return papers
+
+    # Without SRC:PPR, a preprint that PubMed holds would come twice.
+    any_doi = " OR ".join(f'DOI:"{doi}"' for doi in dois)
+    return _fetch(client, f"({any_doi}) AND SRC:PPR", FIRST_CURSOR, _PAGE_SIZE, read)
+
+
+def _fetch(client: Client, text: str, cursor: str, size: int, read: Callable[[bytes], T]) -> T:
+    url = client.url(ADDRESS)
+    service = Service(
+        url,
+        limit_key=cache_key("europepmc", url),
+        accept="application/json",
+        max_bytes=8 * 2**20,
+        timeout=30,
+        interval=0.15,
+        backoff=0.2,
+    )
+    parameters = {
+        "query": text,
+        "format": "json",
+        "resultType": "core",
+        "pageSize": size,
+        "cursorMark": cursor,
+    }
+    return client.fetch(service, f"?{urlencode(parameters)}", read)
+
+
 def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
+    page = _read_results(server, body)
+    check_page([candidate.paper for candidate in page.candidates], page.total, 0, days[0], days[-1])
+    return page
+
+
+def _read_results(server: str, body: bytes) -> _ResultPage:
     document = parse_json(body)
     results = value_at(document, "resultList", "result")
     total = whole_number(document.get("hitCount"))
@@ -186,7 +217,6 @@ def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
         raise UpstreamError("a reply without a result list (HTTP 200)")
     check_count(results)
     candidates = [_read_result(result, server) for result in results]
-    check_page([candidate.paper for candidate in candidates], total, 0, days[0], days[-1])
     return _ResultPage(total, plain(text_at(document, "nextCursorMark")), candidates)
 
 
@@ -215,9 +245,19 @@ def _read_result(result: object, server: str) -> Candidate:
         authors=authors,
         given_names=given_names,
         group_authors=groups,
+        published_as=_journal_version(result),
         keywords=[plain(keyword) for keyword in keywords if isinstance(keyword, str)],
     )
     return Candidate.of(paper, alphas_lost=True)
+
+
+def _journal_version(result: object) -> str | None:
+    """Return the id of the article that a preprint became. Only one in PubMed is linked to."""
+    for link in list_at(result, "commentCorrectionList", "commentCorrection"):
+        pmid = whole_number(value_at(link, "id"))
+        if pmid and (text_at(link, "type"), text_at(link, "source")) == ("Preprint of", "MED"):
+            return f"PMID:{pmid}"
+    return None
 
 
 def _author_name(author: object) -> str:

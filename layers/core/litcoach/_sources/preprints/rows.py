@@ -54,6 +54,19 @@ def read_page(body: bytes, server: str, day: date, cursor: int) -> RowPage:
     return RowPage(total, rows)
 
 
+def read_versions(body: bytes, server: str) -> list[Paper]:
+    """Parse the reply for one DOI into its versions, of which an unknown DOI has none."""
+    document = parse_json(body)
+    statuses = [text_at(message, "status") for message in list_at(document, "messages")]
+    if statuses == ["no posts found"]:
+        return []
+    rows = list_at(document, "collection")
+    if statuses != ["ok"] or not rows:
+        raise UpstreamError("an error or an unknown reply in place of the paper (HTTP 200)")
+    check_count(rows)
+    return [read_row(row, server, None).paper for row in rows]
+
+
 def _total(message: object) -> int | None:
     """Return how many rows a page's message says that the day has, or None for an error."""
     status = text_at(message, "status")
@@ -64,7 +77,7 @@ def _total(message: object) -> int | None:
     return None
 
 
-def read_row(row: object, server: str, day: date) -> Candidate:
+def read_row(row: object, server: str, day: date | None) -> Candidate:
     """Read one row into a paper and its searchable text.
 
     The text is None if the title or the abstract cannot be read. `day` stands in for a bad date.
@@ -75,7 +88,7 @@ def read_row(row: object, server: str, day: date) -> Candidate:
         version=whole_number(value_at(row, "version")),
         title=text_at(row, "title"),
         abstract=text_at(row, "abstract"),
-        day=read_day(text_at(row, "date")) or day.isoformat(),
+        day=read_day(text_at(row, "date")) or str(day or ""),
     )
     category = plain(text_at(row, "category"))
     corresponding_author = read_given_first(clean_title(text_at(row, "author_corresponding")))

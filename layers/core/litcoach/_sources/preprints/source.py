@@ -1,6 +1,5 @@
 """bioRxiv and medRxiv. They have no search, so every row of the window is matched here."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
@@ -12,12 +11,11 @@ from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING, coverage_of, read_days
-from litcoach._sources.hits import HitCollector, Hits
-from litcoach._sources.preprints import europepmc, hosts
+from litcoach._sources.hits import HitCollector
+from litcoach._sources.preprints import europepmc, hosts, lookup
+from litcoach._sources.preprints.versions import Versions
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
-
-_Age = tuple[int, str]  # a version's number and its date, which sort from oldest to newest
 
 
 def _find(
@@ -36,7 +34,7 @@ def _from_feed(
         return paper if options.covers(paper.date) else None
 
     collector = HitCollector(queries, client, in_window, alphas_lost=True)
-    versions = _Versions()
+    versions = Versions()
     outcomes = []
     for page, outcome in read_days(hosts.feed(server, client), days, client):
         collector.add(page)
@@ -46,46 +44,6 @@ def _from_feed(
     sent = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"
     coverage = coverage_of(outcomes, sent)
     return [coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries]
-
-
-class _Versions:
-    """Knows which versions each preprint has in the window, whether they matched or not."""
-
-    def __init__(self) -> None:
-        # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
-        self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
-
-    def add(self, papers: Sequence[Paper]) -> None:
-        """Note some rows of the window."""
-        for paper in papers:
-            self._versions[paper.id][_age(paper)] = paper if paper.is_gone else None
-
-    def keep_current(self, hits: Hits) -> Hits:
-        """Keep the hits that are their preprint's newest version.
-
-        If the newest is a withdrawal notice, a hit on any earlier version counts for the notice.
-        """
-        current = []
-        newest_hits = {}
-        for hit in sorted(hits.papers, key=_age):
-            if hit.id:
-                newest_hits[hit.id] = hit
-            else:
-                current.append(hit)  # it goes on, to be dropped with a warning
-
-        for doi, hit in newest_hits.items():
-            newest_age = max(self._versions[doi])
-            notice = self._versions[doi][newest_age]
-            if _age(hit) == newest_age:
-                current.append(hit)
-            elif notice:
-                borrowed = {name: getattr(hit, name) for name in notice.missing_fields}
-                current.append(notice._replace(matched_keywords=hit.matched_keywords, **borrowed))
-        return hits._replace(papers=current)
-
-
-def _age(paper: Paper) -> _Age:
-    return paper.version or 0, paper.date
 
 
 def _settled_at(_options: Options, day: date) -> datetime:
@@ -107,6 +65,7 @@ def _source(server: str, label: str) -> Source:
         settled_at=_settled_at,
         explain=partial(_explain, label),
         is_default=True,
+        by_id=lookup.by_id(server),
         feed=partial(hosts.feed, server),
     )
 

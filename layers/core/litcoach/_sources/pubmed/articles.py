@@ -61,12 +61,12 @@ class Article(NamedTuple):
     usually_has_abstract: bool  # unlike a letter or an editorial
     labels: Labels
 
-    def dated(self, options: Options) -> Paper:
-        """Return the paper with the date that the search selected on.
+    def dated(self, options: Options | None = None) -> Paper:
+        """Return the paper with the date that a search selected on, or else the day it was added.
 
         A hit is never filtered again by that date.
         """
-        if options.pubmed_date == "added":
+        if options is None or options.pubmed_date == "added":
             days = self.added + self.published
         else:
             in_window = [day for day in self.published if options.covers(day)]

@@ -1,7 +1,7 @@
 """Fetching the records of some PMIDs, in batches that overlap. Each batch is one cache entry."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -42,6 +42,9 @@ class RecordBatch(NamedTuple):
         return [pmid for pmid in self.pmids if pmid not in self.articles]
 
 
+Efetch = Callable[[Client, Sequence[str]], RecordBatch]
+
+
 class _CachedBatch(NamedTuple):
     """The sound articles of a batch, each at its PMID's position."""
 
@@ -75,6 +78,16 @@ def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
     return RecordBatch(pmids, found)
 
 
+def efetch_any(client: Client, pmids: Sequence[str]) -> RecordBatch:
+    """Fetch those of some records that exist. Raises UpstreamError if no usable reply came."""
+    form = {"id": ",".join(pmids), "retmode": "xml"}
+    articles = post(client, "efetch", form, read_articles)
+    found = {pmid: articles[pmid] for pmid in pmids if pmid in articles}
+    if articles and not found:
+        raise DoubtfulReply("it sent other records than those asked for")
+    return RecordBatch(pmids, found)
+
+
 def _check_abstracts(articles: Sequence[Article]) -> None:
     """Doubt a reply in which none of many ordinary articles has an abstract."""
     ordinary = [article.paper for article in articles if article.usually_has_abstract]
@@ -89,10 +102,13 @@ def seconds_to_fetch(count: int) -> float:
     return _SECONDS_A_REQUEST + _SECONDS_A_RECORD * (first_batch + rest / IN_FLIGHT)
 
 
-def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[RecordBatch]:
+def fetch_articles(
+    client: Client, groups: Sequence[Sequence[str]], efetch: Efetch = efetch
+) -> Iterator[RecordBatch]:
     """Yield the records of some groups of PMIDs as they come, starting with the first group's.
 
-    Every PMID is in one batch, with its article or else with the fault that kept it away.
+    Every PMID is in one batch, with its article or else with the fault that kept it away. With
+    `efetch_any`, one that PubMed does not have has neither.
     """
     is_short_of_time = client.deadline.remaining < _SHORT_OF_TIME_SECONDS
     planned = []
@@ -101,7 +117,7 @@ def fetch_articles(client: Client, groups: Sequence[Sequence[str]]) -> Iterator[
 
     total = sum(len(pmids) for pmids in groups)
     done = 0
-    for batches in side_by_side(_Fetcher(client).fetch, planned, IN_FLIGHT):
+    for batches in side_by_side(_Fetcher(client, efetch).fetch, planned, IN_FLIGHT):
         for batch in batches:
             done += len(batch.articles)
             client.progress(done, total)
@@ -127,8 +143,9 @@ def plan_batches(pmids: Sequence[str], *, is_short_of_time: bool = False) -> lis
 class _Fetcher:
     """Gets batches from the cache, or else from PubMed. Threads may share it."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, efetch: Efetch) -> None:
         self._client = client
+        self._efetch = efetch
         self._cache = client.cache(_CachedBatch)
         self._failures = FailureStreak(_FAILED_BATCHES_TO_GIVE_UP)
         self._shrinkings = FailureStreak(_SHRUNK_BATCHES_TO_GIVE_UP)
@@ -143,7 +160,8 @@ class _Fetcher:
             sound = _sound_articles(downloaded)
             return CacheEntry(sound, started, life=HOUR if sound.pmids else 0)
 
-        key = cache_key("pubmed", self._client.url(ADDRESS), "records", ",".join(pmids))
+        # A reply that was taken on trust is not one for a scan, which would have doubted it.
+        key = cache_key("pubmed", self._client.url(ADDRESS), self._efetch.__name__, ",".join(pmids))
         try:
             self._client.deadline.check()
             entry = self._cache.through(key, download)
@@ -176,7 +194,7 @@ class _Fetcher:
         self._failures.raise_if_down()
         self._shrinkings.raise_if_down()
         try:
-            batch = efetch(self._client, pmids[:count])
+            batch = self._efetch(self._client, pmids[:count])
         except UpstreamError as error:
             if count > 1 and may_be_too_large(error):
                 self._shrinkings.add(error)

@@ -20,6 +20,7 @@ from litcoach._sources.pubmed.efetch import RecordBatch, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, date_tags
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.fields import is_reported
+from litcoach._sources.pubmed.lookup import BY_ID
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
 from litcoach._sources.result_cache import search_with_cache
 from litcoach._sources.shared_search import SharedSearch, clauses_for
@@ -202,4 +203,5 @@ PUBMED = Source(
     explain=_explain,
     is_default=True,
     indexes_late=True,
+    by_id=BY_ID,
 )

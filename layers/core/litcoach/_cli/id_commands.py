@@ -1,0 +1,67 @@
+"""The commands that take papers' ids: get and why."""
+
+import re
+import sys
+from argparse import Namespace
+from datetime import UTC, datetime
+from typing import cast
+
+from litcoach._api.answers import answer_ids
+from litcoach._cli.masking import refuse_secret
+from litcoach._cli.output import as_json, errors_as_json, outputs_of
+from litcoach._cli.search_commands import exit_status_of, read_file
+from litcoach._model.errors import InvalidRequest
+from litcoach._model.response import LookedUp
+from litcoach._model.user_input import read_text
+from litcoach._model.warning import ScanWarning, WarningCode
+from litcoach._model.watchlist import without_comment
+from litcoach._output.digest import Digest, DigestPaper
+from litcoach._scan.runtime import Runtime
+from litcoach._text.ids import read_id
+
+_BETWEEN_IDS = re.compile(r"(?<!:)(?:[,;]?\s++|,)")  # "PMID: 1" is one id.
+
+
+def get(flags: Namespace, runtime: Runtime) -> int:
+    """Fetch the papers with some ids, and write them."""
+    flags.details = True
+    outputs = outputs_of(flags)
+    with errors_as_json(outputs):
+        response = answer_ids(_ids_given(flags), runtime)
+        now = datetime.fromtimestamp(runtime.clock.now(), UTC)
+        for output in outputs:
+            if output.format == "json":
+                output.write(as_json(response))
+            else:
+                output.show_digest(_as_digest(response), now, added_columns=())
+    return exit_status_of([response["status"]], flags.strict)
+
+
+def _ids_given(flags: Namespace) -> list[str]:
+    """Return the ids among the arguments, and those on standard input for "-" or for none."""
+    if not flags.ids and sys.stdin.isatty():
+        raise InvalidRequest("give some ids, as arguments or on standard input", ["ids"])
+    ids = []
+    for argument in flags.ids or ["-"]:
+        lines = read_text(read_file("-")).split("\n") if argument == "-" else [argument]
+        for line in lines:
+            refuse_secret(line, "an id")
+            ids += _ids_on(without_comment(line.lstrip("\ufeff")).strip())
+    return ids
+
+
+def _ids_on(line: str) -> list[str]:
+    """Return the ids on a line, which may be part of a JSON array. Other text stays whole."""
+    inside = line.removeprefix("[").removesuffix("]")
+    pieces = [piece for piece in _BETWEEN_IDS.split(inside) if piece]
+    if all(read_id(piece) for piece in pieces):
+        return pieces
+    return [line]
+
+
+def _as_digest(response: LookedUp) -> Digest:
+    warnings = []
+    for text, detail in zip(response["warnings"], response["warning_details"], strict=True):
+        warnings.append(ScanWarning(cast("WarningCode", detail["code"]), text, detail["about"]))
+    papers = cast("list[DigestPaper]", response["records"])
+    return Digest(response["status"], papers, warnings)

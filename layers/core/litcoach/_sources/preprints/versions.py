@@ -1,0 +1,50 @@
+"""Which of a preprint's versions counts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from litcoach._model.paper import Paper
+from litcoach._sources.hits import Hits
+
+_Age = tuple[int, str]  # a version's number and its date
+
+
+class Versions:
+    """Knows which versions each preprint has in the window, whether they matched or not."""
+
+    def __init__(self) -> None:
+        # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
+        self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
+
+    def add(self, papers: Sequence[Paper]) -> None:
+        """Note some rows of the window."""
+        for paper in papers:
+            self._versions[paper.id][age(paper)] = paper if paper.is_gone else None
+
+    def keep_current(self, hits: Hits) -> Hits:
+        """Keep the hits that are their preprint's newest version.
+
+        If the newest is a withdrawal notice, a hit on any earlier version counts for the notice.
+        """
+        current = []
+        newest_hits = {}
+        for hit in sorted(hits.papers, key=age):
+            if hit.id:
+                newest_hits[hit.id] = hit
+            else:
+                current.append(hit)  # it goes on, to be dropped with a warning
+
+        for doi, hit in newest_hits.items():
+            newest_age = max(self._versions[doi])
+            notice = self._versions[doi][newest_age]
+            if age(hit) == newest_age:
+                current.append(hit)
+            elif notice:
+                whole = notice.completed_from(hit)
+                current.append(whole._replace(matched_keywords=hit.matched_keywords))
+        return hits._replace(papers=current)
+
+
+def age(paper: Paper) -> _Age:
+    """Return what sorts a preprint's versions from the oldest to the newest."""
+    return paper.version or 0, paper.date
