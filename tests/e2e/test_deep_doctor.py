@@ -31,7 +31,7 @@ def papers_of(source, day, number=12, **fields):
 def sound_week():
     """Papers for the probes' day, and for the Friday that the deep checks choose."""
     judged = ("pond letters[ta]", "review[pt]", "newts[mh]")
-    papers = papers_of("pubmed", FRIDAY, 1, wire=FILED, judged=judged)
+    papers = papers_of("pubmed", FRIDAY, 1, wire=FILED, judged=judged, doi="10.5555/newt")
     papers += papers_of("pubmed", FRIDAY, 29)
     papers += papers_of("arxiv", THURSDAY, 1)
     for day in (date(2026, 5, 29), THURSDAY, FRIDAY):
@@ -270,10 +270,19 @@ def test_what_no_paper_allows_is_not_called_sound(deep, upstream):
     odd = {"title": '[β-"AND" (x) 10*]', "authors": [("", "Newt Study Group"), ("Ø", "Ørn")]}
     upstream.add(*papers_of("pubmed", FRIDAY, **odd), Invented("pubmed", "Model", "", FRIDAY, []))
     report = deep("pubmed")
-    untried = ("phrase", "author", "type", "heading", "full batch", "long query", "many wildcards")
+    untried = (
+        "phrase",
+        "author",
+        "type",
+        "heading",
+        "by DOI",
+        "full batch",
+        "long query",
+        "many wildcards",
+    )
     assert report.status == 0
     assert report.having("skip") == [f"pubmed: {name}" for name in untried]
-    assert report.out.endswith("No check failed. 7 checks could not be tried.\n")
+    assert report.out.endswith("No check failed. 8 checks could not be tried.\n")
 
 
 def test_checks_pass_the_cache_and_long_queries_vary(deep, upstream):
@@ -289,7 +298,7 @@ def test_checks_pass_the_cache_and_long_queries_vary(deep, upstream):
 def test_arxiv_is_asked_one_request_at_a_time(deep, upstream):
     deep("arxiv")
     times = sorted(call.at for call in upstream.calls_to("arxiv"))
-    assert len(times) == 7
+    assert len(times) == 8
     assert upstream.most_in_flight["arxiv"] == 1
     assert times[-1] - times[0] > 5 * 3
 
@@ -328,3 +337,20 @@ def test_function_goes_deep_only_when_asked(deep, runtime):
 def test_search_that_finds_only_one_of_two_papers_is_warned_of(deep, upstream):
     upstream.fail("esearch", "none", times=1, when=asking(r"\[au\]"))
     assert deep("pubmed").verdicts["pubmed: author"] == "warn"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "marker", "name", "verdict"),
+    [
+        ("pubmed", "efetch", "999999999", "pubmed: by PMID", "FAIL"),
+        ("pubmed", "esearch", "[doi]", "pubmed: by DOI", "FAIL"),
+        ("biorxiv", "biorxiv", "/10.64898", "biorxiv: by DOI", "FAIL"),
+        ("biorxiv", "medrxiv-host", "/10.64898", "biorxiv: by DOI", "warn"),
+        ("biorxiv", "europepmc", "DOI:", "europepmc, biorxiv: by DOI", "warn"),
+        ("arxiv", "datacite", "'ids'", "datacite: by id", "warn"),
+        ("arxiv", "arxiv", "id_list", "arxiv: by id", "warn"),
+    ],
+)
+def test_route_by_id_that_finds_nothing(deep, upstream, source, target, marker, name, verdict):
+    upstream.fail(target, "none", when=lambda call: marker in f"{call.target} {call.params}")
+    assert deep(source).verdicts[name] == verdict

@@ -1,6 +1,6 @@
 """The checks of arXiv's own search.
 
-Each request takes a turn of 3 s, so a sound service is sent six.
+Each request takes a turn of 3 s, so a sound service is sent seven.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,14 @@ from litcoach._doctor.checks import (
     DeepCheck,
     Misgiving,
     NotTried,
+    check_lookup,
     check_probe,
 )
 from litcoach._doctor.search_checks import SearchChecks, SearchListing
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._query.categories import canonical_categories
-from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page
+from litcoach._sources.arxiv.api import PAGE_SIZES, ArxivSyntax, fetch_page, papers_with_ids
 from litcoach._sources.arxiv.dialect import DIALECT
 from litcoach._sources.client import Client
 from litcoach._sources.search import COMMON_WORD
@@ -47,6 +48,7 @@ def deep_checks(client: Client) -> list[DeepCheck]:
     return [
         *checks.common_checks("arxiv", _RESULTS),
         DeepCheck("arxiv: category", by_category, f"categories in {_RESULTS}"),
+        DeepCheck("arxiv: by id", checks.look_up_by_id, "ids that DataCite lacks", is_minor=True),
     ]
 
 
@@ -61,6 +63,14 @@ class _ArxivChecks(SearchChecks):
         """Return the papers on a search's first page, which is as large as a scan's."""
         total, papers = self._first_page(text, self.day, PAGE_SIZES[0])
         return SearchListing(total, {paper.id for paper in papers})
+
+    def look_up_by_id(self) -> str:
+        """Ask for papers by their ids."""
+
+        def look_up(papers: Sequence[Paper]) -> list[str]:
+            return [each.id for each in papers_with_ids(self.client, [each.id for each in papers])]
+
+        return check_lookup(self.papers, look_up)
 
     def _first_page(self, text: str, day: date, size: int) -> tuple[int, list[Paper]]:
         """Fetch a page. A fault that a scan would see, and so turn to the feed, is no failure."""

@@ -1,6 +1,6 @@
 """What the doctor's checks are, and the days that they are made on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -9,12 +9,14 @@ from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
 from litcoach._sources.feed import FILLING
+from litcoach._text.plain import excerpt
 
 # A past Monday, on which every service has papers about models.
 PROBE_DAY = date(2026, 6, 1)
 PROBE_PAGE_SIZE = 5
 
 _SATURDAY = 5
+_PAPERS_TO_LOOK_UP = 2
 _SLACK_PAPERS = 3
 _SLACK_SHARE = 0.05
 _DAYS_TO_TRY = 3  # one or two empty weekdays may be holidays
@@ -62,6 +64,20 @@ def settled_weekdays(client: Client) -> list[date]:
 def no_papers_on(days: Sequence[date]) -> UpstreamError:
     """Return the error for a service that has nothing on any of the settled weekdays."""
     return UpstreamError(f"no papers on three weekdays in a row ({format_days(days)})")
+
+
+def check_lookup(
+    papers: Sequence[Paper], look_up: Callable[[Sequence[Paper]], Iterable[str]]
+) -> str:
+    """Look two papers of a sample up, and raise unless the ids that come back are theirs."""
+    wanted = [paper for paper in papers if paper.id][:_PAPERS_TO_LOOK_UP]
+    if not wanted:
+        raise NotTried("the sample has no paper to look up")
+    found = set(look_up(wanted))
+    for paper in wanted:
+        if paper.id not in found:
+            raise UpstreamError(f"it did not give {excerpt(paper.id)}")
+    return f"gave {' and '.join(excerpt(paper.id) for paper in wanted)}"
 
 
 def is_far_below(count: int, other: int) -> bool:

@@ -1,6 +1,6 @@
 """DataCite's checks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 
 from litcoach._doctor.checks import (
@@ -9,6 +9,7 @@ from litcoach._doctor.checks import (
     DeepCheck,
     Misgiving,
     NotTried,
+    check_lookup,
     check_probe,
     is_far_below,
     no_papers_on,
@@ -46,6 +47,7 @@ def deep_checks(client: Client) -> list[DeepCheck]:
         DeepCheck("datacite: pages", checks.turn_pages, f"{_RESULTS}, past a day's first page"),
         DeepCheck("datacite: totals", checks.compare_totals, unnoticed),
         DeepCheck("datacite: dates", checks.look_up_days, f"{_RESULTS} for over 31 days"),
+        DeepCheck("datacite: by id", checks.look_up_by_id, "lookups of arXiv's ids", is_minor=True),
         DeepCheck(
             "datacite: schedule",
             checks.compare_with_schedule,
@@ -144,6 +146,16 @@ class _DataciteChecks:
         if len(right) < len(sample.papers):
             raise UpstreamError(f"only {seen}")
         return seen
+
+    def look_up_by_id(self) -> str:
+        """Ask for whole records by their ids. If this fails, arXiv itself is asked."""
+
+        def look_up(papers: Sequence[Paper]) -> list[str]:
+            found = datacite.papers_with_ids(self._client, [paper.id for paper in papers])
+            return [paper.id for paper in found]
+
+        _, sample = self._require_sample()
+        return check_lookup(sample.papers, look_up)
 
     def compare_with_schedule(self) -> str:
         """Check that papers say when they were submitted, by which a holiday's are known."""

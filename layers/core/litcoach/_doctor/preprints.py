@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from typing import TypeVar
 
 from litcoach._doctor.checks import (
     PROBE_DAY,
@@ -10,19 +11,29 @@ from litcoach._doctor.checks import (
     DeepCheck,
     Misgiving,
     SourceChecks,
+    check_lookup,
     check_probe,
     is_far_below,
     no_papers_on,
     settled_weekdays,
 )
 from litcoach._doctor.search_checks import SearchChecks, SearchListing
+from litcoach._io.transport import Service
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
-from litcoach._sources.preprints.europepmc import DIALECT, FIRST_CURSOR, EuropePmcSearch
+from litcoach._sources.preprints.europepmc import (
+    DIALECT,
+    FIRST_CURSOR,
+    EuropePmcSearch,
+    papers_with_dois,
+)
 from litcoach._sources.preprints.hosts import services
+from litcoach._sources.preprints.lookup import fetch_versions
 from litcoach._sources.preprints.paging import fetch_page
 from litcoach._sources.search import COMMON_WORD
+
+T = TypeVar("T")
 
 
 def checks_of(server: str, label: str) -> SourceChecks:
@@ -59,9 +70,13 @@ def _probe_europepmc(client: Client) -> str:
 
 
 def _host_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
-    """Return the check that both hosts have the same of one server's feed."""
+    """Return the checks that both hosts have the same of one server's feed, and of a DOI."""
+    checks = _HostChecks(server, client)
     spoils = f"{label}'s results, unless a scan sees the fault and turns to the other host"
-    return [DeepCheck(f"{server}: hosts' totals", partial(_compare_hosts, server, client), spoils)]
+    return [
+        DeepCheck(f"{server}: hosts' totals", checks.compare_totals, spoils),
+        DeepCheck(f"{server}: by DOI", checks.look_up_by_doi, f"get and why for {label}'s papers"),
+    ]
 
 
 def _europepmc_checks(server: str, label: str, client: Client) -> list[DeepCheck]:
@@ -70,41 +85,74 @@ def _europepmc_checks(server: str, label: str, client: Client) -> list[DeepCheck
     They only warn, since whatever comes from Europe PMC is marked as partial in any case.
     """
     checks = _EuropePmcChecks(client, EuropePmcSearch(server, label, client))
+
+    def look_up(papers: Sequence[Paper]) -> list[str]:
+        return [each.id for each in papers_with_dois(client, server, [each.id for each in papers])]
+
+    by_doi = DeepCheck(
+        f"europepmc, {server}: by DOI",
+        lambda: check_lookup(checks.papers, look_up),
+        f"the watch's news that {label}'s papers are published",
+    )
     common = checks.common_checks(f"europepmc, {server}", f"{label}'s results when both hosts fail")
-    return [check._replace(is_minor=True) for check in common]
+    return [check._replace(is_minor=True) for check in (*common, by_doi)]
 
 
-def _compare_hosts(server: str, client: Client) -> str:
-    """Compare the hosts' totals for the newest settled weekday on which either has rows."""
-    days = settled_weekdays(client)
-    for day in days:
-        first, second = _totals(server, client, day)
-        seen = f"{first:,} rows on the first host and {second:,} on the second, for {day}"
-        if is_far_below(min(first, second), max(first, second)):
-            raise UpstreamError(seen)
-        if first or second:
-            return seen
-    raise no_papers_on(days)
+class _HostChecks:
+    """Asks both hosts about one server."""
 
+    def __init__(self, server: str, client: Client) -> None:
+        self._server = server
+        self._client = client
+        self._sample: list[Paper] = []
 
-def _totals(server: str, client: Client, day: date) -> list[int]:
-    """Return each host's count of a day's rows. If only one host fails, a scan uses the other."""
-    totals = []
-    faults = []
-    for which, host in zip(("first", "second"), services(server, client), strict=True):
-        try:
-            total, rows = fetch_page(client, host, server, day, 0)
-        except UpstreamError as error:
-            faults.append(f"the {which} host: {error}")
-            continue
-        if rows:
-            check_probe([row.paper for row in rows], day)
-        totals.append(total)
-    if not totals:
-        raise UpstreamError("; ".join(faults))
-    if faults:
-        raise Misgiving(faults[0])
-    return totals
+    def compare_totals(self) -> str:
+        """Compare the hosts' totals for the newest settled weekday on which either has rows."""
+        days = settled_weekdays(self._client)
+        for day in days:
+            pages = self._ask_both(
+                partial(fetch_page, self._client, server=self._server, day=day, cursor=0)
+            )
+            for page in pages:
+                if page.rows:
+                    self._sample = [row.paper for row in page.rows]
+                    check_probe(self._sample, day)
+            first, second = (page.total for page in pages)
+            seen = f"{first:,} rows on the first host and {second:,} on the second, for {day}"
+            if is_far_below(min(first, second), max(first, second)):
+                raise UpstreamError(seen)
+            if first or second:
+                return seen
+        raise no_papers_on(days)
+
+    def look_up_by_doi(self) -> str:
+        """Ask each host for a paper of the sample."""
+
+        def look_up(host: Service, papers: Sequence[Paper]) -> list[str]:
+            versions = fetch_versions(self._client, host, self._server, papers[0].id)
+            return [version.id for version in versions]
+
+        seen, _ = self._ask_both(
+            lambda host: check_lookup(self._sample[:1], partial(look_up, host))
+        )
+        return f"each host {seen}"
+
+    def _ask_both(self, ask: Callable[[Service], T]) -> list[T]:
+        """Return each host's answer. If only one host fails, the other is used in its place."""
+        answers = []
+        faults = []
+        for which, host in zip(
+            ("first", "second"), services(self._server, self._client), strict=True
+        ):
+            try:
+                answers.append(ask(host))
+            except UpstreamError as error:
+                faults.append(f"the {which} host: {error}")
+        if not answers:
+            raise UpstreamError("; ".join(faults))
+        if faults:
+            raise Misgiving(faults[0])
+        return answers
 
 
 class _EuropePmcChecks(SearchChecks):

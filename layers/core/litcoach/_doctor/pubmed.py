@@ -10,6 +10,7 @@ from litcoach._doctor.checks import (
     DeepCheck,
     Misgiving,
     NotTried,
+    check_lookup,
     check_probe,
 )
 from litcoach._doctor.search_checks import SearchChecks, SearchListing, Target
@@ -22,17 +23,20 @@ from litcoach._query.tree import JUDGED_BY_PUBMED
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed.articles import Article, read_articles
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import MAX_BATCH_SIZE, RecordBatch, efetch
+from litcoach._sources.pubmed.efetch import MAX_BATCH_SIZE, RecordBatch, efetch, efetch_any
 from litcoach._sources.pubmed.esearch import PubmedSyntax, esearch
 from litcoach._sources.pubmed.eutils import post
+from litcoach._sources.pubmed.lookup import pmids_with_dois
 from litcoach._sources.pubmed.markup import text_of
 from litcoach._sources.search import COMMON_WORD
 from litcoach._sources.search_parts import CEILING
+from litcoach._text.ids import read_id
 
 _PROBE_RECORDS = 10
 _SAMPLE_SIZE = 100  # about a quarter of new records have headings already
 _MAX_LEFT_OUT = 5  # of a full batch. A record may be deleted after it is listed
 _MAX_BATCH_SECONDS = 20
+_NO_PMID = "999999999"
 # Where a record holds what each tag searches. Scans leave these to PubMed, and never read them.
 _PATHS = {
     "ta": "Article/Journal/Title",
@@ -80,6 +84,10 @@ def deep_checks(client: Client) -> list[DeepCheck]:
             "queries with a [mh] or [majr] term",
         ),
         DeepCheck(
+            "pubmed: by PMID", checks.look_up_by_pmid, "get, why and the watch's retractions"
+        ),
+        DeepCheck("pubmed: by DOI", checks.look_up_by_doi, "get and why for a journal's DOI"),
+        DeepCheck(
             "pubmed: full batch",
             checks.time_full_batch,
             "PubMed's results for queries with many hits, which may be partial",
@@ -126,6 +134,24 @@ class _PubmedChecks(SearchChecks):
             return self._names.get((paper.id, tag), [])
 
         return self.find_by(needed, names_of, f'"{{}}"[{tag}]')
+
+    def look_up_by_pmid(self) -> str:
+        """Ask for papers by their PMIDs, beside one that does not exist and must do no harm."""
+
+        def look_up(papers: Sequence[Paper]) -> list[str]:
+            pmids = [paper.id.removeprefix("PMID:") for paper in papers]
+            return [f"PMID:{pmid}" for pmid in efetch_any(self.client, [*pmids, _NO_PMID]).articles]
+
+        return check_lookup(self.papers, look_up)
+
+    def look_up_by_doi(self) -> str:
+        """Search for papers by their DOIs."""
+
+        def look_up(papers: Sequence[Paper]) -> list[str]:
+            dois = [read_id(paper.doi or "") or "" for paper in papers]
+            return [f"PMID:{pmid}" for pmid in pmids_with_dois(self.client, dois)]
+
+        return check_lookup([paper for paper in self.papers if read_id(paper.doi or "")], look_up)
 
     def check_listing(self, target: Target, found: SearchListing) -> None:
         """Raise if a term that scans take PubMed's word for does not narrow the search."""
