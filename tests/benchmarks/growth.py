@@ -3,15 +3,12 @@
 import shutil
 from datetime import timedelta
 
-from litcoach._model.paper import Paper
-from litcoach._watch.state_file import open_state
 from tests.benchmarks.checks import problems_of_ids, problems_of_scan
-from tests.benchmarks.deployment import WINDOW_FLAGS, deployed
-from tests.benchmarks.knobs import scaled
+from tests.benchmarks.deployment import deployed
 from tests.benchmarks.report import show
-from tests.benchmarks.week import SUNDAY, TODAY, Literature, last_week, since
+from tests.benchmarks.week import SUNDAY, TODAY, Literature, since
 from tests.benchmarks.whole_scans import summary
-from tests.fake.papers import MONDAY, WATCHLIST, Author
+from tests.fake.papers import WATCHLIST
 
 _QUERY = "RNA"
 _WEEK = timedelta(7).total_seconds()
@@ -45,42 +42,6 @@ def weekly():
         result = f"{run.seconds:.1f} s, {run.megabytes:.0f} MB, {len(papers):,} new"
         show("Weekly watch", f"{result}, {growth / len(papers) / 1000:.1f} kB a paper", problems)
         deployment.show_traffic()
-
-
-def watching():
-    """Time a watch of the same cached week, against an empty state and a full one."""
-    expected = set()
-    for query in WATCHLIST:
-        expected |= last_week().expected(query)
-    with deployed(last_week(), has_latency=False) as deployment:
-        deployment.batch("--arxiv-date", "announced")
-        for size in (0, scaled(100_000)):
-            path = deployment.folder / f"{size}.state"
-            _fill_state(path, size)
-            run = deployment.command("watch", deployment.watchlist, *WINDOW_FLAGS, "--state", path)
-            found = {paper["id"] for paper in run.output.get("papers", ())}
-            problems = problems_of_ids(found, expected)
-            if run.output["status"] != "ok":
-                problems.append(
-                    f"{run.output['status']}: {run.output.get('error') or run.output['warnings']}"
-                )
-            result = (
-                f"{run.seconds:.1f} s, {len(found):,} new, state {path.stat().st_size >> 20} MB"
-            )
-            show(f"Watch, {size:,} remembered", result, problems)
-
-
-def _fill_state(path, size):
-    author = Author(seed=1)
-    with open_state(path) as state, state.transaction():
-        for _ in range(size):
-            state.remember([_as_paper(author.paper("pubmed", MONDAY))], None)
-
-
-def _as_paper(paper):
-    authors = [f"{surname} {given}" for given, surname in paper.authors]
-    url = f"https://example.org/{paper.key}"
-    return Paper(paper.source, paper.id, paper.title, authors, paper.abstract, str(MONDAY), url)
 
 
 def scale():

@@ -10,7 +10,7 @@ import sys
 import time
 import traceback
 
-from tests.benchmarks import growth, knobs, on_aws, parts, report, rival, whole_scans
+from tests.benchmarks import growth, knobs, lookups, on_aws, parts, report, rival, whole_scans
 from tests.support import ROOT
 
 BENCHMARKS = (
@@ -24,7 +24,8 @@ BENCHMARKS = (
     on_aws.aws_batch,
     on_aws.warmer,
     growth.weekly,
-    growth.watching,
+    lookups.following,
+    lookups.getting,
     growth.scale,
     parts.matching,
     parts.parsing,

@@ -131,7 +131,10 @@ def test_every_report_of_format_2_comes_out_as_it_does_from_format_3(cli):
     migrated, written = map(reports_of, history.LATER_STATES)
     codes = {detail["code"] for report in migrated for detail in report["warning_details"]}
     assert codes == {"new_state", "provisional", "withdrawn", "source_failed"}
-    assert migrated == written
+    assert migrated[:-1] == written[:-1]
+    assert written[-1]["warning_details"].pop() == {"code": "lookup_failed", "about": "pubmed"}
+    del written[-1]["warnings"][-1]  # Format 2's release looked nothing up.
+    assert migrated[-1] == written[-1]
 
 
 @pytest.mark.parametrize(
@@ -167,3 +170,15 @@ def test_migration_opens_no_day_from_before_the_watch_began(
         db.execute("UPDATE history SET next_day = ?, gaps = ''", (str(june(next_day)),))
     queries = json.loads(watch())["queries"]
     assert {query["window_from"] for query in queries} == {str(june(first_day_read))}
+
+
+@pytest.mark.parametrize(
+    "state", [history.STATE, *history.LATER_STATES], ids=lambda path: path.name
+)
+def test_papers_of_every_format_are_followed_and_explained(watch, cli, upstream, tmp_path, state):
+    shutil.copy(state, tmp_path / "watchlist.txt.state")
+    retracted = replace(history.ARTICLE, title="RETRACTED: The stomach of the newt")
+    upstream.papers[upstream.papers.index(history.ARTICLE)] = retracted
+    assert changes(watch()) == {history.IN_THE_GAP.id: "new", retracted.id: "withdrawn"}
+    why = cli("why", history.DAILY[0].id, "--watchlist", tmp_path / "watchlist.txt")[1]
+    assert f"on {june(9)}, as {history.DAILY[0].id}" in why

@@ -55,6 +55,12 @@ _GET_EXAMPLES = """\
 examples:
   litcoach get PMID:90000001 10.5555/invented.2 arXiv:2606.00002
   litcoach get --output papers.ris < ids.txt"""
+_WHY_EXAMPLES = """\
+A watchlist is judged as its watch would, or with a window as a batch would.
+
+examples:
+  litcoach why PMID:90000003 "organoid NOT liver" --last 7d
+  litcoach why 10.64898/2026.05.20.000003 --watchlist lab.toml"""
 _INVOKE_EXAMPLES = """\
 example:
   echo '{"query": "organoid", "arxiv_categories": null,
@@ -142,6 +148,8 @@ def build_parser() -> ArgumentParser:
     )
     _add_output_flags(get)
 
+    _add_why_flags(add_command("why", "say why a paper is not returned", _WHY_EXAMPLES))
+
     explain = add_command("explain", "show how a query is read, without fetching")
     _add_query_argument(explain)
     _add_window_flags(explain)
@@ -195,6 +203,23 @@ def _add_watch_flags(parser: ArgumentParser) -> None:
     )
     add("--to", dest="window_to", metavar="DATE", help="last day to read (default: yesterday, UTC)")
     add("--reread", metavar="DATE", help="read every query again from this day, for what is new")
+
+
+def _add_why_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ids", nargs=1, metavar="ID", help="a PMID, a DOI or an arXiv id")
+    add("query", nargs="*", metavar="QUERY", help="as for scan")
+    add("--watchlist", dest="file", metavar="FILE", help="judge it for each query of this file")
+    _add_state_flag(parser)
+    _add_window_flags(parser)
+    _add_scope_flags(parser)
+    _add_matching_flags(parser)
+    add(
+        "--format",
+        choices=("table", "json", "text"),
+        help="default: sentences on a terminal, else json",
+    )
+    parser.set_defaults(output=None, bom=False, details=False)
 
 
 def _add_report_flags(parser: ArgumentParser) -> None:
@@ -251,11 +276,16 @@ def _add_output_flags(parser: ArgumentParser, *, has_strict: bool = True) -> Non
         add("--strict", action="store_true", help="exit with 3 if papers may be missing")
 
 
-def _add_scan_flags(parser: ArgumentParser) -> None:
+def _add_matching_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dedupe", choices=get_args(DedupeMode), help="thorough also merges retitled papers")
     add("--keep-incomplete", action="store_true", help="keep matches with no abstract or authors")
     add("--deadline-seconds", type=float, metavar="N", help="answer by then, with what was found")
+
+
+def _add_scan_flags(parser: ArgumentParser) -> None:
+    _add_matching_flags(parser)
+    add = parser.add_argument
     add("--max-inline-bytes", type=int, metavar="N", help="write a larger response to S3")
     add("--stack", metavar="NAME", help="run it on a deployed stack")
 

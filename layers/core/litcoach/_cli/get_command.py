@@ -1,4 +1,4 @@
-"""The commands that take papers' ids: get and why."""
+"""`litcoach get`: writing the papers with some ids."""
 
 import re
 import sys

@@ -8,7 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 
-from litcoach._cli import id_commands, info_commands, search_commands
+from litcoach._cli import get_command, info_commands, search_commands
 from litcoach._cli.arguments import parse_flags
 from litcoach._cli.streams import complain
 from litcoach._model.errors import LitcoachError
@@ -49,7 +49,8 @@ def _run(flags: Namespace, runtime: Runtime) -> int:
         "batch": search_commands.batch,
         "watch": _use_state,
         "report": _use_state,
-        "get": id_commands.get,
+        "get": get_command.get,
+        "why": _why,
         "invoke": search_commands.invoke,
         "explain": info_commands.explain,
         "doctor": _doctor,
@@ -65,6 +66,12 @@ def _use_state(flags: Namespace, runtime: Runtime) -> int:
 
     command = watch_commands.watch if flags.command == "watch" else watch_commands.report
     return command(flags, runtime)
+
+
+def _why(flags: Namespace, runtime: Runtime) -> int:
+    from litcoach._cli.why_command import why  # A scan does not need it.
+
+    return why(flags, runtime)
 
 
 def _doctor(flags: Namespace, runtime: Runtime) -> int:

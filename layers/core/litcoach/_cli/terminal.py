@@ -133,7 +133,7 @@ def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -
     if "queries" not in paper:  # It was asked for by its id, and so is to be read.
         description.append(f"\n{paper['abstract']}")
 
-    if shows_queries:
+    if shows_queries and topics_of(paper):
         queries = [excerpt(query, _MAX_QUERY_CHARACTERS_UNDER_PAPER) for query in topics_of(paper)]
         description.append(f"\nfor {'; '.join(queries)}", "dim")
     return description

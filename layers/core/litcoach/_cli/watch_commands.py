@@ -55,7 +55,7 @@ def _run_watch(
     dates = read_dates(runtime.clock.today(), flags.window_from, flags.window_to, flags.reread)
     scope = watch_scope(dates, **scope_from(flags))
     watchlist = read_watchlist_file(flags, scope)
-    path = _state_path(flags)
+    path = state_path(flags)
     runtime = runtime.with_settings()  # Bad ones must stop it before the state is touched.
     with open_state(path, as_copy=flags.dry_run) as state:
         with showing_progress(runtime, watchlist) as runtime:
@@ -72,7 +72,7 @@ def report(flags: Namespace, _runtime: Runtime) -> int:
     """Write an earlier run's report again, or list the runs. The state is left as it is."""
     outputs = outputs_of(flags)
     with errors_as_json(outputs):
-        path = _state_path(flags)
+        path = state_path(flags)
         with open_state(path, as_copy=True, must_exist=True) as state:
             if flags.list:
                 _list_runs(state, outputs)
@@ -83,7 +83,7 @@ def report(flags: Namespace, _runtime: Runtime) -> int:
     return 0
 
 
-def _state_path(flags: Namespace) -> Path:
+def state_path(flags: Namespace) -> Path:
     """Return where the state is. Refuse an output that would overwrite it, or the watchlist."""
     if flags.file == "-" and not flags.state:
         raise InvalidRequest("a watchlist on standard input needs --state")

@@ -60,6 +60,8 @@ class SourceResult(NamedTuple):
     as_of: float | None = None  # when the newest days were fetched, if that was before this scan
     provisional_from: str | None = None  # the first day that may still get papers
 
+    withdrawals: Sequence[Paper] = ()  # those in a feed that need not match, if they were asked for
+
     # A source leaves these to the scan.
     settled_on: str | None = None  # the day from which the whole window has all its papers
     requests: int = 0

@@ -19,7 +19,7 @@ RecordCode = Literal[
     "record_cut",
 ]
 QueryCode = Literal["suggestion", "query_advice", "zero_results", "no_search"]
-WatchCode = Literal["new_state", "unused_from", "wrong_clock", "old_report"]
+WatchCode = Literal["new_state", "lookup_failed", "unused_from", "wrong_clock", "old_report"]
 WarningCode = Literal[SourceCode, RecordCode, QueryCode, WatchCode, "provisional", "unknown_ids"]
 
 SOURCE_CODES = get_args(SourceCode)

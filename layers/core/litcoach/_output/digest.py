@@ -30,7 +30,8 @@ from litcoach._scan.merge import Merged, next_window_from
 from litcoach._scan.warnings import each_once
 from litcoach._sources.registry import precedences
 
-Change = Literal["new", "published", "withdrawn"]
+# Only a page lists a paper for the last. The other formats have a warning.
+Change = Literal["new", "published", "withdrawn", "concern"]
 
 _SEVERITY = {"ok": 0, "partial": 1, "failed": 2}
 
@@ -66,7 +67,7 @@ class Digest(NamedTuple):
     queries: Sequence[QueryCount] = ()
     sources: Mapping[str, SourceReport] = {}
     error: Error | None = None
-    # A watch's matches that lack their abstract or their authors. Only its pages list them.
+    # What only a watch's pages list: incomplete matches, and papers with a new concern.
     incomplete: Sequence[DigestPaper] = ()
     title: str = ""  # the watchlist's
     is_watch: bool = False

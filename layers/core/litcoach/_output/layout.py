@@ -13,6 +13,7 @@ from litcoach._text.plain import count_noun, excerpt, plain
 
 _MAX_HEADING_CHARACTERS = 80
 _SHARED_START_CHARACTERS = 25
+_NO_TOPIC = "From earlier queries"  # for a change to a paper whose query has left the watchlist
 _TROUBLES = ("source_failed", "source_incomplete", "gave_up", "no_search")
 
 
@@ -150,8 +151,8 @@ def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:
     for topic, heading, query in zip(topics, _headings(topics), digest.queries, strict=True):
         sections[topic] = Section(query.get("name") or heading, plain(query["query"]), [], [])
     for entry in entries:
-        first, *later = sorted(topics_of(entry.paper), key=topics.index)
-        sections[first].own.append(entry)
+        first, *later = sorted(topics_of(entry.paper), key=topics.index) or [""]
+        sections.setdefault(first, Section(_NO_TOPIC, _NO_TOPIC, [], [])).own.append(entry)
         for topic in later:
             sections[topic].repeats.append(entry)
     return list(sections.values())

@@ -26,6 +26,8 @@ class ReadPolicy(NamedTuple):
     days_at_once: int = 4
     # Whether a cached day will do only if it is under an hour old, or no late paper can come.
     wants_late_papers: bool = False
+    # Whether to hand in a feed's withdrawal notices, though they match nothing.
+    wants_withdrawals: bool = False
     # Whether to also find older papers that got their headings and types in the window.
     by_indexing: bool = False
 

@@ -58,6 +58,11 @@ class CandidatePage(NamedTuple):
         """Return the candidates that the page was made of."""
         return [Candidate(*pair) for pair in zip(self.papers, self.texts, strict=True)]
 
+    def matcher(self, *, alphas_lost: bool, verdicts: Mapping[Term, Set[int]] | None) -> Matcher:
+        """Return a matcher over the page's papers."""
+        texts = [candidate.text_at_hand() for candidate in self.candidates()]
+        return Matcher(self.papers, texts, self.words, alphas_lost=alphas_lost, verdicts=verdicts)
+
 
 class Hits(NamedTuple):
     """What one query found."""
@@ -102,10 +107,7 @@ class HitCollector:
         """
         if not page.papers:
             return
-        texts = [candidate.text_at_hand() for candidate in page.candidates()]
-        matcher = Matcher(
-            page.papers, texts, page.words, alphas_lost=self._alphas_lost, verdicts=verdicts
-        )
+        matcher = page.matcher(alphas_lost=self._alphas_lost, verdicts=verdicts)
         unreadable = [index for index, text in enumerate(page.texts) if text is None]
         for query, kept in self._papers.items():
             if queries is not None and query not in queries:

@@ -36,6 +36,8 @@ class Source:
     find: Find
     # The midnight from which a day of the window holds all that it is going to.
     settled_at: Callable[[Options, date], datetime]
+    # What happened to a paper on the day that a window selects it by.
+    dated_by: Callable[[Options], str] = lambda _options: "posted"
     # For `litcoach explain`: what each of its services would be sent.
     explain: Callable[[Query, Options], Mapping[str, str]] = matched_locally
     # Whether a request that names no sources searches it. Only the four that callers count on are.

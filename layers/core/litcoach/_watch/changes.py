@@ -29,7 +29,7 @@ def without_repeats(found: Iterable[Paper], remembered: Iterable[Paper]) -> list
     """
 
     def essence(paper: Paper) -> tuple[object, ...]:
-        return paper.url, paper.title, paper.kind, _is_gone(paper), *paper.links
+        return paper.url, paper.title, paper.kind, paper.is_gone, *paper.links
 
     known = {essence(paper) for paper in remembered}
     return [paper for paper in found if essence(paper) not in known]
@@ -74,9 +74,9 @@ def _change_in(fresh: Sequence[Paper], known: Sequence[Paper]) -> tuple[Change |
         return "new", fresh[0]
 
     # An article's retraction is news even if its preprint's withdrawal was reported.
-    kinds_reported_gone = {paper.kind for paper in known if _is_gone(paper)}
+    kinds_reported_gone = {paper.kind for paper in known if paper.is_gone}
     for paper in fresh:
-        if _is_gone(paper) and paper.kind not in kinds_reported_gone:
+        if paper.is_gone and paper.kind not in kinds_reported_gone:
             return "withdrawn", paper
 
     if all(paper.kind == "preprint" for paper in known):
@@ -103,12 +103,9 @@ def _not_yet_stored(fresh: Sequence[Paper], known: Sequence[Paper]) -> list[Pape
 
     A revision has an address of its own. It is stored so that a later report can link to it.
     """
-    stored = {(paper.url, _is_gone(paper)) for paper in known}
-    return [paper for paper in fresh if (paper.url, _is_gone(paper)) not in stored]
-
-
-def _is_gone(paper: Paper) -> bool:
-    return paper.withdrawn or paper.retracted
+    stored = {(paper.url, paper.is_gone) for paper in known}
+    distinct = {(paper.url, paper.is_gone): paper for paper in fresh}
+    return [paper for key, paper in distinct.items() if key not in stored]
 
 
 def _with_primary(work: Work, primary: Paper) -> Work:

@@ -4,6 +4,7 @@ Each migration is written for its own two formats, in SQL and plain JSON. It use
 that reads or writes today's state, so that it stays right when that code changes.
 """
 
+import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable
@@ -96,7 +97,18 @@ def _run_in_format_2(papers: list[Any]) -> tuple[object, object]:
 
 
 def _from_2_to_3(db: sqlite3.Connection) -> None:
-    """Give each report's warnings their codes."""
+    """Give each report's warnings their codes, and index the papers by id and by report."""
+    db.execute("""CREATE TABLE followed (
+        id TEXT PRIMARY KEY, source TEXT, work INTEGER, checked_in INTEGER) WITHOUT ROWID""")
+    db.execute("CREATE INDEX followed_in_turn ON followed (source, checked_in)")
+    db.execute("""CREATE TABLE listings (
+        work INTEGER, run INTEGER, id TEXT, url TEXT, change TEXT, queries TEXT, topics TEXT,
+        PRIMARY KEY (work, run, id)) WITHOUT ROWID""")
+    for work, packed in db.execute("SELECT work, paper FROM papers ORDER BY number"):
+        paper = unpack(packed)
+        row = (paper["id"], paper["source"], work)
+        db.execute("INSERT OR IGNORE INTO followed VALUES (?, ?, ?, 0)", row)
+
     for (number,) in db.execute("SELECT number FROM runs").fetchall():
         [packed] = db.execute("SELECT report FROM runs WHERE number = ?", (number,)).fetchone()
         report = unpack(packed)
@@ -106,6 +118,13 @@ def _from_2_to_3(db: sqlite3.Connection) -> None:
             for kind, text, about in report["warnings"]
         ]
         db.execute("UPDATE runs SET report = ? WHERE number = ?", (pack(report), number))
+        for paper in report["papers"]:
+            names = [json.dumps(paper.get(key, [])) for key in ("queries", "topics")]
+            db.execute(
+                """INSERT OR IGNORE INTO listings
+                   SELECT work, ?, id, ?, ?, ?, ? FROM followed WHERE id = ?""",
+                (number, paper["url"], paper["change"], *names, paper["id"]),
+            )
 
 
 def _code_in_format_3(kind: str, text: str) -> str:

@@ -13,7 +13,9 @@ from litcoach._output.digest import Digest, FoundPapers, ListedWork, build_diges
 from litcoach._scan import warnings
 from litcoach._scan.merge import Merged, outage_error
 from litcoach._scan.search import Outcome
+from litcoach._sources.registry import SOURCES
 from litcoach._watch.changes import FoundWork, find_changes, without_repeats
+from litcoach._watch.following import Followed, completed
 from litcoach._watch.history import HistoryKey
 from litcoach._watch.reading import SpanResult, combined
 from litcoach._watch.state import WatchState
@@ -49,10 +51,11 @@ def find_news(
     topics: Sequence[WatchedTopic],
     spans: Sequence[SpanResult],
     own_warnings: Mapping[HistoryKey, Sequence[ScanWarning]],
+    followed: Followed,
     state: WatchState,
     telling: Telling,
 ) -> News:
-    """Work out what is new in the spans that a run read. If most sources failed, nothing is listed.
+    """Work out what is new in what a run read. If most sources failed, nothing is listed.
 
     `own_warnings` are the watch's warnings about each history.
     """
@@ -69,25 +72,101 @@ def find_news(
     named_results = [(key.source, result) for key, result in results.items()]
     error = outage_error(named_results)
 
-    papers = _newest_versions(found.papers)
+    matches = _newest_versions(found.papers)
+    papers = [*matches, *followed.changed, *_withdrawals(spans, matches, state)]
     complete = [paper for paper in papers if not paper.missing_fields]
-    unseen = without_repeats(complete, state.earlier_copies(complete))
-    works = find_changes(unseen, state.look_alikes(unseen))
+    works = _changes(complete, followed.published_elsewhere, state)
     news = [work for work in works if work.change and not error]
+
     dropped = _dropped_for_the_first_time(papers, telling, error)
     # Those that lack only their abstract or their authors are listed on a page for reading.
-    readable = [paper for paper in dropped if not paper.is_dropped(keep_incomplete=True)]
+    readable = [paper for paper in dropped if _is_readable(paper, followed)]
     incomplete = [w for w in find_changes(readable, state.look_alikes(readable)) if w.change]
+    concerns = [] if error else _new_concerns(complete, news, state, telling)
 
     all_merged = [_sum_up(watched, results, spans, own_warnings, telling) for watched in topics]
-    last_warnings = warnings.provisional_for_watch(named_results)
-    last_warnings += warnings.about_papers(dropped)
-    for work in news:
-        last_warnings += warnings.about_papers(work.found)
-    digest = build_digest(
-        all_merged, _listed(news, found), error, last_warnings, _listed(incomplete, found)
-    )
-    return News(digest, papers, works)
+    last_warnings = [*warnings.provisional_for_watch(named_results), *followed.warnings]
+    last_warnings += dict.fromkeys(warnings.about_papers(dropped))
+    for work in (*news, *concerns):
+        last_warnings += dict.fromkeys(warnings.about_papers(work.found))
+
+    def listed(work: FoundWork) -> ListedWork:
+        labels = found.topics_that_found(work.found) or _earlier_topics(work, topics, state)
+        return ListedWork(work.work, labels, work.change)
+
+    only_on_pages = map(listed, [*incomplete, *concerns])
+    digest = build_digest(all_merged, map(listed, news), error, last_warnings, only_on_pages)
+    return News(digest, matches, works)
+
+
+def _is_readable(paper: Paper, followed: Followed) -> bool:
+    """Return whether a dropped paper is known to belong, and has enough to be listed on a page."""
+    if paper in followed.changed:
+        return bool(paper.title)
+    return not paper.is_dropped(keep_incomplete=True)
+
+
+def _withdrawals(
+    spans: Iterable[SpanResult], matches: Sequence[Paper], state: WatchState
+) -> list[Paper]:
+    """Return the feeds' notices about papers that were reported, or that this run has matched."""
+    notices = {notice.url: notice for span in spans for notice in span.result.withdrawals}
+    versions: defaultdict[str, list[Paper]] = defaultdict(list)
+    for paper in (*state.earlier_copies(notices.values()), *matches):
+        versions[paper.id].append(paper)
+    wanted = []
+    for notice in notices.values():
+        known = versions[notice.id]
+        is_undone = any(paper.date > notice.date for paper in known)
+        if notice.id and known and not is_undone:
+            wanted.append(SOURCES[notice.source].with_kind(completed(notice, known)))
+    return wanted
+
+
+def _changes(
+    papers: Sequence[Paper], published_elsewhere: Sequence[Paper], state: WatchState
+) -> list[FoundWork]:
+    """Say what has changed in each work of these papers.
+
+    A preprint whose journal no source has is listed in place of its article. If a source comes to
+    have that after all, the work is not listed again.
+    """
+    unseen = [*without_repeats(papers, state.earlier_copies(papers)), *published_elsewhere]
+    works = []
+    for work in find_changes(unseen, state.look_alikes(unseen)):
+        change = work.change
+        if not change and any(paper in published_elsewhere for paper in work.found):
+            change = "published"
+        if change == "published" and any(
+            listing.change == change for listing in state.listings_of(work.number)
+        ):
+            change = None
+        works.append(work._replace(change=change))
+    return works
+
+
+def _new_concerns(
+    papers: Iterable[Paper], news: Iterable[FoundWork], state: WatchState, telling: Telling
+) -> list[FoundWork]:
+    """Return the reported works with an expression of concern that no report has told of."""
+    listed = {paper.id for work in news for paper in work.found}
+    doubted = []
+    for paper in papers:
+        is_new = paper.has_concern and telling.is_first(f"concern {paper.id}")
+        if is_new and not paper.is_gone and paper.id not in listed:
+            doubted.append(paper)
+    works = find_changes(doubted, state.look_alikes(doubted))
+    return [work._replace(change="concern") for work in works]
+
+
+def _earlier_topics(work: FoundWork, topics: Sequence[WatchedTopic], state: WatchState) -> set[str]:
+    """Return the labels of those of the topics that a work was reported under."""
+    labels = set()
+    for listing in state.listings_of(work.number):
+        for topic, _query, _keys in topics:
+            if topic.name in listing.topics or topic.query in listing.queries:
+                labels.add(topic.label)
+    return labels
 
 
 def _newest_versions(papers: Iterable[Paper]) -> list[Paper]:
@@ -112,10 +191,6 @@ def _dropped_for_the_first_time(
         if paper.missing_fields and not error and telling.is_first(f"dropped {name}"):
             dropped.append(paper)
     return dropped
-
-
-def _listed(works: Iterable[FoundWork], found: FoundPapers) -> list[ListedWork]:
-    return [ListedWork(w.work, found.topics_that_found(w.found), w.change) for w in works]
 
 
 def _sum_up(

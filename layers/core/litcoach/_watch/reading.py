@@ -13,7 +13,7 @@ from litcoach._model.days import day_spans, days_between, format_days
 from litcoach._model.request import Options
 from litcoach._model.source_result import Shortfall, SourceResult
 from litcoach._query.query import Query, read_query
-from litcoach._scan.runtime import Progress, Runtime
+from litcoach._scan.runtime import Progress
 from litcoach._scan.search import SourceTask, all_categories, kept_to, run_tasks
 from litcoach._sources.client import ReadPolicy
 from litcoach._sources.registry import SOURCES
@@ -50,7 +50,8 @@ def read_open_days(
     histories: Mapping[HistoryKey, History],
     queries: Mapping[str, Query],
     last_day: date,
-    runtime: Runtime,
+    session: Session,
+    progress: Progress,
 ) -> list[SpanResult]:
     """Search the open days of each history, up to `last_day`, for as long as there is time.
 
@@ -60,15 +61,11 @@ def read_open_days(
     for key, history in histories.items():
         by_source[key.source][key] = history
 
-    spans = []
-    with runtime.session() as session:
-        threads = []
-        for source, own in by_source.items():
-            read = partial(_read_source, source, own, queries, last_day, session, runtime.progress)
-            threads.append(session.start(read))
-        for thread in threads:
-            spans += thread.result()
-    return spans
+    threads = []
+    for source, own in by_source.items():
+        read = partial(_read_source, source, own, queries, last_day, session, progress)
+        threads.append(session.start(read))
+    return [span for thread in threads for span in thread.result()]
 
 
 def rounds_of(days: Sequence[date], last_day: date) -> list[Sequence[date]]:
@@ -167,7 +164,12 @@ def _search(
             pubmed_date="added",
             arxiv_date="announced",
         )
-        policy = ReadPolicy(_DAYS_AT_ONCE, wants_late_papers=True, by_indexing=span.by_indexing)
+        policy = ReadPolicy(
+            _DAYS_AT_ONCE,
+            wants_late_papers=True,
+            wants_withdrawals=True,
+            by_indexing=span.by_indexing,
+        )
         own_queries = [queries[key.query] for key in keys]
         tasks.append(SourceTask(SOURCES[source], options, own_queries, policy))
 

@@ -22,7 +22,8 @@ from litcoach._watch.state import PastRun, WatchState
 _MIN_REPORTS_IN_A_FEED = 8
 _MIN_TIME_IN_A_FEED = timedelta(days=1)
 # These come again for as long as they hold. A watch gives any other in only one report.
-_COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional")
+_COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional", "lookup_failed")
+_NEED_NO_READER = ("provisional", "lookup_failed")
 
 
 class WatchReport(NamedTuple):
@@ -40,9 +41,9 @@ class WatchReport(NamedTuple):
 
     @property
     def is_quiet(self) -> bool:
-        """Whether there is no paper, and no warning but that the last days are still filling."""
+        """Whether there is no paper, and no warning but of what the next run sees to."""
         digest = self.for_reading
-        return not digest.papers and all(each.code == "provisional" for each in digest.warnings)
+        return not digest.papers and all(each.code in _NEED_NO_READER for each in digest.warnings)
 
     def as_page(self, format: str, replaces: str | None = None) -> str:
         """Return the report in one of the formats for reading.

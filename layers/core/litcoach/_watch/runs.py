@@ -50,7 +50,7 @@ def summarise(
     digest: Digest,
     topics: Sequence[Topic],
     spans: Sequence[SpanResult],
-    found: Iterable[Paper],
+    found: Sequence[Paper],
     works: Iterable[FoundWork],
 ) -> RunSummary:
     """Sum up a run, from the records that it found and the works that they came to.
@@ -58,11 +58,12 @@ def summarise(
     `topics` are those of the digest's queries.
     """
     matched = Counter(paper.source for paper in found)
+    found_ids = {paper.id for paper in found}  # A paper that was only looked up is not counted.
     before: Counter[str] = Counter()
     if not digest.error:  # A run that failed remembers nothing, so the next counts its records.
         for work in works:
-            before.update(paper.source for paper in work.to_remember)
-    after = Counter(paper["source"] for paper in digest.papers)
+            before.update(paper.source for paper in work.to_remember if paper.id in found_ids)
+    after = Counter(paper["source"] for paper in digest.papers if paper["id"] in found_ids)
     sources: dict[str, SourceCount] = {}
     for name, report in digest.sources.items():
         days: set[date] = set()

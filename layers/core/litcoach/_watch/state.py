@@ -4,6 +4,7 @@ It is the user's data. Every write is one transaction, so a kill at any moment l
 """
 
 import json
+import math
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 from litcoach._model.paper import Paper
 from litcoach._model.warning import ScanWarning
-from litcoach._output.digest import Digest
+from litcoach._output.digest import Digest, DigestPaper
 from litcoach._watch.history import History, HistoryKey, ShortRuns
 from litcoach._watch.keys import key_of_id, keys_of
 from litcoach._watch.runs import TIME_FORMAT, RunSummary
@@ -35,6 +36,12 @@ CREATE TABLE told (subject TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE papers (number INTEGER PRIMARY KEY, work INTEGER, paper BLOB);
 CREATE INDEX papers_by_work ON papers (work);
 CREATE TABLE keys (key INTEGER, work INTEGER, PRIMARY KEY (key, work)) WITHOUT ROWID;
+CREATE TABLE followed (
+    id TEXT PRIMARY KEY, source TEXT, work INTEGER, checked_in INTEGER) WITHOUT ROWID;
+CREATE INDEX followed_in_turn ON followed (source, checked_in);
+CREATE TABLE listings (
+    work INTEGER, run INTEGER, id TEXT, url TEXT, change TEXT, queries TEXT, topics TEXT,
+    PRIMARY KEY (work, run, id)) WITHOUT ROWID;
 """
 
 
@@ -45,6 +52,17 @@ class PastRun(NamedTuple):
     ran_at: datetime
     has_papers: bool
     pages: Sequence[str]  # where it wrote pages for reading
+
+
+class ReportEntry(NamedTuple):
+    """A report's entry for a work."""
+
+    run: int
+    id: str  # of the version that it gave
+    url: str
+    change: str
+    queries: Sequence[str]
+    topics: Sequence[str]  # the names of those that had any
 
 
 class WatchState:
@@ -113,8 +131,8 @@ class WatchState:
         for work, packed in self._db.execute(query, (json.dumps(list(keys)),)):
             yield work, _paper_from(unpack(packed))
 
-    def remember(self, papers: Iterable[Paper], work: int | None) -> None:
-        """Store papers as versions of the reported work with this number, or of a new work."""
+    def remember(self, papers: Iterable[Paper], work: int | None) -> int:
+        """Store papers as versions of this work, or of a new one. Return the work's number."""
         if work is None:
             [work] = self._db.execute("SELECT 1 + IFNULL(MAX(work), 0) FROM papers").fetchone()
         for paper in papers:
@@ -122,6 +140,50 @@ class WatchState:
             self._db.execute("INSERT INTO papers (work, paper) VALUES (?, ?)", (work, packed))
             keys = [(key, work) for key in keys_of(paper)]
             self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
+            row = (paper.id, paper.source, work, self._last_run())
+            self._db.execute("INSERT OR IGNORE INTO followed VALUES (?, ?, ?, ?)", row)
+        return int(work)
+
+    def due_for_a_check(self, count: int) -> dict[str, dict[str, list[Paper]]]:
+        """Return about `count` ids by source, each with all the versions of its work.
+
+        Each source has its share, of those checked longest ago, so an outage holds up no other.
+        """
+        totals = dict(self._db.execute("SELECT source, COUNT(*) FROM followed GROUP BY source"))
+        query = """SELECT id, paper FROM (
+                       SELECT id, work FROM followed WHERE source = ? ORDER BY checked_in LIMIT ?)
+                   JOIN papers USING (work)"""
+        due: dict[str, dict[str, list[Paper]]] = {source: {} for source in totals}
+        for source, total in totals.items():
+            share = math.ceil(count * total / sum(totals.values()))
+            for paper_id, packed in self._db.execute(query, (source, share)):
+                due[source].setdefault(paper_id, []).append(_paper_from(unpack(packed)))
+        return due
+
+    def mark_checked(self, ids: Iterable[str]) -> None:
+        """Store that the last run has looked these papers up."""
+        run = self._last_run()
+        rows = [(run, paper_id) for paper_id in ids]
+        self._db.executemany("UPDATE followed SET checked_in = ? WHERE id = ?", rows)
+
+    def add_listing(self, work: int, paper: DigestPaper) -> None:
+        """Store that the last run's report has this entry for a work."""
+        names = [json.dumps(paper.get(key, [])) for key in ("queries", "topics")]
+        row = (work, self._last_run(), paper["id"], paper["url"], paper["change"], *names)
+        self._db.execute("INSERT OR IGNORE INTO listings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def listings_of(self, work: int | None) -> list[ReportEntry]:
+        """Return a work's entries, the earliest first. Format 1 kept only its last reports'."""
+        rows = self._db.execute("SELECT * FROM listings WHERE work = ? ORDER BY run", (work,))
+        with as_damage():
+            return [
+                ReportEntry(run, paper_id, url, change, json.loads(queries), json.loads(topics))
+                for _, run, paper_id, url, change, queries, topics in rows
+            ]
+
+    def _last_run(self) -> int:
+        [number] = self._db.execute("SELECT IFNULL(MAX(number), 0) FROM runs").fetchone()
+        return int(number)
 
     def has_told(self, subject: str) -> bool:
         """Return whether a report has already said a thing that is said only once."""

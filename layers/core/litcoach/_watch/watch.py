@@ -15,6 +15,7 @@ from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 from litcoach._watch import starts
 from litcoach._watch.changes import FoundWork
+from litcoach._watch.following import Following
 from litcoach._watch.history import (
     SHORT_RUNS_TO_GIVE_UP,
     History,
@@ -49,6 +50,7 @@ class PendingRun(NamedTuple):
     histories: Mapping[HistoryKey, History]
     works: Sequence[FoundWork]
     told: Set[str]
+    checked: Sequence[str]  # the ids of the papers that it looked up
 
     def save(self, pages: Sequence[str] = ()) -> None:
         """Record the run, and unless it is an error, the days read and the papers reported.
@@ -63,8 +65,12 @@ class PendingRun(NamedTuple):
                 return
             state.set_histories(self.histories, of_this_run=self.histories)
             state.mark_told(self.told)
+            state.mark_checked(self.checked)
+            entries = {paper["id"]: paper for paper in self.report.digest.papers}
             for work in self.works:
-                state.remember(work.to_remember, work.number)
+                number = state.remember(work.to_remember, work.number)
+                if work.change:
+                    state.add_listing(number, entries[work.work.primary.id])
 
 
 class Beginning(NamedTuple):
@@ -117,7 +123,11 @@ class Watch:
         now = datetime.fromtimestamp(self.runtime.clock.now(), UTC)
         topics = watched_topics(self.watchlist.topics)
         queries = {watched.topic.query: watched.query for watched in topics}
-        spans = read_open_days(beginning.histories, queries, self.dates.last, self.runtime)
+        with self.runtime.session() as session:
+            following = Following(state, session)
+            progress = self.runtime.progress
+            spans = read_open_days(beginning.histories, queries, self.dates.last, session, progress)
+            followed = following.finish()
 
         telling = Telling(state)
         own_warnings = self._warnings_on_starts(beginning, telling)
@@ -129,14 +139,14 @@ class Watch:
                 if given_up:
                     own_warnings[key].append(_giving_up(span, given_up))
 
-        digest, papers, works = find_news(topics, spans, own_warnings, state, telling)
+        digest, papers, works = find_news(topics, spans, own_warnings, followed, state, telling)
         runs = state.runs()
         since = _since(runs, state)
         digest = digest._replace(title=self.watchlist.title, is_watch=True, since=since)
         digest = digest.having_read(() if digest.error else days_read(spans))
         summary = summarise(digest, [watched.topic for watched in topics], spans, papers, works)
         report = WatchReport(digest, now, state, runs)
-        return PendingRun(report, summary, histories, works, telling.subjects)
+        return PendingRun(report, summary, histories, works, telling.subjects, followed.checked)
 
     def _warnings_on_starts(
         self, beginning: Beginning, telling: Telling

@@ -213,6 +213,7 @@ ARXIV = Source(
     addresses=(api.ADDRESS, datacite.ADDRESS),
     find=_find,
     settled_at=_settled_at,
+    dated_by=lambda options: options.arxiv_date,
     explain=_explain,
     is_default=True,
     has_categories=True,

@@ -43,7 +43,11 @@ def _from_feed(
 
     sent = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"
     coverage = coverage_of(outcomes, sent)
-    return [coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries]
+    results = [
+        coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries
+    ]
+    withdrawals = versions.withdrawals() if client.policy.wants_withdrawals else ()
+    return [result._replace(withdrawals=withdrawals) for result in results]
 
 
 def _settled_at(_options: Options, day: date) -> datetime:

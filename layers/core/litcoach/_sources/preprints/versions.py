@@ -21,6 +21,11 @@ class Versions:
         for paper in papers:
             self._versions[paper.id][age(paper)] = paper if paper.is_gone else None
 
+    def withdrawals(self) -> list[Paper]:
+        """Return the notices that are their preprint's newest version."""
+        newest = [versions[max(versions)] for versions in self._versions.values()]
+        return [notice for notice in newest if notice]
+
     def keep_current(self, hits: Hits) -> Hits:
         """Keep the hits that are their preprint's newest version.
 

@@ -200,6 +200,7 @@ PUBMED = Source(
     addresses=(ADDRESS,),
     find=_find,
     settled_at=_settled_at,
+    dated_by=lambda options: options.pubmed_date,
     explain=_explain,
     is_default=True,
     indexes_late=True,
