@@ -36,7 +36,10 @@ def random_papers(chance):
 
     for source in SOURCES * 6:
         paper = Invented(
-            source, words(2), chance.choice([words(4), words(3), ""]), day(chance.randint(-1, 10))
+            source,
+            words(2),
+            chance.choice([words(4), words(3), words(2), words(2), ""]),
+            day(chance.randint(-1, 10)),
         )
         paper.authors = [
             ("Ann", chance.choice(["Heron", "Plover"])),
@@ -60,14 +63,14 @@ def test_returned_is_what_a_scan_does(cli, why, upstream, seed):
     # A day on which no row has an abstract would be doubted, and the scan partial.
     upstream.add(*(Invented(server, day=day(n)) for server in SOURCES[:2] for n in range(1, 8)))
     upstream.add(*papers, *arxiv_filler())
-    query = ["newt NOT mouse", "SET OR (gut AND lake)", "(fern OR newt) NOT review[pt]", "α-synuclein OR gut[ti]",
+    query = ["(newt OR fern) NOT mouse", "SET OR (gut AND lake)", "(fern OR newt) NOT review[pt]", "α-synuclein OR gut[ti]",
              "Heron A[au] OR (lake AND review[pt])", "newt gut lake fern OR cat:q-bio OR gut[ab]"][seed % 6]  # fmt: skip
     flags = [query, *WEEK]
     for option in (["--keep-incomplete"], ["--categories", "q-bio"], ["--pubmed-date", "published"],
                    ["--arxiv-date", "submitted"], ["--sources", "pubmed,arxiv,biorxiv"]):  # fmt: skip
         flags += chance.choice([option, [], []])
     status, out, _ = cli("scan", *flags, "--details", "--strict")
-    assert status == 0
+    assert status == 0, json.loads(out)["warnings"]
     records = json.loads(out)["records"]
     returned = {each["id"] for record in records for each in (record, *record["details"]["merged"])}
     returned &= {paper.id for paper in papers}
