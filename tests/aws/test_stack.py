@@ -70,6 +70,8 @@ def test_response_over_six_megabytes_spills_whole(stack, services, event):
         "next_window_from",
         "record_count",
         "warning_count",
+        "warnings",
+        "warning_details",
         "result_s3",
         "result_url",
     }

@@ -61,7 +61,7 @@ def test_pointer_says_whether_to_try_again(scan, upstream, monkeypatch):
 
 @pytest.mark.parametrize(
     ("bucket", "error", "retryable"),
-    [("", OSError, False), ("bucket", OSError, True), ("bucket", ImportError, False)],
+    [("bucket", OSError, True), ("bucket", ImportError, False)],
 )
 def test_undelivered_response_is_retryable_if_s3_may_recover(
     scan, monkeypatch, bucket, error, retryable

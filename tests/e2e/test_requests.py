@@ -2,6 +2,7 @@
 
 import json
 from datetime import date
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -196,11 +197,13 @@ def test_nothing_can_open_or_close_the_warnings_block(scan, upstream):
         assert json.loads(array) == scan(query)["records"]
 
 
-def test_too_large_with_no_bucket_is_an_error_not_a_trim(scan, upstream):
+def test_response_a_byte_too_large_is_stored_and_not_trimmed(scan, upstream):
     upstream.add(*one_of_each())
     size = len(scan(format="text").encode())
     assert isinstance(scan(format="text", max_inline_bytes=size), str)
-    assert scan(format="text", max_inline_bytes=size - 1)["error"]["code"] == "result_too_large"
+    assert (
+        Path(scan(format="text", max_inline_bytes=size - 1)["result_path"]).stat().st_size == size
+    )
 
 
 def test_details_give_the_rule_for_each_merge(scan, upstream):

@@ -24,7 +24,7 @@ def answer(event: object, runtime: Runtime) -> tuple[ScanResponse, DeliveredResp
         return refusal, refusal
     [outcome] = search([Topic.of(request.query, request)], request, runtime)
     response = response_of(merge(outcome, request), request)
-    return response, deliver(response, request, Channel(runtime.require_settings().bucket))
+    return response, deliver(response, request, Channel.within_process(runtime.require_settings()))
 
 
 def answer_watchlist(event: object, runtime: Runtime) -> object:
@@ -39,7 +39,7 @@ def answer_watchlist(event: object, runtime: Runtime) -> object:
     topics = [Topic.of(query_text(query), watchlist) for query in valid]
     outcomes = iter(search(topics, watchlist, runtime))
 
-    channel = Channel(runtime.require_settings().bucket)
+    channel = Channel.within_process(runtime.require_settings())
     results = []
     for index, query in enumerate(watchlist.queries):
         if index in refusals:

@@ -81,9 +81,11 @@ class Response(TypedDict):
     """What a scan found, and what may be missing.
 
     An error has `error` in place of `records` and `warnings`. A response that was too large has
-    the two counts and `result_s3` in place of them all. Every response has `retryable`, which
-    says whether repeating the request may give more, and `next_window_from`, the day on which to
-    start the next window. That is None only for a request without a valid `window_from`.
+    the two counts, its first warnings, and `result_path` or `result_s3` in place of the rest.
+
+    Every response has `retryable`, which says whether repeating the request may give more, and
+    `next_window_from`, the day on which to start the next window. That is None only for a request
+    without a valid `window_from`.
     """
 
     status: Status
@@ -97,6 +99,7 @@ class Response(TypedDict):
     error: NotRequired[Error]
     record_count: NotRequired[int]
     warning_count: NotRequired[int]
+    result_path: NotRequired[str]
     result_s3: NotRequired[str]
     result_url: NotRequired[str]
 

@@ -286,7 +286,7 @@ def _add_matching_flags(parser: ArgumentParser) -> None:
 def _add_scan_flags(parser: ArgumentParser) -> None:
     _add_matching_flags(parser)
     add = parser.add_argument
-    add("--max-inline-bytes", type=int, metavar="N", help="write a larger response to S3")
+    add("--max-inline-bytes", type=int, metavar="N", help="write a larger response to a file or S3")
     add("--stack", metavar="NAME", help="run it on a deployed stack")
 
 

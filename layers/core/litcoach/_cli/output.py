@@ -14,7 +14,7 @@ from litcoach._cli.streams import complain, full_path, is_standard_output, write
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.response import DeliveredResponse, error_response
 from litcoach._model.topics import Topic
-from litcoach._output.delivery import as_text, json_pieces
+from litcoach._output.delivery import as_text, json_pieces, place_of
 from litcoach._output.digest import Digest
 from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS, Row, export_page, export_rows
 from litcoach._text.plain import plain
@@ -149,8 +149,8 @@ class Output:
         for topic, delivered in answers:
             prefix = f"{plain(topic.label)}: " if is_batch else ""
             response = cast("Mapping[str, Any]", delivered)  # Rows are never asked for as text.
-            if "result_s3" in response:
-                complain(f"{prefix}the response was written to {response['result_s3']}")
+            if place_of(response):
+                complain(f"{prefix}the response was written to {place_of(response)}")
             elif "error" in response:
                 complain(f"{prefix}error: {response['error']['message']}")
             else:

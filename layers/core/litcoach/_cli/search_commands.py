@@ -93,7 +93,7 @@ def _search_and_show(
         runtime = runtime.with_settings()
         with showing_progress(runtime, watchlist) as shown:
             outcomes = search(watchlist.topics, options, shown)
-        channel = Channel(runtime.require_settings().bucket)
+        channel = Channel.within_process(runtime.require_settings())
 
     statuses = []
     for output in outputs:

@@ -56,6 +56,11 @@ class Settings:
         )
 
     @property
+    def results_dir(self) -> Path | None:
+        """Where a large response goes without a bucket. On Lambda no caller could read it there."""
+        return None if _is_on_lambda() else self.cache_dir / "results"
+
+    @property
     def user_agent(self) -> str:
         """The User-Agent header, with the contact address if there is one."""
         contact = f" (mailto:{self.contact_email})" if self.contact_email else ""
@@ -73,6 +78,10 @@ def env_variable(name: str) -> str | None:
 def is_sam_local() -> bool:
     """Return whether this is a function that `sam local` runs on the user's machine."""
     return env_variable("AWS_SAM_LOCAL") is not None
+
+
+def _is_on_lambda() -> bool:
+    return env_variable("AWS_LAMBDA_FUNCTION_NAME") is not None
 
 
 def _invalid(name: str, rule: str) -> LitcoachError:
@@ -105,7 +114,7 @@ def _cache_dir() -> Path:
     chosen = env_variable("LITCOACH_CACHE_DIR")
     if chosen:
         return Path(os.path.expanduser(chosen))  # noqa: PTH111 (Path's raises for an unknown user)
-    if env_variable("AWS_LAMBDA_FUNCTION_NAME"):
+    if _is_on_lambda():
         return Path(tempfile.gettempdir()) / "litcoach"
     from platformdirs import user_cache_path  # It is not in the Lambda layer.
 

@@ -32,7 +32,7 @@ from litcoach._text.plain import excerpt
 Step = Mapping[str, Any]  # the JSON that a step takes or gives
 
 _MAX_STATE_BYTES = 250_000  # Step Functions allows 262,144.
-_MIN_RESPONSE_BYTES = 350  # enough for a pointer to S3
+_MIN_RESPONSE_BYTES = 400  # enough for a pointer to S3
 _MAX_ATTEMPTS = 4
 _DEFAULT_FAN_OUT = 4
 _DEFAULT_RETRY_SECONDS = 120

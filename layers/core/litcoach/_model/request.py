@@ -119,7 +119,7 @@ class Options(BaseModel):
         "the usual deadline.",
     )
     max_inline_bytes: Annotated[StrictInt, Field(ge=0)] | None = Field(
-        default=None, description="Write a larger response to S3, and return a pointer to it."
+        default=None, description="Write a larger response to a file or S3, and return a pointer."
     )
 
     @field_validator("window_to")

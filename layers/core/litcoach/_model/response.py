@@ -158,7 +158,7 @@ class Failed(TypedDict):
 
 
 class BriefError(TypedDict):
-    """The code of an error whose whole is in S3. A bad request also has the start of the rest."""
+    """The code of an error that was stored. A bad request also has the start of the rest."""
 
     code: str
     message: NotRequired[str]
@@ -166,7 +166,7 @@ class BriefError(TypedDict):
 
 
 class Spilled(TypedDict):
-    """The whole response is in S3, as it was too large to return."""
+    """The whole response is in S3 or in a file, as it was too large to return."""
 
     status: Status
     retryable: _Retryable
@@ -174,7 +174,10 @@ class Spilled(TypedDict):
     error: NotRequired[BriefError]
     record_count: int
     warning_count: int
-    result_s3: str
+    warnings: Annotated[list[str], Field(description="The first, as far as they fit.")]
+    warning_details: list[WarningDetail]
+    result_path: NotRequired[Annotated[str, Field(description="A file, if there is no bucket.")]]
+    result_s3: NotRequired[str]
     result_url: NotRequired[Annotated[str, Field(description="Presigned, for at most an hour.")]]
 
 

@@ -1,13 +1,16 @@
-"""Putting a response in the format asked for, and in S3 if it is too large to return."""
+"""Putting a response in the format asked for, and in S3 or a file if it is too large to return."""
 
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
+from litcoach._io import result_files
 from litcoach._io.aws import s3
 from litcoach._io.parsing import value_at
+from litcoach._io.settings import Settings
 from litcoach._model.errors import LitcoachError
 from litcoach._model.request import Options
 from litcoach._model.response import (
@@ -23,6 +26,7 @@ from litcoach._text.plain import excerpt
 
 # The "<" of anything that could be read as <warnings> or </warnings>.
 _WARNINGS_TAG = re.compile(r"<(?=\s*(?:/\s*)?warnings)", re.IGNORECASE)
+_MAX_POINTER_BYTES = 4000
 _MAX_BRIEF_MESSAGE_CHARACTERS = 500
 _MAX_BRIEF_FIELDS = 12
 
@@ -63,13 +67,20 @@ class Channel(NamedTuple):
     """The way by which a result travels to its caller.
 
     `size` counts a result's bytes as they travel, and `max_bytes` is the most that fit. A larger
-    one goes to the `bucket`. With `gives_url`, the pointer to it comes with a presigned URL.
+    one goes to the `bucket`, or else to the `folder`. With `gives_url`, a pointer to S3 comes with
+    a presigned URL.
     """
 
     bucket: str | None
     size: Callable[[DeliveredResponse], int] = _body_bytes
     max_bytes: float = math.inf
     gives_url: bool = True
+    folder: Path | None = None
+
+    @classmethod
+    def within_process(cls, settings: Settings) -> "Channel":
+        """Return the way to a caller that shares our files, and has no limit but its own."""
+        return cls(settings.bucket, folder=settings.results_dir)
 
 
 def as_text(records: object, warnings: Sequence[str]) -> str:
@@ -87,7 +98,7 @@ def as_text(records: object, warnings: Sequence[str]) -> str:
 def deliver(response: ScanResponse, options: Options, channel: Channel) -> DeliveredResponse:
     """Return the response in the format asked for if it fits, or else a pointer to it, or an error.
 
-    Records are never trimmed to fit: the whole response goes inline, or to S3, or nowhere.
+    Records are never trimmed to fit: the whole response goes inline, or is stored, or is an error.
     """
     result: DeliveredResponse = response
     if options.format == "text" and response["status"] != "error":
@@ -104,9 +115,14 @@ def deliver_refusal(response: Failed, event: object, channel: Channel) -> Delive
 
 def error_in(response: ScanResponse, delivered: DeliveredResponse) -> Error | None:
     """Return the error of a response's delivery, or else its own, or else None."""
-    is_inline = not isinstance(delivered, str) and "result_s3" not in delivered
+    is_inline = not isinstance(delivered, str) and not place_of(delivered)
     sent = cast("ScanResponse", delivered) if is_inline else response
     return sent["error"] if sent["status"] == "error" else None
+
+
+def place_of(delivered: Mapping[str, Any]) -> str | None:
+    """Return where a pointer's response is, or None for anything that is no pointer."""
+    return delivered.get("result_s3") or delivered.get("result_path")
 
 
 def _within(
@@ -128,12 +144,16 @@ def _within(
 
     problem = "no bucket is set up to hold it"
     retryable = False
-    if channel.bucket:
-        try:
-            return _spill(response, result, channel.bucket, channel)
-        except Exception as error:  # boto3's, or its absence; the scan's caller needs an answer
-            problem = f"it could not be written to S3 ({type(error).__name__})"
-            retryable = not isinstance(error, ImportError)
+    try:
+        place = _store(result, channel)
+        if place:
+            return _pointer(response, place, channel)
+    except Exception as error:  # The disk's, boto3's, or its absence. The caller needs an answer.
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        where = "S3" if channel.bucket else channel.folder
+        problem = f"it could not be written to {where} ({cause})"
+        retryable = not isinstance(error, ImportError)
+
     # An error that only the request's own limit holds back says more than "too large" would.
     if response["status"] == "error" and size <= channel.max_bytes:
         return response
@@ -141,27 +161,44 @@ def _within(
     return error_response(LitcoachError("result_too_large", message, retryable=retryable), request)
 
 
-def _spill(
-    response: ScanResponse, result: DeliveredResponse, bucket: str, channel: Channel
-) -> Spilled:
-    """Write a result to S3, and return a pointer that sums up the response it was made from."""
-    key = s3.save_result(bucket, body_pieces(result), is_json=not isinstance(result, str))
-    pointer: Spilled = {
+def _store(result: DeliveredResponse, channel: Channel) -> dict[str, str]:
+    """Store a result, and return the keys of a pointer that say where, if there is anywhere."""
+    is_json = not isinstance(result, str)
+    if channel.bucket:
+        key = s3.save_result(channel.bucket, body_pieces(result), is_json=is_json)
+        url = {"result_url": s3.presign(channel.bucket, key)} if channel.gives_url else {}
+        return {"result_s3": f"s3://{channel.bucket}/{key}", **url}
+    if channel.folder:
+        path = result_files.save_result(channel.folder, body_pieces(result), is_json=is_json)
+        return {"result_path": str(path)}
+    return {}
+
+
+def _pointer(response: Mapping[str, Any], place: Mapping[str, str], channel: Channel) -> Spilled:
+    """Sum up a response or a digest that has been stored, with as many of its warnings as fit."""
+    warnings = response.get("warnings", [])
+    pointer = {
         "status": response["status"],
         "retryable": response["retryable"],
         "next_window_from": response["next_window_from"],
-        "record_count": 0,
-        "warning_count": 0,
-        "result_s3": f"s3://{bucket}/{key}",
+        "record_count": len(response.get("records") or response.get("papers") or ()),
+        "warning_count": len(warnings),
+        "warnings": [],
+        "warning_details": [],
+        **place,
     }
-    if response["status"] == "error":
+    if "error" in response:
         pointer["error"] = _in_brief(response["error"])
-    else:
-        pointer["record_count"] = len(response["records"])
-        pointer["warning_count"] = len(response["warnings"])
-    if channel.gives_url:
-        pointer["result_url"] = s3.presign(bucket, key)
-    return pointer
+
+    room = min(_MAX_POINTER_BYTES, channel.max_bytes) - len(json.dumps(pointer))
+    for text, detail in zip(warnings, response.get("warning_details", []), strict=True):
+        shown = excerpt(text, _MAX_BRIEF_MESSAGE_CHARACTERS)
+        room -= len(json.dumps([shown, detail]))
+        if room < 0:
+            break
+        pointer["warnings"].append(shown)
+        pointer["warning_details"].append(detail)
+    return cast("Spilled", pointer)
 
 
 def _in_brief(error: Error) -> BriefError:
