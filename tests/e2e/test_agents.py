@@ -246,11 +246,11 @@ def test_tools_pass_suggestions_on(call, upstream):
 
 
 def test_get_papers_fetches_only_what_its_searches_have_not_just_found(call, upstream, clock):
-    found = upstream.add(Invented("pubmed"))
+    found = upstream.add(Invented("pubmed", doi="10.5555/a"))
     other = upstream.add(Invented("arxiv", "Newts"))
     call("find_papers", queries=["organoid"], **DAY)
     upstream.reset()
-    reply = call("get_papers", ids=[f"arXiv:{other.key}v1", int(found.key)])
+    reply = call("get_papers", ids=[f"arXiv:{other.key}v1", found.doi, int(found.key)])
     assert [record["matched_keywords"] for record in reply["records"]] == [[], ["organoid"]]
     assert not upstream.calls_to("pubmed")
 

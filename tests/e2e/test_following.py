@@ -66,6 +66,13 @@ def test_journal_that_no_source_has_is_told_once_by_the_preprint(watch, upstream
     assert changes(watch(50)) == {}
 
 
+def test_article_that_matches_is_listed_though_its_publication_was_told(watch, upstream, reported):
+    reported(Invented("arxiv")).doi = JOURNAL_DOI
+    watch(36)
+    article = upstream.add(Invented("pubmed", day=day(40), doi=JOURNAL_DOI))
+    assert [changes(watch(today)) for today in (43, 50)] == [{article.id: "published"}, {}]
+
+
 def test_update_of_a_review_is_no_publication(watch, upstream, reported):
     review = reported(Invented("pubmed"))
     review.wire = {"citation": related("UpdateIn", upstream.add(retitled_article()).key)}

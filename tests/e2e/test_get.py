@@ -162,3 +162,9 @@ def test_scan_for_an_id_points_to_get_whatever_it_finds(scan, upstream):
     response = scan("10.5555/lake.1")
     assert response["records"]
     assert warned(response, "is an id", "litcoach get")
+
+
+def test_unknown_item_of_a_json_array_comes_back_as_the_caller_has_it(get, upstream):
+    upstream.add(Invented("pubmed", key="7"))
+    response = get('["PMID 7", "PMC1", 8]', "#9")
+    assert (ids_in(response), response["unknown"]) == (["PMID:7"], ["PMC1", "8", "#9"])

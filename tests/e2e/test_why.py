@@ -149,3 +149,11 @@ def test_watch_knows_its_reports_and_its_days(why, watch, upstream, queries, sta
     assert reasons(coming) == {}
     assert why(reported.id, "--watchlist", queries, *WEEK) == {}
     assert state.read_bytes() == before
+
+
+def test_watch_judges_the_version_before_a_withdrawal(why, watch, upstream, queries):
+    watch(8)
+    first = upstream.add(Invented("biorxiv", day=day(10)))
+    upstream.add(replace(first, title="WITHDRAWN: Newts", version=2, day=day(20)))
+    watch(22, "--dry-run")
+    assert why(first.id, "--watchlist", queries) == {}

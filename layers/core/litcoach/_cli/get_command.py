@@ -1,8 +1,9 @@
 """`litcoach get`: writing the papers with some ids."""
 
-import re
+import json
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import cast
 
@@ -17,9 +18,7 @@ from litcoach._model.warning import ScanWarning, WarningCode
 from litcoach._model.watchlist import without_comment
 from litcoach._output.digest import Digest, DigestPaper
 from litcoach._scan.runtime import Runtime
-from litcoach._text.ids import read_id
-
-_BETWEEN_IDS = re.compile(r"(?<!:)(?:[,;]?\s++|,)")  # "PMID: 1" is one id.
+from litcoach._text.ids import read_id, split_ids
 
 
 def get(flags: Namespace, runtime: Runtime) -> int:
@@ -37,26 +36,27 @@ def get(flags: Namespace, runtime: Runtime) -> int:
     return exit_status_of([response["status"]], flags.strict)
 
 
-def _ids_given(flags: Namespace) -> list[str]:
+def _ids_given(flags: Namespace) -> list[object]:
     """Return the ids among the arguments, and those on standard input for "-" or for none."""
     if not flags.ids and sys.stdin.isatty():
         raise InvalidRequest("give some ids, as arguments or on standard input", ["ids"])
     ids = []
     for argument in flags.ids or ["-"]:
-        lines = read_text(read_file("-")).split("\n") if argument == "-" else [argument]
-        for line in lines:
-            refuse_secret(line, "an id")
-            ids += _ids_on(without_comment(line.lstrip("\ufeff")).strip())
+        text = read_text(read_file("-")) if argument == "-" else argument
+        refuse_secret(text, "the list of ids")
+        ids += _ids_in(text, has_comments=argument == "-")
     return ids
 
 
-def _ids_on(line: str) -> list[str]:
-    """Return the ids on a line, which may be part of a JSON array. Other text stays whole."""
-    inside = line.removeprefix("[").removesuffix("]")
-    pieces = [piece for piece in _BETWEEN_IDS.split(inside) if piece]
-    if all(read_id(piece) for piece in pieces):
-        return pieces
-    return [line]
+def _ids_in(text: str, *, has_comments: bool) -> list[object]:
+    """Return the items of a JSON array, or else the ids on each line."""
+    with suppress(RecursionError, ValueError):
+        if isinstance(items := json.loads(text), list):
+            return items
+    ids: list[object] = []
+    for line in text.replace("\ufeff", "").split("\n"):  # Joined files may each bring a BOM.
+        ids += split_ids(without_comment(line) if has_comments and not read_id(line) else line)
+    return ids
 
 
 def _as_digest(response: LookedUp) -> Digest:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from litcoach._cli.arguments import options_from, request_from, scope_from
@@ -39,7 +40,7 @@ def why(flags: Namespace, runtime: Runtime) -> int:
     """Fetch a paper, judge it for a query or a watchlist, and write the verdict."""
     [output] = outputs_of(flags)
     is_watch = bool(flags.file) and not (flags.window_from or flags.window_to or flags.last)
-    with errors_as_json([output]):
+    with errors_as_json() if output.format == "json" else nullcontext():
         verdict = _verdict(flags, runtime, is_watch)
     if output.format == "json":
         output.write(as_json(_as_document(verdict)))

@@ -52,7 +52,7 @@ class SearchCache:
             return self._searches[token].digest
 
     def recent_records(self, since: float) -> dict[str, Record]:
-        """Return the records of the searches since a time, by their ids as `read_id` has them."""
+        """Return the records of the searches since a time, by each one's id and its DOI."""
         with self._lock:
             searches = [search for search in self._searches.values() if search.searched_at >= since]
         records: dict[str, Record] = {}
@@ -61,6 +61,8 @@ class SearchCache:
                 record = paper.copy()
                 del record["queries"]
                 records[read_id(paper["id"]) or paper["id"]] = record
+                if paper["details"]["kind"] != "preprint":  # A preprint may show its journal's.
+                    records[read_id(paper["doi"] or "") or paper["id"]] = record
         return records
 
     def _is_too_full(self) -> bool:

@@ -10,6 +10,7 @@ from litcoach._model.request import MAX_QUERIES
 from litcoach._model.shorthand import split_list
 from litcoach._output.schemas import Schema, plain_request_fields, response_schema
 from litcoach._scan.lookup import MAX_IDS
+from litcoach._text.ids import split_ids
 
 _STRING_LIST = {"type": "array", "items": {"type": "string"}}
 _NOT_FOR_FIND_PAPERS = ("query", "format", "max_inline_bytes")
@@ -136,8 +137,10 @@ def with_lists(arguments: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in arguments.items():
         if value in (None, "", [], "null"):
             continue
-        if isinstance(value, str) and name in ("queries", "ids"):
-            value = _json_list(value) or [value]  # A query or an id may hold spaces and commas.
+        if isinstance(value, str) and name == "queries":
+            value = _json_list(value) or [value]  # A query may hold spaces and commas.
+        elif isinstance(value, str) and name == "ids":
+            value = _json_list(value) or split_ids(value)
         elif isinstance(value, str) and name in ("sources", "arxiv_categories"):
             value = _json_list(value) or split_list([value])
         given[name] = value

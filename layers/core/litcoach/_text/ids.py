@@ -31,6 +31,8 @@ _ARXIV_DOI_PREFIX = "10.48550/"
 _RXIV_DOI = r"10\.(?:1101|64898)/(?:[0-9]{4}\.[0-9]{2}\.[0-9]{2}\.)?[0-9]+"
 _RXIV_DOI_AND_PAGE = re.compile(rf"({_RXIV_DOI})(?:v[0-9]+)?(?:[./][a-z][\w.+/-]*)?/?")
 
+_LABEL_BEFORE_AN_ID = re.compile(r"^doi:? ?(?=http)|^arxiv preprint,? ")
+_BETWEEN_WORDS = re.compile(r"(?<![:\s])(?<!PMID)\s+")  # "PMID: 1" is one id.
 _URL = re.compile(r"(?:https?://|(?:[a-z0-9-]+\.)+[a-z]{2,}/)\S+")
 _DOI_IN_URL = re.compile(r"[/=](10\.[0-9]{4,9}/[^?#&]+)")
 _PAGE_OF_AN_ARTICLE = re.compile(r"(?:/full|/abstract|/e?pdf|/html|/meta|\.pdf)?/?$")
@@ -40,7 +42,7 @@ def read_id(text: str) -> str | None:
     """Return "PMID:1", "arxiv:2606.00001" or a DOI in lower case, or None if the text is no id."""
     if len(text) > _MAX_CHARACTERS:
         return None
-    bare = _without_punctuation(plain(text).lower())
+    bare = _LABEL_BEFORE_AN_ID.sub("", _without_punctuation(plain(text).lower()))
     if _URL.fullmatch(bare):
         bare = _id_in_url(bare)
     if match := _PMID.fullmatch(bare):
@@ -48,6 +50,24 @@ def read_id(text: str) -> str | None:
     if match := _DOI.fullmatch(bare):
         return _read_doi(match["doi"])
     return _read_arxiv_id(bare)
+
+
+def split_ids(line: str) -> list[str]:
+    """Return each id on a line as it is written, and each other thing between its commas."""
+    pieces = [piece.strip() for piece in re.split(r"[,;\t]", line) if piece.strip()]
+    if read_id(line) and not all(read_id(piece) for piece in pieces):
+        return [line.strip()]  # An old DOI may hold a semicolon.
+    ids = []
+    for piece in pieces:
+        words = _BETWEEN_WORDS.split(piece)
+        is_list = all(map(read_id, words)) or any(map(looks_like_an_id, words))
+        ids += words if is_list and not read_id(piece) else [piece]
+    return ids
+
+
+def looks_like_an_id(text: str) -> bool:
+    """Return whether a text is an id, and not a number as short as a year or a count."""
+    return read_id(text) is not None and not re.fullmatch(r"\W*[0-9]{1,6}\W*", text)
 
 
 def is_rxiv_doi(paper_id: str) -> bool:

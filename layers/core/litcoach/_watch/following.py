@@ -42,7 +42,7 @@ class Following:
             if name in SOURCES:
                 self._threads.append(session.start(partial(_follow, SOURCES[name], due, session)))
 
-    def finish(self) -> Followed:
+    def end_session(self) -> Followed:
         """Wait a little for the lookups, stop all of the session's fetching, and sum them up."""
         clock = self._session.clock
         give_up_at = clock.monotonic() + _SECONDS_AFTER_THE_FEEDS

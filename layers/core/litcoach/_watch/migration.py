@@ -101,7 +101,7 @@ def _from_2_to_3(db: sqlite3.Connection) -> None:
     db.execute("""CREATE TABLE followed (
         id TEXT PRIMARY KEY, source TEXT, work INTEGER, checked_in INTEGER) WITHOUT ROWID""")
     db.execute("CREATE INDEX followed_in_turn ON followed (source, checked_in)")
-    db.execute("""CREATE TABLE listings (
+    db.execute("""CREATE TABLE entries (
         work INTEGER, run INTEGER, id TEXT, url TEXT, change TEXT, queries TEXT, topics TEXT,
         PRIMARY KEY (work, run, id)) WITHOUT ROWID""")
     for work, packed in db.execute("SELECT work, paper FROM papers ORDER BY number"):
@@ -121,7 +121,7 @@ def _from_2_to_3(db: sqlite3.Connection) -> None:
         for paper in report["papers"]:
             names = [json.dumps(paper.get(key, [])) for key in ("queries", "topics")]
             db.execute(
-                """INSERT OR IGNORE INTO listings
+                """INSERT OR IGNORE INTO entries
                    SELECT work, ?, id, ?, ?, ?, ? FROM followed WHERE id = ?""",
                 (number, paper["url"], paper["change"], *names, paper["id"]),
             )

@@ -75,7 +75,7 @@ def find_news(
     matches = _newest_versions(found.papers)
     papers = [*matches, *followed.changed, *_withdrawals(spans, matches, state)]
     complete = [paper for paper in papers if not paper.missing_fields]
-    works = _changes(complete, followed.published_elsewhere, state)
+    works = _changes(complete, matches, followed.published_elsewhere, state)
     news = [work for work in works if work.change and not error]
 
     dropped = _dropped_for_the_first_time(papers, telling, error)
@@ -124,22 +124,26 @@ def _withdrawals(
 
 
 def _changes(
-    papers: Sequence[Paper], published_elsewhere: Sequence[Paper], state: WatchState
+    papers: Sequence[Paper],
+    matches: Sequence[Paper],
+    published_elsewhere: Sequence[Paper],
+    state: WatchState,
 ) -> list[FoundWork]:
     """Say what has changed in each work of these papers.
 
     A preprint whose journal no source has is listed in place of its article. If a source comes to
-    have that after all, the work is not listed again.
+    have that after all, it is listed too only if it is among the queries' `matches`.
     """
     unseen = [*without_repeats(papers, state.earlier_copies(papers)), *published_elsewhere]
+    matched_ids = {paper.id for paper in matches}
     works = []
     for work in find_changes(unseen, state.look_alikes(unseen)):
         change = work.change
         if not change and any(paper in published_elsewhere for paper in work.found):
             change = "published"
-        if change == "published" and any(
-            listing.change == change for listing in state.listings_of(work.number)
-        ):
+        was_told = any(entry.change == "published" for entry in state.entries_for(work.number))
+        is_match = work.work.primary.kind != "preprint" and work.work.primary.id in matched_ids
+        if change == "published" and was_told and not is_match:
             change = None
         works.append(work._replace(change=change))
     return works
@@ -162,9 +166,9 @@ def _new_concerns(
 def _earlier_topics(work: FoundWork, topics: Sequence[WatchedTopic], state: WatchState) -> set[str]:
     """Return the labels of those of the topics that a work was reported under."""
     labels = set()
-    for listing in state.listings_of(work.number):
+    for entry in state.entries_for(work.number):
         for topic, _query, _keys in topics:
-            if topic.name in listing.topics or topic.query in listing.queries:
+            if topic.name in entry.topics or topic.query in entry.queries:
                 labels.add(topic.label)
     return labels
 

@@ -39,7 +39,7 @@ CREATE TABLE keys (key INTEGER, work INTEGER, PRIMARY KEY (key, work)) WITHOUT R
 CREATE TABLE followed (
     id TEXT PRIMARY KEY, source TEXT, work INTEGER, checked_in INTEGER) WITHOUT ROWID;
 CREATE INDEX followed_in_turn ON followed (source, checked_in);
-CREATE TABLE listings (
+CREATE TABLE entries (
     work INTEGER, run INTEGER, id TEXT, url TEXT, change TEXT, queries TEXT, topics TEXT,
     PRIMARY KEY (work, run, id)) WITHOUT ROWID;
 """
@@ -166,15 +166,15 @@ class WatchState:
         rows = [(run, paper_id) for paper_id in ids]
         self._db.executemany("UPDATE followed SET checked_in = ? WHERE id = ?", rows)
 
-    def add_listing(self, work: int, paper: DigestPaper) -> None:
+    def add_entry(self, work: int, paper: DigestPaper) -> None:
         """Store that the last run's report has this entry for a work."""
         names = [json.dumps(paper.get(key, [])) for key in ("queries", "topics")]
         row = (work, self._last_run(), paper["id"], paper["url"], paper["change"], *names)
-        self._db.execute("INSERT OR IGNORE INTO listings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
-    def listings_of(self, work: int | None) -> list[ReportEntry]:
+    def entries_for(self, work: int | None) -> list[ReportEntry]:
         """Return a work's entries, the earliest first. Format 1 kept only its last reports'."""
-        rows = self._db.execute("SELECT * FROM listings WHERE work = ? ORDER BY run", (work,))
+        rows = self._db.execute("SELECT * FROM entries WHERE work = ? ORDER BY run", (work,))
         with as_damage():
             return [
                 ReportEntry(run, paper_id, url, change, json.loads(queries), json.loads(topics))

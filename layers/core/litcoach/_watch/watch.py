@@ -70,7 +70,7 @@ class PendingRun(NamedTuple):
             for work in self.works:
                 number = state.remember(work.to_remember, work.number)
                 if work.change:
-                    state.add_listing(number, entries[work.work.primary.id])
+                    state.add_entry(number, entries[work.work.primary.id])
 
 
 class Beginning(NamedTuple):
@@ -127,7 +127,7 @@ class Watch:
             following = Following(state, session)
             progress = self.runtime.progress
             spans = read_open_days(beginning.histories, queries, self.dates.last, session, progress)
-            followed = following.finish()
+            followed = following.end_session()
 
         telling = Telling(state)
         own_warnings = self._warnings_on_starts(beginning, telling)

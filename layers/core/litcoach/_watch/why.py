@@ -1,6 +1,6 @@
 """Why a watch's next run would not report a paper: a scan's reasons, and those in its state."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from litcoach._io.session import Session
 from litcoach._model.paper import Paper
@@ -12,6 +12,8 @@ from litcoach._watch.history import History
 from litcoach._watch.state import WatchState
 from litcoach._watch.watch import Watch
 from litcoach._watch.watched import watched_topics
+
+_ONE_SPAN = timedelta(days=21)  # A longer window may be read by another route than a watch takes.
 
 
 def judge_for_watch(
@@ -37,12 +39,12 @@ def _as_reported(paper: Paper, state: WatchState) -> Reason | None:
     is_remembered = any(copy.id == paper.id for copy in state.earlier_copies([paper]))
     if work.change and not is_remembered:
         return None
-    listings = state.listings_of(work.number)
-    if not listings:
+    entries = state.entries_for(work.number)
+    if not entries:
         return Reason("already_reported", "It came in a report that litcoach 0.2.0 did not keep")
-    listing = next((each for each in listings if each.id == paper.id), listings[0])
-    day = state.runs()[listing.run - 1].ran_at.astimezone().date()
-    text = f"It came in run {listing.run}, on {day}, as {listing.id} ({listing.url})"
+    entry = next((each for each in entries if each.id == paper.id), entries[0])
+    day = state.runs()[entry.run - 1].ran_at.astimezone().date()
+    text = f"It came in run {entry.run}, on {day}, as {entry.id} ({entry.url})"
     return Reason("already_reported", text)
 
 
@@ -53,9 +55,11 @@ def _judge_for_topic(
     today = session.clock.today()
     day = date.fromisoformat(paper.date) if paper.date else today
     first = history.first_day or min(history.first_open_day, day)  # Format 1 did not record it.
-    # A watch reads a few days at a time, and a long window would be read by another route.
-    is_in_time = first <= day <= today
-    days = {"window_from": day if is_in_time else first, "window_to": day if is_in_time else today}
+    if first <= day <= today:  # Earlier open days count, as they may have an earlier version.
+        first_open = max(history.first_open_day, day - _ONE_SPAN)
+        days = {"window_from": min(day, first_open), "window_to": day}
+    else:
+        days = {"window_from": first, "window_to": today}
     judged, reasons = judge(paper, topic, scope.model_copy(update=days), session)
     if not reasons and day not in history.days_to_read(today):
         text = f"It matches now, but {day} was read and closed without it; give --reread {day}"

@@ -35,7 +35,7 @@ def how_it_was_read(tree: Node) -> list[str]:
 def _reading_of(term: Term) -> str | None:
     """Say how a term was read and what to do about it, unless it can only be read one way."""
     if term.field is Field.TEXT and _PMC_ID.fullmatch(term.unbracketed):
-        return "is PMC's id, but was searched as text; give the paper's PMID or DOI to get"
+        return "is PMC's id, but was searched as text; `litcoach get` takes its PMID or DOI"
     if readings.surname_before_initials(term) and not readings.plain_names(term):
         return "was read as one phrase; a person's name needs [au]"
     if term.field in JUDGED_BY_PUBMED and not term.is_quoted and is_list_of_keywords(term.text):

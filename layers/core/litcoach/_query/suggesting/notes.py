@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from litcoach._query.tree import MESH_FIELDS, SET_BY_INDEXING, And, Field, Node, Not, Term, terms_of
-from litcoach._text.ids import read_id
+from litcoach._text.ids import looks_like_an_id
 from litcoach._text.plain import excerpt
 
 _NUMBERED = re.compile(
@@ -14,7 +14,6 @@ _NUMBERED = re.compile(
       | ^ (?:OR|AND) / \d                                 # or/1-3""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MIN_DIGITS_OF_A_PMID = 7
 # A new record has these from its publisher, and needs no indexer for them.
 _KNOWN_AT_ONCE = {"journal article", "hasabstract", "full text", "free full text", "publisher"}
 
@@ -22,7 +21,8 @@ _KNOWN_AT_ONCE = {"journal article", "hasabstract", "full text", "free full text
 def notes_on(text: str, tree: Node) -> list[str]:
     """Return the warnings for a query, given as its text and its tree."""
     notes = []
-    ids = [term.text for term in terms_of(tree, excluded_too=False) if _is_id(term)]
+    wanted = [term for term in terms_of(tree, excluded_too=False) if term.field is Field.TEXT]
+    ids = [term.text for term in wanted if looks_like_an_id(term.text)]
     if ids:
         notes.append(
             f"`{excerpt(ids[0])}` is an id, but was searched as text; to fetch a paper by its id, "
@@ -55,12 +55,6 @@ def notes_on(text: str, tree: Node) -> list[str]:
 def has_line_numbers(text: str) -> bool:
     """Return whether a query is a numbered line of a search strategy, or refers to one."""
     return _NUMBERED.search(text.strip()) is not None
-
-
-def _is_id(term: Term) -> bool:
-    """Return whether a term is a paper's id. A short number is likelier a year or a count."""
-    is_short_number = term.unbracketed.isdigit() and len(term.unbracketed) < _MIN_DIGITS_OF_A_PMID
-    return term.field is Field.TEXT and not is_short_number and bool(read_id(term.text))
 
 
 def comes_with_indexing(term: Term) -> bool:
