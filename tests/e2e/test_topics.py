@@ -76,7 +76,7 @@ def test_watch_counts_each_topic_and_keeps_a_papers_keys(watch, wanted):
         name: len(papers) for name, papers in wanted.items()
     }
     assert report["queries"][0]["query"] == "quillwort OR isoetes"
-    assert [len(paper) for paper in report["papers"]] == [13] * 4
+    assert [len(paper) for paper in report["papers"]] == [14] * 4
 
 
 @pytest.mark.usefixtures("wanted")

@@ -33,7 +33,7 @@ examples:
   litcoach scan "NF-κB" --last 2w --dedupe thorough --format ris > papers.ris"""
 _BATCH_EXAMPLES = """\
 A text file has one query a line. Blank lines and # comments are skipped.
-A .toml file has a [[topic]] for each query, with its name.
+A .toml file has a [[topic]] for each name, with its query or its queries.
 
 examples:
   litcoach batch watchlist.txt --last 7d

@@ -128,11 +128,9 @@ class Output:
     def _show_digest_as_data(self, digest: Digest, added_columns: Sequence[str]) -> None:
         """Write a digest for a program to read: as JSON, text or rows."""
         if not self.needs_details:
-            digest = digest.without("details")
+            digest = digest.without_details()
         if self.format == "csv" and any("name" in query for query in digest.queries):
             added_columns = [*added_columns, "topics"]
-        else:
-            digest = digest.without("topics")
         if self.format == "json" or (self.format == "text" and digest.error):
             self.write(as_json(digest.as_json()))
         elif self.format == "text":

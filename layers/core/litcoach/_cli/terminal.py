@@ -87,8 +87,9 @@ def _counts_table(digest: Digest) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column("Papers", justify="right")
     table.add_column("Query", overflow="fold")
-    for query in digest.queries:
-        table.add_row(f"{query['count']:,}", Text(excerpt(topic_of(query), _MAX_QUERY_CHARACTERS)))
+    for topic in digest.queries_by_topic:
+        count = sum(topic in topics_of(paper) for paper in digest.papers)
+        table.add_row(f"{count:,}", Text(excerpt(topic, _MAX_QUERY_CHARACTERS)))
     return table
 
 

@@ -16,7 +16,7 @@ from litcoach._text.plain import excerpt, plain
 _FILE_KEYS = ("title", "topic")
 _SCOPE_KEYS = ("arxiv_categories", "sources")
 _SCOPE_EXAMPLES = {"arxiv_categories": '["q-bio"] or ["all"]', "sources": '["pubmed"]'}
-_TOPIC_KEYS = ("name", "query", *_SCOPE_KEYS)
+_TOPIC_KEYS = ("name", "query", "queries", *_SCOPE_KEYS)
 _MAX_NAME_CHARACTERS = 200
 _TOPIC_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*topic[ \t]*\]\]", re.MULTILINE)
 _NAME_LINE = re.compile(r"""^[ \t]*name[ \t]*=[ \t]*["'](.+)["']""", re.MULTILINE)
@@ -30,6 +30,7 @@ class Topic(NamedTuple):
     name: str = ""
     sources: Sequence[str] | None = None  # None for the default ones
     arxiv_categories: Sequence[str] | None = None  # None for all of arXiv
+    shares_name: bool = False  # whether it is one of several queries under its name
 
     @classmethod
     def of(cls, query: str, scope: Options, name: str = "") -> "Topic":
@@ -43,7 +44,9 @@ class Topic(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What a report calls the topic. No two topics of a report have the same."""
+        """What a warning calls the topic. No two topics of a report have the same."""
+        if self.shares_name:
+            return f"{self.name}: {self.shown_query}"
         return self.name or self.query
 
 
@@ -81,20 +84,24 @@ def _read_toml(text: str, scope: Options, sources: Collection[str]) -> Watchlist
         raise InvalidRequest("\n".join(faults), ["topic"])
 
     names = []
-    scopes = []
-    queries = []
+    queries = []  # each after its place in the file
+    unread_topics = []  # one for each query, which is still to be filled in
     for number, table in enumerate(tables, 1):
         name = plain(table["name"]) if _is_name(table.get("name")) else ""
         place = f'topic "{name}"' if name else f"topic {number}"
         own_faults = _faults_of_topic(table)
+        own_scope = scope
         try:
-            scopes.append(_own_scope(table, scope, sources))
+            own_scope = _own_scope(table, scope, sources)
         except InvalidRequest as error:
             own_faults.append(str(error))
         faults += [f"{place}: {fault}" for fault in own_faults]
         names.append(name)
-        if "query" in table:
-            queries.append((place, _without_comments(table["query"], text)))
+        own_queries = _queries_of(table, place)
+        for own_place, query in own_queries:
+            queries.append((own_place, _without_comments(query, text)))
+            topic = Topic.of("", own_scope, name)
+            unread_topics.append(topic._replace(shares_name=len(own_queries) > 1))
     for name, count in Counter(names).items():
         if name and count > 1:
             faults.append(f'topic "{name}": {count} topics have this name')
@@ -106,7 +113,7 @@ def _read_toml(text: str, scope: Options, sources: Collection[str]) -> Watchlist
         raise InvalidRequest(message, ["query"], error.suggestions) from None
     if faults:
         raise InvalidRequest("\n".join(faults), ["topic"])
-    topics = [Topic.of(*parts) for parts in zip(texts, scopes, names, strict=True)]
+    topics = [topic._replace(query=text) for topic, text in zip(unread_topics, texts, strict=True)]
     return WatchlistFile(topics, plain(str(title)))
 
 
@@ -134,9 +141,23 @@ def _faults_of_topic(table: Mapping[str, object]) -> list[str]:
     faults = _unknown_keys(table, _TOPIC_KEYS)
     if not _is_name(table.get("name")):
         faults.append(f"name: is required, as a text of up to {_MAX_NAME_CHARACTERS} characters")
-    if "query" not in table:
-        faults.append("query: is required")
+    if "query" not in table and "queries" not in table:
+        faults.append("query: is required, or else queries")
+    if "query" in table and "queries" in table:
+        faults.append("queries: give either this or query")
+    elif "queries" in table and not (isinstance(table["queries"], list) and table["queries"]):
+        faults.append('queries: must be a list such as ["organoid", "gut AND mouse"]')
     return faults
+
+
+def _queries_of(table: Mapping[str, object], place: str) -> list[tuple[str, object]]:
+    """Return each of a topic's queries, after the words that say where it is."""
+    if "query" in table:
+        return [(place, table["query"])]
+    queries = table.get("queries")
+    if not isinstance(queries, list):
+        return []
+    return [(f"{place}, query {number}", query) for number, query in enumerate(queries, 1)]
 
 
 def _unknown_keys(table: Mapping[str, object], known: Sequence[str]) -> list[str]:

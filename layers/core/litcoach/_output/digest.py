@@ -82,6 +82,14 @@ class Digest(NamedTuple):
         return [warning.text for warning in self.warnings]
 
     @property
+    def queries_by_topic(self) -> dict[str, list[QueryCount]]:
+        """The queries, under what `topic_of` gives for them."""
+        by_topic: dict[str, list[QueryCount]] = {}
+        for query in self.queries:
+            by_topic.setdefault(topic_of(query), []).append(query)
+        return by_topic
+
+    @property
     def retryable(self) -> bool:
         """Whether searching again may give more, for any of the queries."""
         return any(report.get("retryable") for report in self.sources.values())
@@ -114,7 +122,7 @@ class Digest(NamedTuple):
         """Return the digest as the JSON format gives it, which leaves out the sources."""
         document: dict[str, object] = {
             "status": self.status,
-            "papers": self.without("topics").papers,
+            "papers": self.papers,
             "warnings": self.warning_texts,
             "warning_details": details_of_warnings(self.warnings),
             "retryable": self.retryable,
@@ -126,11 +134,11 @@ class Digest(NamedTuple):
             document["error"] = self.error
         return document
 
-    def without(self, key: Literal["details", "topics"]) -> "Digest":
-        """Return a copy whose papers lack a key."""
+    def without_details(self) -> "Digest":
+        """Return a copy whose papers lack their details."""
         papers = [paper.copy() for paper in self.papers]
         for paper in papers:
-            paper.pop(key, None)
+            paper.pop("details", None)
         return self._replace(papers=papers)
 
 
@@ -142,6 +150,12 @@ def topic_of(query: QueryCount) -> str:
 def topics_of(paper: DigestPaper) -> list[str]:
     """Return what `topic_of` gives for each query that found a paper."""
     return paper.get("topics") or paper.get("queries", [])
+
+
+def count_found_by(query: QueryCount, papers: Iterable[DigestPaper]) -> int:
+    """Count the papers that a query found for its topic."""
+    of_topic = [paper for paper in papers if topic_of(query) in topics_of(paper)]
+    return sum(query["query"] in paper["queries"] for paper in of_topic)
 
 
 def newest_first(papers: Iterable[DigestPaper]) -> list[DigestPaper]:
@@ -247,7 +261,7 @@ def _digest_paper(entry: ListedWork, topics: Sequence[Topic]) -> DigestPaper:
     if entry.change:
         paper["change"] = entry.change
     if any(topic.name for topic in finders):
-        paper["topics"] = [topic.name for topic in finders]
+        paper["topics"] = list(dict.fromkeys(topic.name for topic in finders))
     return paper
 
 
@@ -255,12 +269,13 @@ def _count_papers(merged: Merged, papers: Sequence[DigestPaper]) -> QueryCount:
     topic = merged.outcome.topic
     entry: QueryCount = {
         "query": topic.shown_query,
-        "count": sum(topic.label in topics_of(paper) for paper in papers),
+        "count": 0,
         "window_from": None,
         "window_to": None,
     }
     if topic.name:
         entry = {"name": topic.name, **entry}
+    entry["count"] = count_found_by(entry, papers)
     if merged.window:
         entry["window_from"], entry["window_to"] = map(str, merged.window)
     if merged.suggestions:

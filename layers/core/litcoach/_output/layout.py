@@ -6,7 +6,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from litcoach._model.warning import RECORD_CODES, WarningCode
-from litcoach._output.digest import Digest, topic_of, topics_of
+from litcoach._output.digest import Digest, topics_of
 from litcoach._output.entries import PUBLISHED, Entry, entry_of
 from litcoach._sources.registry import label_of
 from litcoach._text.plain import count_noun, excerpt, plain
@@ -21,7 +21,7 @@ class Section(NamedTuple):
     """A topic's papers. One that an earlier topic has too is listed by its title alone."""
 
     heading: str  # blank for records that have no queries
-    query: str
+    queries: Sequence[str]  # unless the heading is all of it
     own: list[Entry]
     repeats: list[Entry]
 
@@ -145,14 +145,18 @@ def _sources_with(code: WarningCode, digest: Digest) -> set[str | None]:
 def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:
     """Return a section for each topic, or a single one for records that have no queries."""
     if not digest.queries:
-        return [Section("", "", list(entries), [])]
-    topics = [topic_of(query) for query in digest.queries]
+        return [Section("", (), list(entries), [])]
+    queries_by_topic = digest.queries_by_topic
+    topics = list(queries_by_topic)
     sections = {}
-    for topic, heading, query in zip(topics, _headings(topics), digest.queries, strict=True):
-        sections[topic] = Section(query.get("name") or heading, plain(query["query"]), [], [])
+    for topic, heading in zip(topics, _headings(topics), strict=True):
+        queries = queries_by_topic[topic]
+        heading = queries[0].get("name") or heading
+        texts = [plain(query["query"]) for query in queries]
+        sections[topic] = Section(heading, [text for text in texts if text != heading], [], [])
     for entry in entries:
         first, *later = sorted(topics_of(entry.paper), key=topics.index) or [""]
-        sections.setdefault(first, Section(_NO_TOPIC, _NO_TOPIC, [], [])).own.append(entry)
+        sections.setdefault(first, Section(_NO_TOPIC, (), [], [])).own.append(entry)
         for topic in later:
             sections[topic].repeats.append(entry)
     return list(sections.values())

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from litcoach._output import escaping
 from litcoach._output.citation import citation_of
-from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
+from litcoach._output.digest import Digest, DigestPaper, topics_of
 from litcoach._output.entries import PUBLISHED, REVISION, Entry, entry_of, hash_of
 from litcoach._output.highlight import marked, phrases_to_mark
 from litcoach._output.layout import lay_out
@@ -33,7 +33,7 @@ def render(
         return template.render(layout._asdict(), written=now.date() if digest.is_watch else None)
 
     timestamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
-    topics = [topic_of(query) for query in digest.queries]
+    topics = list(digest.queries_by_topic)
     return template.render(
         layout._asdict(),
         items=_feed_items(layout.entries, earlier, timestamp),

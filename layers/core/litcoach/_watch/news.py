@@ -167,9 +167,11 @@ def _earlier_topics(work: FoundWork, topics: Sequence[WatchedTopic], state: Watc
     """Return the labels of those of the topics that a work was reported under."""
     labels = set()
     for entry in state.entries_for(work.number):
-        for topic, _query, _keys in topics:
-            if topic.name in entry.topics or topic.query in entry.queries:
-                labels.add(topic.label)
+        same_query = [topic for topic, _, _ in topics if topic.query in entry.queries]
+        # A topic whose query has been edited since is known by its name.
+        edited = set(entry.topics) - {topic.name for topic in same_query}
+        labels |= {topic.label for topic in same_query}
+        labels |= {topic.label for topic, _, _ in topics if topic.name in edited}
     return labels
 
 

@@ -10,6 +10,7 @@ from litcoach._output.digest import (
     Digest,
     DigestPaper,
     QueryCount,
+    count_found_by,
     newest_first,
     topic_of,
     topics_of,
@@ -95,10 +96,10 @@ def _keeping(digest: Digest, earlier: Digest) -> Digest:
         if warning.code not in _COME_AGAIN and warning not in warnings:
             warnings.append(warning)
 
-    queries = {topic_of(query): query.copy() for query in digest.queries}
+    queries = {(topic_of(query), query["query"]): query.copy() for query in digest.queries}
     for old in earlier.queries:
         if old["count"]:  # It stays even if it has left the watchlist since.
-            query = queries.setdefault(topic_of(old), old.copy())
+            query = queries.setdefault((topic_of(old), old["query"]), old.copy())
             firsts = filter(None, (old["window_from"], query["window_from"]))
             lasts = filter(None, (old["window_to"], query["window_to"]))
             query["window_from"] = min(firsts, default=None)
@@ -117,15 +118,14 @@ def _with_topics_named_as(digest: Digest, current: Sequence[QueryCount]) -> Dige
     current_topics = {topic_of(query) for query in current}
     added = {query["query"]: query for query in current if topic_of(query) not in old_topics}
 
-    new_names = {}
-    queries = []
+    new_names = {topic: topic for topic in old_topics}
     for old in digest.queries:
-        query = old.copy()
         if topic_of(old) not in current_topics and old["query"] in added:
-            query["name"] = topic_of(added.pop(old["query"]))
-        new_names[topic_of(old)] = topic_of(query)
-        queries.append(query)
-
+            new_names[topic_of(old)] = topic_of(added.pop(old["query"]))
+    queries = [old.copy() for old in digest.queries]
+    for query in queries:
+        if new_names[topic_of(query)] != topic_of(query):
+            query["name"] = new_names[topic_of(query)]
     papers = [paper.copy() for paper in digest.papers]
     for paper in papers:
         paper["topics"] = [new_names[topic] for topic in topics_of(paper)]
@@ -138,7 +138,7 @@ def _with_papers(digest: Digest, more: Iterable[DigestPaper]) -> Digest:
     papers = newest_first(by_id.values())
     queries = [query.copy() for query in digest.queries]
     for query in queries:
-        query["count"] = sum(topic_of(query) in topics_of(paper) for paper in papers)
+        query["count"] = count_found_by(query, papers)
     return digest._replace(papers=papers, queries=queries)
 
 
