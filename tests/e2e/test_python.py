@@ -1,16 +1,18 @@
 """The package's own functions, on the real clock."""
 
+import json
 import logging
 import subprocess
 import sys
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 import litcoach
 from tests.fake import Invented
 from tests.fake.papers import one_of_each
-from tests.support import ROOT, ids, ids_of
+from tests.support import DAY, DAY_FLAGS, ROOT, ids, ids_of
 
 JUNE_1 = {"window_from": date(2026, 6, 1), "window_to": date(2026, 6, 1)}
 
@@ -111,3 +113,35 @@ def test_types():
     ]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_unique_batch_is_the_commands_and_a_bad_query_costs_only_itself(cli, saved, upstream):
+    upstream.add(Invented("biorxiv", abstract="Gut."), Invented("biorxiv"))
+    scope = {**DAY, "sources": ["biorxiv"]}
+    printed = json.loads(
+        cli("batch", saved("organoid\ngut"), *DAY_FLAGS, "--sources", "biorxiv", "--unique")[1]
+    )
+    assert litcoach.batch(queries=["organoid", "gut"], unique=True, **scope) == printed
+
+    found = litcoach.batch(queries=["organoid", "a, b", "gut", 7], unique=True, **scope)
+    assert (found["status"], found["papers"]) == ("partial", printed["papers"])
+    assert ["error" in query for query in found["queries"]] == [False, True, False, True]
+    assert found["queries"][1]["suggestions"][0]["query"] == "a OR b"
+    assert litcoach.batch(queries=["a, b"], unique=True, **scope)["error"]["fields"] == ["queries"]
+
+
+def test_unique_batch_that_is_too_large_goes_to_a_file(cli, saved, upstream):
+    upstream.add(Invented("biorxiv"))
+    flags = (*DAY_FLAGS, "--sources", "biorxiv", "--unique", "--max-inline-bytes", 1)
+    pointers = [
+        json.loads(cli("batch", saved("organoid"), *flags)[1]),
+        litcoach.batch(
+            queries=["organoid"], unique=True, max_inline_bytes=1, sources=["biorxiv"], **DAY
+        ),
+    ]
+    for pointer in pointers:
+        assert (
+            len(json.loads(Path(pointer["result_path"]).read_text())["papers"])
+            == pointer["record_count"]
+            == 1
+        )

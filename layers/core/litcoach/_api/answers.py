@@ -1,10 +1,12 @@
 """Answering a request in this process: validate, search, merge, deliver. Errors are returned."""
 
-from litcoach._model.errors import LitcoachError
+from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import BatchRequest, ScanRequest, validate
 from litcoach._model.response import DeliveredResponse, LookedUp, ScanResponse, error_response
 from litcoach._model.topics import Topic
-from litcoach._output.delivery import Channel, deliver
+from litcoach._model.watchlist import check_queries
+from litcoach._output.delivery import Channel, deliver, deliver_digest
+from litcoach._output.digest import Digest, digest_of, with_bad_queries
 from litcoach._output.responses import echo_of_bad, refuse_bad_queries, response_of, response_to_ids
 from litcoach._query.parsing.synonyms import query_text
 from litcoach._scan.lookup import look_up, read_ids
@@ -49,6 +51,31 @@ def answer_watchlist(event: object, runtime: Runtime) -> object:
             given = query if isinstance(query, str) else list(query)
             results.append({"query": given, "response": deliver(response, watchlist, channel)})
     return {"results": results}
+
+
+def answer_uniquely(event: object, runtime: Runtime) -> object:
+    """Return a watchlist's digest as JSON, with each paper once, or the error of a bad request."""
+    try:
+        watchlist = validate(BatchRequest, event, SOURCES)
+        if watchlist.format == "text":
+            raise InvalidRequest("format: must be json, to list each paper once", ["format"])
+        runtime = runtime.with_settings()
+        digest = digest_for(watchlist, runtime)
+    except LitcoachError as error:
+        return error_response(error, event)
+    document = (digest if watchlist.details else digest.without_details()).as_json()
+    return deliver_digest(document, watchlist, Channel.within_process(runtime.require_settings()))
+
+
+def digest_for(watchlist: BatchRequest, runtime: Runtime) -> Digest:
+    """Search for a watchlist's good queries. If it has none, raise InvalidRequest."""
+    refusals = refuse_bad_queries(watchlist)
+    numbered = list(enumerate(watchlist.queries, 1))
+    good = [(number, query) for number, query in numbered if number - 1 not in refusals]
+    texts = check_queries([(f"query {n}", query) for n, query in good or numbered], "queries")
+    outcomes = search([Topic.of(text, watchlist) for text in texts], watchlist, runtime)
+    digest = digest_of([merge(outcome, watchlist) for outcome in outcomes], watchlist)
+    return with_bad_queries(digest, watchlist, refusals)
 
 
 def answer_ids(given: object, runtime: Runtime) -> LookedUp:

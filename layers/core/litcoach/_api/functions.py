@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, Unpack, cast, overload
 
 from typing_extensions import TypedDict
 
-from litcoach._api.answers import answer, answer_ids, answer_watchlist
+from litcoach._api.answers import answer, answer_ids, answer_uniquely, answer_watchlist
 from litcoach._api.loose_records import check_records, with_whole_details
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import ArxivDate, DedupeMode, PubmedDate
@@ -182,13 +182,27 @@ def scan(request: object = None, *, progress: Progress | None = None, **fields: 
     return delivered
 
 
+# fmt: off
 @overload
-def batch(watchlist: Mapping[str, Any], *, progress: Progress | None = None) -> BatchResponse: ...
+def batch(watchlist: Mapping[str, Any], *, unique: Literal[False] = False,
+          progress: Progress | None = None) -> BatchResponse: ...
 @overload
+def batch(*, queries: Sequence[_Query], unique: Literal[False] = False,
+          progress: Progress | None = None, **options: Unpack[_Keywords]) -> BatchResponse: ...
+@overload
+def batch(watchlist: Mapping[str, Any], *, unique: bool,
+          progress: Progress | None = None) -> dict[str, Any]: ...
+@overload
+def batch(*, queries: Sequence[_Query], unique: bool, progress: Progress | None = None,
+          **options: Unpack[_Keywords]) -> dict[str, Any]: ...
+# fmt: on
 def batch(
-    *, queries: Sequence[_Query], progress: Progress | None = None, **options: Unpack[_Keywords]
-) -> BatchResponse: ...
-def batch(watchlist: object = None, *, progress: Progress | None = None, **fields: Any) -> object:
+    watchlist: object = None,
+    *,
+    unique: bool = False,
+    progress: Progress | None = None,
+    **fields: Any,
+) -> object:
     """Search for many queries over one window, and return a response for each.
 
     The queries share their downloads and searches, so this is faster than a `scan` of each. Call
@@ -196,6 +210,7 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
 
     Args:
         watchlist: A request with a list of `queries` in place of `query`. See `Watchlist`.
+        unique: List each paper once in "papers", with its "queries", in place of "results".
         progress: As for `scan`.
         **fields: The watchlist's fields, in place of `watchlist`, with the shorthand of `scan`.
 
@@ -209,7 +224,7 @@ def batch(watchlist: object = None, *, progress: Progress | None = None, **field
         event = _event_from(watchlist, fields, "queries", runtime)
     except LitcoachError as error:
         return error_response(error, fields or watchlist)
-    return answer_watchlist(event, runtime)
+    return answer_uniquely(event, runtime) if unique else answer_watchlist(event, runtime)
 
 
 def get(ids: Iterable[str | int] | str) -> GetResponse:

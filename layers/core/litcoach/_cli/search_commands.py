@@ -7,11 +7,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import cast
 
 from litcoach._api.answers import answer
 from litcoach._cli.arguments import options_from, request_from
 from litcoach._cli.masking import read_discreetly, refuse_secret
-from litcoach._cli.output import Output, as_body, errors_as_json, outputs_of, refuse_to_overwrite
+from litcoach._cli.output import (
+    Output,
+    as_body,
+    as_json,
+    errors_as_json,
+    outputs_of,
+    refuse_to_overwrite,
+)
 from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
 from litcoach._model.errors import InvalidRequest
@@ -19,7 +27,7 @@ from litcoach._model.request import Options, validate
 from litcoach._model.response import Status
 from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
-from litcoach._output.delivery import Channel, deliver, error_in
+from litcoach._output.delivery import Channel, deliver, deliver_digest, error_in
 from litcoach._output.digest import Digest, digest_of
 from litcoach._output.exports import PAGE_FORMATS
 from litcoach._output.responses import response_of
@@ -102,7 +110,12 @@ def _search_and_show(
         statuses += [merged.status for merged in all_merged]
         if _is_digest(flags, output):
             digest = digest_of(all_merged, own_options)._replace(title=watchlist.title)
-            _show_digest(digest, options, output, runtime)
+            if output.format == "json":
+                statuses.append(_show_as_json(digest, own_options, channel, output))
+            else:
+                _show_digest(digest, options, output, runtime)
+            if digest.error and output.format != "table":
+                complain(f"error: {digest.error['message']}")
         elif not _show_responses(all_merged, own_options, channel, output, flags):
             statuses.append("error")
     return exit_status_of(statuses, flags.strict)
@@ -149,8 +162,14 @@ def _show_digest(digest: Digest, options: Options, output: Output, runtime: Runt
         last_day = min(options.window_to, now.date())
         digest = digest.having_read(days_between(options.window_from, last_day))
     output.show_digest(digest, now)
-    if digest.error and output.format != "table":
-        complain(f"error: {digest.error['message']}")
+
+
+def _show_as_json(digest: Digest, options: Options, channel: Channel, output: Output) -> Status:
+    """Write a digest or the pointer to it, and return the status of what was written."""
+    document = (digest if options.details else digest.without_details()).as_json()
+    delivered = deliver_digest(document, options, channel)
+    output.write(as_json(delivered))
+    return cast("Status", delivered["status"])
 
 
 def exit_status_of(statuses: Sequence[Status], is_strict: bool) -> int:

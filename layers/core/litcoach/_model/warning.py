@@ -18,7 +18,7 @@ RecordCode = Literal[
     "undecodable_text",
     "record_cut",
 ]
-QueryCode = Literal["suggestion", "query_advice", "zero_results", "no_search"]
+QueryCode = Literal["suggestion", "query_advice", "zero_results", "no_search", "bad_query"]
 WatchCode = Literal["new_state", "lookup_failed", "unused_from", "wrong_clock", "old_report"]
 WarningCode = Literal[SourceCode, RecordCode, QueryCode, WatchCode, "provisional", "unknown_ids"]
 

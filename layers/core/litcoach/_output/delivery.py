@@ -106,6 +106,15 @@ def deliver(response: ScanResponse, options: Options, channel: Channel) -> Deliv
     return _within(options.max_inline_bytes, response, result, channel, options)
 
 
+def deliver_digest(
+    document: Mapping[str, object], options: Options, channel: Channel
+) -> Mapping[str, object]:
+    """Return a digest's JSON if it fits, or else a pointer to it, or an error."""
+    response = cast("ScanResponse", document)  # It has every key that a pointer sums up.
+    delivered = _within(options.max_inline_bytes, response, response, channel, options)
+    return cast("Mapping[str, object]", delivered)
+
+
 def deliver_refusal(response: Failed, event: object, channel: Channel) -> DeliveredResponse:
     """Return a bad request's error, or a pointer to it if even that request has a lower limit."""
     given = value_at(event, "max_inline_bytes")

@@ -13,9 +13,10 @@ from typing_extensions import TypedDict
 from litcoach._dedupe.collapse import Work, collapse
 from litcoach._model.days import day_spans
 from litcoach._model.paper import Paper
-from litcoach._model.request import Options
+from litcoach._model.request import BatchRequest, Options
 from litcoach._model.response import (
     Error,
+    Failed,
     Record,
     SourceReport,
     Status,
@@ -25,14 +26,17 @@ from litcoach._model.response import (
 from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning, details_of_warnings
 from litcoach._output.responses import to_record
+from litcoach._query.parsing.synonyms import quotable
 from litcoach._query.query import read_query
 from litcoach._scan.merge import Merged, next_window_from
 from litcoach._scan.warnings import each_once
 from litcoach._sources.registry import precedences
+from litcoach._text.plain import excerpt, plain
 
 # Only a page lists a paper for the last. The other formats have a warning.
 Change = Literal["new", "published", "withdrawn", "concern"]
 
+_MAX_BAD_QUERY_CHARACTERS = 500
 _SEVERITY = {"ok": 0, "partial": 1, "failed": 2}
 
 
@@ -53,6 +57,7 @@ class QueryCount(TypedDict):
     window_from: str | None
     window_to: str | None
     suggestions: NotRequired[list[SuggestedQuery]]
+    error: NotRequired[str]  # why it was not searched, if it was not
 
 
 class Digest(NamedTuple):
@@ -221,6 +226,37 @@ def digest_of(all_merged: Sequence[Merged], options: Options) -> Digest:
     errors = [merged.error for merged in all_merged]
     digest = build_digest(list(by_label.values()), listed, errors[0] if all(errors) else None)
     return digest._replace(next_window_from=next_window_from(all_merged, options))
+
+
+def with_bad_queries(
+    digest: Digest, watchlist: BatchRequest, errors: Mapping[int, Failed]
+) -> Digest:
+    """Add to a digest the queries that were refused, each by its index in the watchlist."""
+    if not errors:
+        return digest
+    queries = list(digest.queries)
+    warnings = []
+    for index, refusal in errors.items():
+        query = excerpt(quotable(watchlist.queries[index]), _MAX_BAD_QUERY_CHARACTERS)
+        message = refusal["error"]["message"].removeprefix("query: ")
+        entry: QueryCount = {
+            "query": query,
+            "count": 0,
+            "window_from": None,
+            "window_to": None,
+            "error": message,
+        }
+        if "suggestions" in refusal:
+            entry["suggestions"] = refusal["suggestions"]
+        queries.insert(index, entry)
+        text = f"query {index + 1} ({excerpt(query)}) was not searched: {message}"
+        warnings.append(ScanWarning("bad_query", plain(text)))
+    return digest._replace(
+        status="error" if digest.error else "partial",
+        warnings=[*warnings, *digest.warnings],
+        queries=queries,
+        next_window_from=str(watchlist.window_from),
+    )
 
 
 def build_digest(
