@@ -146,10 +146,7 @@ def test_last_and_bad_input(call, upstream):
     upstream.add(Invented("biorxiv", day=date(2026, 8, 31)))
     assert call("find_papers", queries="organoid", last="1d")["total"] == 1
     upstream.reset()
-    assert (
-        "query 2 (a, b)"
-        in call("find_papers", queries=["a", "a, b"], last="1d")["error"]["message"]
-    )
+    assert "query 1 (a, b)" in call("find_papers", queries=["a, b"], last="1d")["error"]["message"]
     assert "last" in call("find_papers", queries=["a"])["error"]["fields"]
     assert call("get_papers", ids=[])["error"]["fields"] == ["ids"]
     assert upstream.calls == []
@@ -230,7 +227,9 @@ def test_input_schemas_are_plain(connect):
     assert {tool.name for tool in tools} == {"search_literature", "find_papers", "get_papers"}
     for tool in tools:
         for word in ("anyOf", "$ref", '"null"', ": null", "exclusiveMinimum"):
-            assert word not in json.dumps(tool.input_schema)
+            assert word not in json.dumps([tool.input_schema, tool.output_schema or {}])
+        assert len(tool.description) < 2000  # A client cuts the rest off.
+        assert len(json.dumps([tool.input_schema, tool.output_schema])) < 3000
 
 
 def test_tools_pass_suggestions_on(call, upstream):
@@ -241,7 +240,7 @@ def test_tools_pass_suggestions_on(call, upstream):
     assert hint["instead_of"] == "moss or fern"
     [mended] = call("find_papers", queries=["moss", "moss, fern"], **scope)["suggestions"]
     assert mended["query"] == "moss OR fern"
-    assert mended["reason"].startswith("query 2")
+    assert mended["instead_of"] == "moss, fern"
     assert call("search_literature", query="moss or fern", **scope)["suggestions"][0]["count"] == 1
 
 
@@ -274,3 +273,45 @@ def test_get_papers_does_not_take_an_outage_for_unknown_ids(call, upstream):
     assert (reply["status"], reply["retryable"]) == ("partial", True)
     assert "PMID:1" not in reply["unknown"]
     assert "1 id (HTTP 503" in reply["warnings"][1]
+
+
+@pytest.mark.parametrize("blank", [None, "", " ", [], [""], 0, "null"])
+def test_blank_option_is_left_out(call, upstream, blank):
+    upstream.add(*one_of_each())
+    names = "arxiv_categories dedupe pubmed_date sources details keep_incomplete deadline_seconds"
+    blanks = dict.fromkeys(names.split(), blank)
+    found = call(
+        "search_literature", query="organoid", format=blank, max_inline_bytes=blank, **DAY, **blanks
+    )
+    assert len(found["records"]) == 4
+    assert (
+        call("find_papers", queries=["organoid"], cursor=blank, last=blank, **DAY, **blanks)[
+            "total"
+        ]
+        == 4
+    )
+
+
+def test_values_may_come_as_strings(call, upstream):
+    upstream.add(Invented("pubmed", "A null result"))
+    sent = {"sources": "pubmed, biorxiv", "details": "true", "deadline_seconds": "900"}
+    assert "details" in call("search_literature", query="null", **DAY, **sent)["records"][0]
+    assert (
+        call("search_literature", query="null", max_inline_bytes="10", **DAY)["record_count"] == 1
+    )
+
+
+def test_bad_query_among_others_costs_only_itself(call, upstream):
+    upstream.add(*one_of_each())
+    page = call(
+        "find_papers",
+        queries=["a AND", "organoid", *[f"{n}, {'語' * 300}" for n in range(98)]],
+        **DAY,
+    )
+    assert (page["status"], page["retryable"], page["total"]) == ("partial", False, 4)
+    assert page["queries"][:2] == [
+        {"query": "a AND", "count": None},
+        {"query": "organoid", "count": 4},
+    ]
+    assert page["warnings"][0].startswith("query 1 (a AND) was not searched: ")
+    assert page["next_window_from"] == DAY["window_from"]

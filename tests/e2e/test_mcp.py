@@ -28,7 +28,7 @@ def test_agent_lists_the_tool_and_searches_with_progress(upstream, event):
 
     tool, found, as_text, bad = asyncio.run(converse())
     assert set(tool.input_schema["required"]) == {"query", "window_from", "window_to"}
-    assert "Found" in tool.output_schema["$defs"]
+    assert set(found.structured_content) < set(tool.output_schema["properties"])
     assert not found.is_error
     assert ids(found.structured_content) == ids_of(papers)
     assert json.loads(found.content[0].text) == found.structured_content

@@ -5,21 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from litcoach._api.answers import digest_for
 from litcoach._io.store.cache import HOUR
 from litcoach._mcp.replies import Cursor, ToolReply, fills_a_page, page_of, records_reply
 from litcoach._mcp.search_cache import SearchCache
-from litcoach._mcp.tools import with_categories, with_lists
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._model.request import BatchRequest, validate
 from litcoach._model.shorthand import expand_shorthand
-from litcoach._model.topics import Topic
-from litcoach._model.watchlist import check_queries
-from litcoach._output.digest import digest_of
 from litcoach._output.responses import response_to_ids
 from litcoach._scan.lookup import Answer, look_up, read_ids
-from litcoach._scan.merge import merge
 from litcoach._scan.runtime import Runtime
-from litcoach._scan.search import search
 from litcoach._sources.registry import SOURCES
 
 # Clients wait about 60 s, and we promise 50. The rest is for merging, on cores that may be busy.
@@ -34,18 +29,12 @@ def find_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCac
 
     Raises LitcoachError for bad arguments, or if no search could be made.
     """
-    given = with_lists(arguments)
-    if "cursor" in given:
-        return _page_at(given["cursor"], cache)
+    if "cursor" in arguments:
+        return _page_at(arguments["cursor"], cache)
 
-    fields = expand_shorthand(with_categories(given), runtime.clock.today(), ["queries", "cursor"])
+    fields = expand_shorthand(arguments, runtime.clock.today(), ["queries", "cursor"])
     watchlist = validate(BatchRequest, fields, SOURCES)
-    labelled = [(f"query {number}", query) for number, query in enumerate(watchlist.queries, 1)]
-    queries = check_queries(labelled, "queries")
-
-    topics = [Topic.of(query, watchlist) for query in queries]
-    outcomes = search(topics, watchlist, replace(runtime, seconds=_MAX_SECONDS))
-    digest = digest_of([merge(outcome, watchlist) for outcome in outcomes], watchlist)
+    digest = digest_for(watchlist, replace(runtime, seconds=_MAX_SECONDS))
     if digest.error:
         error = digest.error
         raise LitcoachError(error["code"], error["message"], retryable=digest.retryable)
@@ -55,7 +44,7 @@ def find_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCac
 
 def get_papers(arguments: Mapping[str, Any], runtime: Runtime, cache: SearchCache) -> ToolReply:
     """Return as many of some papers' records as fit. Bad ids raise LitcoachError."""
-    ids = read_ids(with_lists(arguments).get("ids"))
+    ids = read_ids(arguments.get("ids"))
     held = cache.recent_records(runtime.clock.now() - _SECONDS_TO_STAY_FRESH)
     answers: dict[str, Answer] = {}
     asked: dict[str, str | None] = {}

@@ -59,7 +59,10 @@ class Cursor(NamedTuple):
 def page_of(digest: Digest, cursor: Cursor) -> ToolReply:
     """Return as many of a digest's warnings and papers as fit, from the cursor on."""
     names = _short_names([query["query"] for query in digest.queries])
-    counts = [{"query": names[query["query"]], "count": query["count"]} for query in digest.queries]
+    counts = []
+    for query in digest.queries:
+        count = None if "error" in query else query["count"]  # Or it would look like a quiet week.
+        counts.append({"query": names[query["query"]], "count": count})
     is_first_page = cursor.paper == cursor.warning == 0
     suggestions = _suggestions(digest, names) if is_first_page else []
     room = _CONTENT_ROOM - _size(counts) - _size(suggestions)

@@ -16,13 +16,13 @@ from mcp.server.stdio import stdio_server
 
 from litcoach._api.answers import answer
 from litcoach._io.session import Session
+from litcoach._mcp.arguments import as_meant
 from litcoach._mcp.paper_tools import find_papers, get_papers
 from litcoach._mcp.replies import error_reply
 from litcoach._mcp.search_cache import SearchCache
-from litcoach._mcp.tools import tools, with_categories
+from litcoach._mcp.tools import tools
 from litcoach._model.errors import InvalidRequest, LitcoachError
 from litcoach._output.delivery import error_in, to_body, to_json
-from litcoach._query.parsing.synonyms import as_given
 from litcoach._scan.runtime import Runtime
 from litcoach._sources.registry import SOURCES
 from litcoach._version import __version__
@@ -45,7 +45,7 @@ def build_server(runtime: Runtime, cache: SearchCache) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = partial(_call_tool, params.name, params.arguments or {}, cache)
+        call = partial(_call_tool, params.name, as_meant(params.arguments or {}), cache)
         return await _run_with_progress(context, call, runtime, pool)
 
     return Server("litcoach", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
@@ -81,9 +81,7 @@ def _call_tool(
 
 
 def _search_literature(arguments: dict[str, Any], runtime: Runtime) -> types.CallToolResult:
-    if isinstance(arguments.get("query"), str):  # Some clients send every list as a string.
-        arguments = arguments | {"query": as_given(arguments["query"])}
-    response, delivered = answer(with_categories(arguments), runtime)
+    response, delivered = answer({"arxiv_categories": None, **arguments}, runtime)
     # Structured content must be an object, even when the text format was asked for.
     structured = response if isinstance(delivered, str) else delivered
     is_error = error_in(response, delivered) is not None

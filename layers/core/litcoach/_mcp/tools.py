@@ -1,19 +1,13 @@
 """The tools as an agent sees them. Input schemas stay plain, for strict clients."""
 
-import json
-from collections.abc import Mapping
-from typing import Any
-
 from mcp import types
 
 from litcoach._model.request import MAX_QUERIES
-from litcoach._model.shorthand import split_list
-from litcoach._output.schemas import Schema, plain_request_fields, response_schema
+from litcoach._output.schemas import Schema, outline_of_response, plain_request_fields
 from litcoach._scan.lookup import MAX_IDS
-from litcoach._text.ids import split_ids
 
 _STRING_LIST = {"type": "array", "items": {"type": "string"}}
-_NOT_FOR_FIND_PAPERS = ("query", "format", "max_inline_bytes")
+_NOT_FOR_FIND_PAPERS = ("query", "format", "details", "max_inline_bytes")
 
 _GRAMMAR = """\
 A query is terms joined by AND, OR and NOT (in capitals), with brackets: \
@@ -62,9 +56,9 @@ def tools() -> list[types.Tool]:
         name="search_literature",
         title="Search, with whole records",
         description=_SEARCH,
-        fields=plain_request_fields(),
+        fields=_request_fields(),
         required=["window_from", "window_to", "query"],
-        output=response_schema(),
+        output=outline_of_response(),
     )
     find_papers = _tool(
         name="find_papers",
@@ -84,12 +78,23 @@ def tools() -> list[types.Tool]:
     return [search_literature, find_papers, get_papers]
 
 
+def _request_fields() -> Schema:
+    """Return a request's fields without their limits, by which a client could refuse a blank."""
+    fields = {}
+    for name, schema in plain_request_fields().items():
+        fields[name] = {
+            key: value for key, value in schema.items() if not key.startswith(("min", "max"))
+        }
+    fields["query"]["description"] = "One query."  # The tool's own description has the grammar.
+    return fields
+
+
 def _find_papers_fields() -> Schema:
     fields: Schema = {
         "queries": _STRING_LIST | {"maxItems": MAX_QUERIES, "description": "One or more queries."},
         "last": {"type": "string", "description": "The days up to yesterday, such as 7d or 2w."},
     }
-    for name, schema in plain_request_fields().items():
+    for name, schema in _request_fields().items():
         if name not in _NOT_FOR_FIND_PAPERS:
             fields[name] = schema
     fields["cursor"] = {"type": "string", "description": "The next_cursor of the page before."}
@@ -112,45 +117,3 @@ def _tool(
         output_schema=output,
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
     )
-
-
-def with_categories(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the arguments with `arxiv_categories` as None if it is missing or blank.
-
-    Some clients cannot send null, and send the word or an empty value in its place. Some send
-    a list as a string of JSON.
-    """
-    codes = arguments.get("arxiv_categories")
-    if isinstance(codes, str):
-        codes = _json_list(codes) or codes
-    if codes in ("null", ["null"], "", []):
-        codes = None
-    return {**arguments, "arxiv_categories": codes}
-
-
-def with_lists(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the arguments without the blank ones, and with each list as a list.
-
-    Some clients send a list as a string, and fill in every field, if only with a blank.
-    """
-    given = {}
-    for name, value in arguments.items():
-        if value in (None, "", [], "null"):
-            continue
-        if isinstance(value, str) and name == "queries":
-            value = _json_list(value) or [value]  # A query may hold spaces and commas.
-        elif isinstance(value, str) and name == "ids":
-            value = _json_list(value) or split_ids(value)
-        elif isinstance(value, str) and name in ("sources", "arxiv_categories"):
-            value = _json_list(value) or split_list([value])
-        given[name] = value
-    return given
-
-
-def _json_list(text: str) -> list[Any] | None:
-    """Parse a JSON array, or return None if the text is anything else."""
-    try:
-        value = json.loads(text)
-    except (RecursionError, ValueError):
-        return None
-    return value if isinstance(value, list) else None

@@ -29,6 +29,18 @@ def response_schema() -> Schema:
     return {"title": "Response", "type": "object", **_RESPONSE.json_schema()}
 
 
+def outline_of_response() -> Schema:
+    """Return a short JSON Schema of any response, for a model to read: its keys and their types."""
+    types = {}
+    for shape in (Found, Failed, Spilled):
+        schema = TypeAdapter(shape).json_schema()
+        for name, field in schema["properties"].items():
+            kind = "object" if "$ref" in field else field.get("type")
+            types[name] = {"type": kind} if kind else {}  # One that may be null has no one type.
+    del types["for_merge"]
+    return {"type": "object", "properties": types, "required": ["status", "retryable"]}
+
+
 def openapi() -> Schema:
     """Return the OpenAPI document of the HTTP API."""
     schemas = _RESPONSE.json_schema(ref_template=_COMPONENT)["$defs"]
