@@ -26,6 +26,8 @@ def as_meant(arguments: Mapping[str, Any]) -> dict[str, Any]:
     meant = {}
     for name, sent in arguments.items():
         value = _from_string(name, sent) if isinstance(sent, str) and sent.strip() else sent
+        if name == "queries" and isinstance(value, list):
+            value = [as_given(query) if isinstance(query, str) else query for query in value]
         is_a_word = name in ("query", "queries")  # One may search for "null".
         if not _is_blank(value, blank_words=("",) if is_a_word else ("", "null")):
             meant[name] = value

@@ -43,7 +43,8 @@ arXiv ids, from find_papers or elsewhere. About ten fit in a reply: ask again fo
 answer for the ids that `warnings` names."""
 _SEARCH = f"""\
 For programs. Searches bioRxiv, medRxiv, PubMed and arXiv for one query, and returns every record \
-whole in one reply, which can be megabytes and take minutes. In a conversation, use find_papers.
+whole, which can be megabytes and take minutes. Over `max_inline_bytes`, the response goes to the \
+file at `result_path`. In a conversation, use find_papers.
 
 {_GRAMMAR}
 
