@@ -14,6 +14,7 @@ from litcoach._api.functions import (
     export,
     get,
     scan,
+    watch,
 )
 from litcoach._model.response import Record
 from litcoach._version import __version__
@@ -31,4 +32,5 @@ __all__ = [
     "export",
     "get",
     "scan",
+    "watch",
 ]

@@ -1,7 +1,9 @@
 """The functions that the package exports, with types for each way of calling them."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import date
+from os import PathLike
 from typing import Any, Literal, NotRequired, Unpack, cast, overload
 
 from typing_extensions import TypedDict
@@ -46,6 +48,20 @@ class _Keywords(_OptionalFields, total=False):
     window_from: str | date
     window_to: str | date
     arxiv_categories: Sequence[str] | None
+
+
+class _WatchOptions(TypedDict, total=False):
+    """The keyword arguments of a watch."""
+
+    state: str | PathLike[str] | None
+    dry_run: bool
+    window_from: str | date | None
+    window_to: str | date | None
+    reread: str | date | None
+    sources: Sequence[str] | None
+    arxiv_categories: Sequence[str] | None
+    details: bool
+    deadline_seconds: float | None
 
 
 class _SharedFields(_OptionalFields):
@@ -190,10 +206,10 @@ def batch(watchlist: Mapping[str, Any], *, unique: Literal[False] = False,
 def batch(*, queries: Sequence[_Query], unique: Literal[False] = False,
           progress: Progress | None = None, **options: Unpack[_Keywords]) -> BatchResponse: ...
 @overload
-def batch(watchlist: Mapping[str, Any], *, unique: bool,
+def batch(watchlist: Mapping[str, Any], *, unique: Literal[True],
           progress: Progress | None = None) -> dict[str, Any]: ...
 @overload
-def batch(*, queries: Sequence[_Query], unique: bool, progress: Progress | None = None,
+def batch(*, queries: Sequence[_Query], unique: Literal[True], progress: Progress | None = None,
           **options: Unpack[_Keywords]) -> dict[str, Any]: ...
 # fmt: on
 def batch(
@@ -245,6 +261,31 @@ def get(ids: Iterable[str | int] | str) -> GetResponse:
     except LitcoachError as error:
         return cast("GetResponse", error_response(error))
     return cast("GetResponse", response)
+
+
+def watch(
+    path: str | PathLike[str], *, progress: Progress | None = None, **options: Unpack[_WatchOptions]
+) -> AbstractContextManager[dict[str, Any]]:
+    """Report what is new for a watchlist, and remember that once the `with` block has ended well.
+
+    Use it as `with watch("lab.toml") as report:`. If the block raises, the next run gives the same
+    papers again. The state is locked until the block ends.
+
+    Args:
+        path: The watchlist, a text or TOML file.
+        progress: As for `scan`.
+        **options: The flags of `litcoach watch`, under the request's names: `state`, `dry_run`,
+            `window_from`, `window_to`, `reread`, `sources`, `arxiv_categories`, `details` and
+            `deadline_seconds`.
+
+    Returns:
+        A context manager that gives the JSON of `litcoach watch`, with "status", "papers",
+        "warnings" and "queries". An error is given with the "status" "error", and not raised,
+        unless it is that the state cannot be saved after the block.
+    """
+    from litcoach._api.watching import watching  # A scan does not need it.
+
+    return watching(path, options, _new_runtime(progress))
 
 
 def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:

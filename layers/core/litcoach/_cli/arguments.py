@@ -203,6 +203,7 @@ def _add_watch_flags(parser: ArgumentParser) -> None:
     )
     add("--to", dest="window_to", metavar="DATE", help="last day to read (default: yesterday, UTC)")
     add("--reread", metavar="DATE", help="read every query again from this day, for what is new")
+    add("--deadline-seconds", type=float, metavar="N", help="report by then; the next run goes on")
 
 
 def _add_why_flags(parser: ArgumentParser) -> None:

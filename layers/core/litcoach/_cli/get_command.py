@@ -10,10 +10,10 @@ from typing import cast
 from litcoach._api.answers import answer_ids
 from litcoach._cli.masking import refuse_secret
 from litcoach._cli.output import as_json, errors_as_json, outputs_of
-from litcoach._cli.search_commands import exit_status_of, read_file
+from litcoach._cli.search_commands import exit_status_of
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.response import LookedUp
-from litcoach._model.user_input import read_text
+from litcoach._model.user_input import read_file, read_text
 from litcoach._model.warning import ScanWarning, WarningCode
 from litcoach._model.watchlist import without_comment
 from litcoach._output.digest import Digest, DigestPaper

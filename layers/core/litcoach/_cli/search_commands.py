@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import cast
 
 from litcoach._api.answers import answer
@@ -22,11 +21,10 @@ from litcoach._cli.output import (
 )
 from litcoach._cli.streams import complain, write
 from litcoach._model.days import days_between
-from litcoach._model.errors import InvalidRequest
 from litcoach._model.request import Options, validate
 from litcoach._model.response import Status
 from litcoach._model.topics import Topic, WatchlistFile, read_topics
-from litcoach._model.user_input import MAX_REQUEST_BYTES, read_json, read_text
+from litcoach._model.user_input import read_file, read_json, read_text
 from litcoach._output.delivery import Channel, deliver, deliver_digest, error_in
 from litcoach._output.digest import Digest, digest_of
 from litcoach._output.exports import PAGE_FORMATS
@@ -35,7 +33,6 @@ from litcoach._scan.merge import Merged, merge
 from litcoach._scan.runtime import Runtime
 from litcoach._scan.search import search, sources_of
 from litcoach._sources.registry import SOURCES
-from litcoach._text.plain import plain
 
 _EXIT_OK = 0
 _EXIT_FAILED = 1
@@ -204,14 +201,3 @@ def read_watchlist_file(flags: Namespace, scope: Options) -> WatchlistFile:
     for number, topic in enumerate(watchlist.topics, start=1):
         refuse_secret(f"{topic.name} {topic.query}", f"topic {number} of the watchlist")
     return watchlist
-
-
-def read_file(name: str) -> bytes:
-    """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
-    try:
-        if name == "-":
-            return sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
-        with Path(name).open("rb") as file:
-            return file.read(MAX_REQUEST_BYTES + 1)
-    except OSError as error:
-        raise InvalidRequest(f"cannot read {plain(name)}: {error.strerror}") from None

@@ -18,7 +18,7 @@ from litcoach._watch.reports import WatchReport, past_report
 from litcoach._watch.runs import TIME_FORMAT, RunSummary
 from litcoach._watch.starts import read_dates
 from litcoach._watch.state import PastRun, WatchState
-from litcoach._watch.state_file import open_state
+from litcoach._watch.state_file import open_state, usual_path
 from litcoach._watch.watch import Watch, watch_scope
 
 if TYPE_CHECKING:
@@ -53,10 +53,11 @@ def _run_watch(
 ) -> int:
     """Run the watch once, and return its exit status."""
     dates = read_dates(runtime.clock.today(), flags.window_from, flags.window_to, flags.reread)
-    scope = watch_scope(dates, **scope_from(flags))
+    scope = watch_scope(dates, deadline_seconds=flags.deadline_seconds, **scope_from(flags))
     watchlist = read_watchlist_file(flags, scope)
     path = state_path(flags)
     runtime = runtime.with_settings()  # Bad ones must stop it before the state is touched.
+    runtime = runtime.within(scope.deadline_seconds)
     with open_state(path, as_copy=flags.dry_run) as state:
         with showing_progress(runtime, watchlist) as runtime:
             watching = Watch(watchlist, dates, runtime)
@@ -87,7 +88,7 @@ def state_path(flags: Namespace) -> Path:
     """Return where the state is. Refuse an output that would overwrite it, or the watchlist."""
     if flags.file == "-" and not flags.state:
         raise InvalidRequest("a watchlist on standard input needs --state")
-    path: Path = flags.state or Path(f"{flags.file}.state")
+    path: Path = flags.state or usual_path(flags.file)
     refuse_to_overwrite(flags, path, "the state")
     refuse_to_overwrite(flags, flags.file, "the watchlist")
     return path

@@ -2,12 +2,14 @@
 
 import io
 import json
+import sys
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from litcoach._model.errors import InvalidRequest
-from litcoach._text.plain import excerpt
+from litcoach._text.plain import excerpt, plain
 
 MAX_REQUEST_BYTES = 2**20
 
@@ -54,3 +56,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """
     check_once_each(key for key, _ in pairs)
     return dict(pairs)
+
+
+def read_file(name: str) -> bytes:
+    """Read a file, or standard input for "-". One byte past the limit shows that it is too long."""
+    try:
+        if name == "-":
+            return sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+        with Path(name).open("rb") as file:
+            return file.read(MAX_REQUEST_BYTES + 1)
+    except OSError as error:
+        raise InvalidRequest(f"cannot read {plain(name)}: {error.strerror}") from None

@@ -33,12 +33,16 @@ class Runtime:
     @contextmanager
     def session(self, max_seconds: float | None = None) -> Iterator[Session]:
         """Open the connections and the store, and start the time to the deadline."""
-        seconds = min(self.seconds, max_seconds or math.inf)
+        seconds = self.within(max_seconds).seconds
         with Session(
             self.require_settings(), self.clock, self.new_http(), seconds=seconds
         ) as session:
             self.on_session(session)
             yield session
+
+    def within(self, seconds: float | None) -> Self:
+        """Return a runtime that has no more than so many seconds, if any are given."""
+        return replace(self, seconds=min(self.seconds, seconds or math.inf))
 
     def with_settings(self) -> Self:
         """Return a runtime that has its settings, and so will not read the environment again."""

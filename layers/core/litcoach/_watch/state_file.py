@@ -23,6 +23,11 @@ _CANNOT_WRITE_CODES = (
 )
 
 
+def usual_path(watchlist: str) -> Path:
+    """Return where a watchlist's state is, unless the user says otherwise."""
+    return Path(f"{watchlist}.state")
+
+
 @contextmanager
 def open_state(
     path: Path, *, as_copy: bool = False, must_exist: bool = False
