@@ -78,3 +78,22 @@ def test_mistake_is_named(cli, queries, lines, told):
     status, _, err = cli("batch", queries, *DATE_FLAGS)
     assert status == 2
     assert told in err
+
+
+def test_index_has_what_is_missing_and_then_each_paper_once(watch, upstream, queries, papers):
+    queries.write_text(THEMES.replace('["biorxiv"]', '["biorxiv", "pubmed"]'))
+    upstream.add(Invented("biorxiv", "Geese\t\n# status: ok " + "long " * 99))
+    upstream.fail("pubmed", 403)
+    lines = watch(8, "--format", "index").splitlines()
+    head = [line for line in lines if line.startswith("# ")]
+    assert head[0] == "# status: partial"
+    assert {
+        "# warning: source pubmed failed: HTTP 403",
+        "# 2 in Lake plants",
+        "# 3 in Waterfowl",
+    } < set(head)
+    assert head[-1].endswith(f"The last line is {len(lines)}.")
+    rows = [line.split("\t") for line in lines[len(head) :]]
+    assert rows[0] == [papers[0].id, "Lake plants; Waterfowl", "Quillwort and hornwort"]
+    assert [len(row) for row in rows] == [3] * 4
+    assert max(map(len, lines[len(head) :])) < 250

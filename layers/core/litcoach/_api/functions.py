@@ -294,7 +294,7 @@ def export(records: Iterable[Mapping[str, Any]], format: ExportFormat) -> str:
     Args:
         records: Records as `scan` gives them. Only `id`, `source` and `url` are required.
             Citations are fullest if the records have `details`, which may be partial.
-        format: "json", "jsonl", "csv", "ris", "bibtex", "html", "markdown" or "atom".
+        format: "json", "jsonl", "csv", "ris", "bibtex", "html", "markdown", "atom" or "index".
 
     Returns:
         The file's text, with the records in the order given.

@@ -30,6 +30,7 @@ _FORMATS_BY_SUFFIX = {
     ".markdown": "markdown",
     ".atom": "atom",
     ".xml": "atom",
+    ".index": "index",
     ".jsonl": "jsonl",
     ".csv": "csv",
     ".ris": "ris",

@@ -9,12 +9,12 @@ from typing import Any, Literal, cast, get_args
 from litcoach._output.delivery import to_json
 from litcoach._output.digest import Digest, DigestPaper
 
-ExportFormat = Literal["json", "jsonl", "csv", "ris", "bibtex", "html", "markdown", "atom"]
+ExportFormat = Literal["json", "jsonl", "csv", "ris", "bibtex", "html", "markdown", "atom", "index"]
 # A record. In a batch it also has its `query`, and in a digest its `queries` and `change`.
 Row = Mapping[str, Any]
 
 ROW_FORMATS = ("jsonl", "csv", "ris", "bibtex")
-PAGE_FORMATS = ("html", "markdown", "atom")
+PAGE_FORMATS = ("html", "markdown", "atom", "index")
 
 _ADDED_COLUMNS = ("query", "queries", "change")
 _COLUMNS = "id title authors abstract date source url doi pdf_url matched_keywords also_versions"
@@ -101,8 +101,10 @@ def export_page(
 
     `earlier` has the papers that a feed should still hold, each with when it was listed.
     """
-    from litcoach._output import pages  # slow to import, and a scan does not need it
+    from litcoach._output import index, pages  # slow to import, and a scan needs neither
 
+    if format == "index":
+        return index.index_of(digest)
     return pages.render(digest, format, now, earlier)
 
 
