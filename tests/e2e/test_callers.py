@@ -294,7 +294,7 @@ def test_agent_may_send_lists_as_strings_of_json(tool, queries, count):
 
 def test_agent_is_told_which_synonym_of_which_query_is_bad(tool):
     message = tool("find_papers", queries=["gut", ["liver", 5]], **DAY)["warnings"][0]
-    assert message.startswith('query 2 (["liver", 5]): synonym 2 is not a string')
+    assert message.startswith('query 2 (["liver", 5]) was not searched: synonym 2 is not a string')
 
 
 GIVEN = [["gut", " Liver\n"], '["gut"]', ["gut"], "gut", [], ["gut", ""]]

@@ -155,13 +155,13 @@ def test_python_sessions_print_what_the_page_shows(page):
     assert outcome.failed == 0
 
 
-@pytest.mark.parametrize(("language", "index"), [("python", 0), ("sh", 0), ("python", 1)])
-def test_fan_out(run, recent_papers, language, index):
-    output = run(language, examples("docs/agents.md", language)[index])
+@pytest.mark.parametrize(("language", "oks"), [("python", 1), ("sh", 2)])
+def test_orchestrators_scripts(run, recent_papers, language, oks):
+    output = run(language, examples("docs/agents.md", language)[-1])
 
     for paper in recent_papers:
         assert paper.key in output
-    assert len(re.findall(r"\bok\b|exited with 0", output)) == 2
+    assert len(re.findall(r"\bok\b|exited with 0", output)) == oks
 
 
 def test_scan_that_recurs(run, recent_papers):
