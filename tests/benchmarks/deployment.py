@@ -53,6 +53,10 @@ class Run:
     def megabytes(self):
         return self._usage("megabytes")
 
+    @property
+    def cpu_of_calls(self):
+        return self._usage("cpu_of_calls")
+
     def _usage(self, name):
         try:
             return json.loads(self.stderr.splitlines()[-1])[name]
@@ -63,7 +67,7 @@ class Run:
 class Deployment:
     """Workers that share the fake, a store and a clock, on which it starts as Wednesday noon."""
 
-    def __init__(self, upstream, aws, folder):
+    def __init__(self, upstream, aws, folder, release=None):
         self.upstream = upstream
         self.aws = aws
         self.folder = folder
@@ -74,23 +78,29 @@ class Deployment:
         self._env = clean_environment() | upstream.env
         self._env["LITCOACH_CACHE_DIR"] = str(folder / "cache")
         if aws:
-            self._env |= aws.env | {"MALLOC_ARENA_MAX": "1"}  # as in the template
+            self._env |= aws.env
+        if release:
+            self._env["PYTHONPATH"] = str(release / "layers/core")
+        elif aws:
+            self._env["MALLOC_ARENA_MAX"] = "1"  # as in the template, but not in the release's
         self.start_counting()
 
     def scan(self, query, **more):
-        """Send the four required fields, and any more, to a process of its own."""
+        """Send a request to a process of its own. It dates arXiv as we do by default."""
         return self._run("cli", "invoke", "-", stdin=json.dumps(request(query, **more)))
 
     def batch(self, *flags):
         """Run the watchlist over the week."""
-        return self.command("batch", self.watchlist, *WINDOW_FLAGS, *flags)
+        return self.command(
+            "batch", self.watchlist, *WINDOW_FLAGS, "--arxiv-date", "announced", *flags
+        )
 
     def command(self, *arguments):
         return self._run("cli", *arguments)
 
-    def function(self, folder, timeout, event):
-        """Call a Lambda handler. Its result is the last line, after its log."""
-        run = self._run(folder, timeout, json.dumps(event))
+    def function(self, folder, timeout, *events):
+        """Call a Lambda handler for each event, in one process. The output is the last result."""
+        run = self._run(folder, timeout, *map(json.dumps, events))
         _, _, run.stdout = run.stdout.rstrip().rpartition(b"\n")
         return run
 
@@ -145,8 +155,11 @@ class Deployment:
 
 
 @contextmanager
-def deployed(literature, *, on_aws=False, has_latency=True):
-    """Serve some papers under the real rate limits, beside an empty store."""
+def deployed(literature, *, on_aws=False, has_latency=True, release=None):
+    """Serve some papers under the real rate limits, beside an empty store.
+
+    `release` is the folder of another version of litcoach, to run in place of this one.
+    """
     latency = knobs.LATENCY if has_latency else 0
     with ExitStack() as stack:
         upstream = stack.enter_context(
@@ -161,12 +174,12 @@ def deployed(literature, *, on_aws=False, has_latency=True):
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         gc.freeze()  # Otherwise the collector would stall the fake, to walk over all the papers.
         stack.callback(gc.unfreeze)
-        yield Deployment(upstream, aws, folder)
+        yield Deployment(upstream, aws, folder, release)
 
 
 def request(query, **more):
     window = {"window_from": str(MONDAY), "window_to": str(SUNDAY)}
-    return window | {"query": query, "arxiv_categories": None} | more
+    return window | {"query": query, "arxiv_categories": None, "arxiv_date": "announced"} | more
 
 
 def clean_environment():

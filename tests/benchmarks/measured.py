@@ -1,7 +1,7 @@
 """The process that is measured: `python -m tests.benchmarks.measured SHIFT ENTRY ARGUMENT...`.
 
 Its wall clock is SHIFT seconds ahead. ENTRY is "cli", or the folder of a Lambda function, whose
-arguments are its timeout and its event. Its last line on standard error is what it used.
+arguments are its timeout and its events. Its last line on standard error is what it used.
 """
 
 import atexit
@@ -11,10 +11,12 @@ import re
 import runpy
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 # Real services do not slow down when their clients are busy, so the fakes get the CPU first.
 _NICENESS = 19
+CPU_OF_CALLS = []
 
 
 def shift_clock(seconds):
@@ -27,7 +29,11 @@ def print_usage():
     kilobytes = 0
     if sys.platform == "linux":
         kilobytes = int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
-    usage = {"cpu_seconds": time.process_time(), "megabytes": kilobytes / 1024}
+    usage = {
+        "cpu_seconds": time.process_time(),
+        "megabytes": kilobytes / 1024,
+        "cpu_of_calls": CPU_OF_CALLS,
+    }
     print(json.dumps(usage), file=sys.stderr)
 
 
@@ -36,12 +42,17 @@ def run_command(arguments):
     runpy.run_module("litcoach", run_name="__main__")
 
 
-def run_function(folder, timeout, event):
-    """Call a handler as Lambda would on a cold start, and print its result after its log."""
-    from tests.handlers import Context, handler
+def run_function(folder, timeout, *events):
+    """Call a handler as one container would, and print each result after its log."""
+    from tests.handlers import Context
 
-    result = handler(folder)(json.loads(event), Context(float(timeout)))
-    print(json.dumps(result))
+    root = Path(find_spec("litcoach").origin).parents[3]  # A release has handlers of its own.
+    handler = runpy.run_path(str(root / "functions" / folder / "app.py"))["handler"]
+    for event in events:
+        before = time.process_time()
+        result = handler(json.loads(event), Context(float(timeout)))
+        CPU_OF_CALLS.append(time.process_time() - before)
+        print(json.dumps(result))
 
 
 if __name__ == "__main__":

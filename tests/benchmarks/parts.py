@@ -46,7 +46,7 @@ def matching():
 
 def _time_match(indexed, query):
     matcher = copy(indexed)
-    matcher._holders = {}  # or it would remember the terms of earlier queries
+    matcher._positions_by_term = {}  # or it would remember the terms of earlier queries
     started = time.perf_counter()
     hits = matcher.hits(read_query(query).tree)
     return 1000 * (time.perf_counter() - started), hits

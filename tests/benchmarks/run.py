@@ -10,7 +10,17 @@ import sys
 import time
 import traceback
 
-from tests.benchmarks import growth, knobs, lookups, on_aws, parts, report, rival, whole_scans
+from tests.benchmarks import (
+    growth,
+    knobs,
+    last_release,
+    lookups,
+    on_aws,
+    parts,
+    report,
+    rival,
+    whole_scans,
+)
 from tests.support import ROOT
 
 BENCHMARKS = (
@@ -31,6 +41,10 @@ BENCHMARKS = (
     parts.parsing,
     parts.starting,
     parts.deduping,
+    last_release.warm_container,
+    last_release.new_process,
+    last_release.twenty_workers,
+    last_release.cold,
     rival.paperscraper,
 )
 
