@@ -2,7 +2,6 @@ import time
 from pathlib import Path
 
 from litcoach._model.paper import Paper
-from litcoach._query.matching.matcher import Matcher
 from litcoach._query.query import read_query
 from litcoach._sources.hits import Candidate, CandidatePage
 
@@ -45,7 +44,7 @@ def matcher_over(*texts, authors=(), alphas_lost=False):
     """Each text is a title and an abstract."""
     papers = (Paper("any", "1", title, authors, abstract, "", "") for title, abstract in texts)
     candidates = CandidatePage.of(Candidate.of(paper, alphas_lost=alphas_lost) for paper in papers)
-    return Matcher(*candidates, alphas_lost=alphas_lost)
+    return candidates.matcher(alphas_lost=alphas_lost, verdicts=None)
 
 
 def matches(query, title, abstract, **options):

@@ -96,7 +96,7 @@ def twenty_workers():
             "PubMed requests": len(deployment.upstream.calls_to("pubmed")),
         }
         if deployment.aws:
-            figures |= {kind: count for kind, count in sorted(deployment.aws.requests.items())}
+            figures |= dict(sorted(deployment.aws.requests.items()))
         return figures, problems_of_watchlist(
             [run.output for run in runs], last_week(), sources=sources
         )

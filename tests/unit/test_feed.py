@@ -31,7 +31,7 @@ def read(client):
 
         [(page, outcome)] = read_days(Feed("any", ["url"], download), [MON], client)
         client._session.writer.wait()  # as a scan does before the next one starts
-        return sorted(paper.title for paper in page.papers), outcome
+        return sorted(paper.title for paper in page.papers_where(lambda _: True)), outcome
 
     return run
 

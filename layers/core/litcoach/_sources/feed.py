@@ -210,7 +210,7 @@ class _DayReader:
     def _doubted_if_shrunk(self, download: Download, day: date) -> Download:
         """Give the download a fault if it has under half of the rows that the day once had."""
         earlier = self._cache.read(self._key(day))
-        count_before = len(earlier.value.page.papers) if earlier else 0
+        count_before = len(earlier.value.page.outlines) if earlier else 0
         count_now = len(download.candidates)
         if count_now >= count_before / 2:
             return download
@@ -223,14 +223,14 @@ def _with_outcome(
 ) -> tuple[CandidatePage, DayOutcome]:
     """Return a day's candidates, with those of a stale copy added, and how its reading went."""
     total, page, fault = entry.value
-    was_answered = isinstance(fault, DoubtfulReply) and bool(page.papers)
+    was_answered = isinstance(fault, DoubtfulReply) and bool(page.outlines)
     was_filling = entry.fetched_at < at_hour(day + FILLING).timestamp()
     if stale:
         page = _merge_pages(stale.value.page, page)
     outcome = DayOutcome(
         day,
         total,
-        count_read=len(page.papers),
+        count_read=len(page.outlines),
         fault=str(fault) if fault else None,
         retryable=fault.retryable if fault else True,
         stale_since=stale.fetched_at if stale else None,
@@ -242,9 +242,10 @@ def _with_outcome(
 
 def _merge_pages(old: CandidatePage, new: CandidatePage) -> CandidatePage:
     """Return the candidates of both. Where both have a row, the new one wins."""
-    if not new.papers:
+    if not new.outlines:
         return old
     by_identity = {}
-    for candidate in old.candidates() + new.candidates():
-        by_identity[candidate.paper.identity] = candidate
+    for page in (old, new):
+        for position in range(len(page.outlines)):
+            by_identity[page.paper(position).identity] = page.candidates[position]
     return CandidatePage.of(by_identity.values())

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from litcoach._io.store.blocks import Blocks
 from litcoach._model.paper import Paper
 from litcoach._query.matching.matcher import Matcher
 from litcoach._query.matching.word_index import WordIndex
@@ -34,34 +35,55 @@ class Candidate(NamedTuple):
         return self.text or searchable(self.paper.title, self.paper.abstract)
 
 
-class CandidatePage(NamedTuple):
-    """A day of a feed or a page of a search, with an index of its words, ready to match."""
+class Outline(NamedTuple):
+    """The little that is read of every paper of a page, whether it matches or not."""
 
-    papers: list[Paper]
-    texts: list[str | None]
+    id: str
+    date: str
+    version: int | None
+    submitted_at: str
+    is_readable: bool
+    is_gone: bool
+    may_be_cut: bool
+
+
+class CandidatePage(NamedTuple):
+    """A day of a feed or a page of a search, with an index of its words, ready to match.
+
+    Most papers of a cached day are never decoded, as the index rules them out.
+    """
+
+    candidates: Blocks[Candidate]
+    outlines: list[Outline]
     words: WordIndex
 
     @classmethod
     def of(cls, candidates: Iterable[Candidate]) -> "CandidatePage":
         """Index the words of some candidates, their authors' names included."""
-        papers = []
-        texts = []
+        listed = list(candidates)
+        outlines = []
         indexed = []
-        for candidate in candidates:
-            papers.append(candidate.paper)
-            texts.append(candidate.text)
-            names = fold(" ".join(candidate.paper.known_authors))
+        for candidate in listed:
+            paper = candidate.paper
+            facts = paper.id, paper.date, paper.version, paper.submitted_at
+            outlines.append(
+                Outline(*facts, candidate.text is not None, paper.is_gone, paper.may_be_cut)
+            )
+            names = fold(" ".join(paper.known_authors))
             indexed.append(f"{candidate.text_at_hand()} {names}")
-        return cls(papers, texts, WordIndex.of(indexed))
+        return cls(Blocks(listed), outlines, WordIndex.of(indexed))
 
-    def candidates(self) -> list[Candidate]:
-        """Return the candidates that the page was made of."""
-        return [Candidate(*pair) for pair in zip(self.papers, self.texts, strict=True)]
+    def paper(self, position: int) -> Paper:
+        """Return one of the page's papers."""
+        return self.candidates[position].paper
+
+    def papers_where(self, is_wanted: Callable[[Outline], bool]) -> list[Paper]:
+        """Return the papers whose outlines pass a test."""
+        return [self.paper(n) for n, outline in enumerate(self.outlines) if is_wanted(outline)]
 
     def matcher(self, *, alphas_lost: bool, verdicts: Mapping[Term, Set[int]] | None) -> Matcher:
         """Return a matcher over the page's papers."""
-        texts = [candidate.text_at_hand() for candidate in self.candidates()]
-        return Matcher(self.papers, texts, self.words, alphas_lost=alphas_lost, verdicts=verdicts)
+        return Matcher(self.candidates, self.words, alphas_lost=alphas_lost, verdicts=verdicts)
 
 
 class Hits(NamedTuple):
@@ -105,20 +127,20 @@ class HitCollector:
         `verdicts` has, for each term that only the service can judge, the papers that hold it.
         Once time is up, papers are only counted, so that the hits so far can still be handed in.
         """
-        if not page.papers:
+        if not page.outlines:
             return
         matcher = page.matcher(alphas_lost=self._alphas_lost, verdicts=verdicts)
-        unreadable = [index for index, text in enumerate(page.texts) if text is None]
+        unreadable = [n for n, outline in enumerate(page.outlines) if not outline.is_readable]
         for query, kept in self._papers.items():
             if queries is not None and query not in queries:
                 continue
             if not self._client.seconds_to_hand_in():
-                self._unmatched[query] += len(page.papers)
+                self._unmatched[query] += len(page.outlines)
                 continue
             terms_by_index = matcher.hits(query.tree)
             # An unreadable paper may have matched. It goes on, to be dropped with a warning.
             for index in (*unreadable, *terms_by_index):
-                paper = self.select(page.papers[index])
+                paper = self.select(page.paper(index))
                 if paper:
                     terms = terms_by_index.get(index, [])
                     kept[paper.identity] = paper._replace(matched_keywords=terms)
@@ -135,6 +157,6 @@ class HitCollector:
             if probe.only_if_nothing_found and self._papers[query]:
                 continue
             for index in matcher.positions(probe.tree):
-                paper = page.papers[index]
+                paper = page.paper(index)
                 if self.select(paper):
                     ids.add(paper.id)

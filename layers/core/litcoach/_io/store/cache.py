@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
+from litcoach._io.store.blocks import Blocks
 from litcoach._io.store.gate import Gate
 from litcoach._io.store.shapes import fingerprint, from_json
 from litcoach._io.store.writer import BackgroundWriter, Write
@@ -20,11 +21,13 @@ T = TypeVar("T")
 
 # Raise this when cached values change their meaning, as with a new way to clean, fold or match
 # text. A change to a cached type needs nothing, since each key ends in its type's fingerprint.
-FORMAT = 4
+FORMAT = 5
 HOUR, DAY = 3600, 86_400
 
 _MAX_ENTRY_BYTES = 128 * 2**20
 _FAILURE_SECONDS = 60
+_CHECKSUM_BYTES = 4
+_IN_THE_TAIL = "$bytes"
 
 
 @dataclass(frozen=True)
@@ -178,12 +181,10 @@ class Cache(Generic[T]):
         return entries
 
     def _decode(self, key: str, blob: bytes) -> CacheEntry[T] | None:
-        """Unpack a blob. A damaged one fails zlib's checksum, and is a miss."""
+        """Unpack a blob. A damaged one fails its checksum, and is a miss."""
         try:
-            inflater = zlib.decompressobj()
-            text = inflater.decompress(blob, _MAX_ENTRY_BYTES)
-            own_key, fetched_at, life, fields = json.loads(text)
-            if own_key != key or not inflater.eof:
+            own_key, fetched_at, life, fields = _unpack(blob)
+            if own_key != key:
                 return None
             value = from_json(self._value_type, fields)
             return CacheEntry(value, float(fetched_at), float(life), is_from_cache=True)
@@ -192,5 +193,31 @@ class Cache(Generic[T]):
 
 
 def _encode(key: str, entry: CacheEntry[T]) -> bytes:
-    text = json.dumps([key, entry.fetched_at, entry.life, entry.value], separators=(",", ":"))
-    return zlib.compress(text.encode(), 1)
+    """Return an entry's blob: a checksum, its JSON compressed, and then any blocks as they are."""
+    tail = bytearray()
+
+    def as_json(value: Blocks[object] | bytes) -> object:
+        if isinstance(value, Blocks):
+            return value.parts()
+        tail.extend(value)
+        return {_IN_THE_TAIL: [len(tail) - len(value), len(tail)]}
+
+    document = [key, entry.fetched_at, entry.life, entry.value]
+    text = json.dumps(document, separators=(",", ":"), ensure_ascii=False, default=as_json)
+    body = zlib.compress(text.encode(errors="surrogatepass"), 1) + tail
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES) + body
+
+
+def _unpack(blob: bytes) -> Any:
+    """Return the document that `_encode` wrote. Raises ValueError or zlib.error."""
+    body = memoryview(blob)[_CHECKSUM_BYTES:]
+    if zlib.crc32(body) != int.from_bytes(blob[:_CHECKSUM_BYTES]):
+        raise ValueError("damaged")
+    inflater = zlib.decompressobj()
+    text = inflater.decompress(body, _MAX_ENTRY_BYTES)
+    tail = memoryview(inflater.unused_data)
+
+    def with_bytes(value: dict[str, Any]) -> object:
+        return tail[slice(*value[_IN_THE_TAIL])] if _IN_THE_TAIL in value else value
+
+    return json.loads(text, object_hook=with_bytes)

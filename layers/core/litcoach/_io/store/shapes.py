@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
+from litcoach._io.store.blocks import Blocks
+
 T = TypeVar("T")
 
 _Builder = Callable[[Any], Any]
@@ -20,7 +22,7 @@ def fingerprint(value_type: type) -> str:
 
 
 def from_json(value_type: type[T], value: Any) -> T:
-    """Rebuild a value from its parsed JSON. Named tuples may nest, directly or in lists."""
+    """Rebuild a value from its parsed JSON. Named tuples may nest, directly or in any list."""
     build = _builder_for(cast("object", value_type))
     return cast("T", build(value) if build else value)
 
@@ -52,6 +54,8 @@ def _builder_for(hint: Any) -> _Builder | None:
     build_item = inner[0]
     if len(inner) > 1 or build_item is None:
         raise NotImplementedError(f"cannot rebuild {hint} from JSON")
+    if get_origin(hint) is Blocks:
+        return lambda parts: Blocks.stored(parts, build_item)
     return lambda items: [build_item(item) for item in items]
 
 

@@ -37,10 +37,29 @@ class PaperMetadata(Protocol):
         """Return the codes of the categories that the paper is filed under."""
 
 
+class Searchable(Protocol):
+    """A paper with its text, as `folding.searchable` gives it."""
+
+    @property
+    def paper(self) -> PaperMetadata:
+        """Return the paper."""
+
+    def text_at_hand(self) -> str:
+        """Return its folded text."""
+
+
+class Searchables(Protocol):
+    """Some papers by their positions. One may have to be decoded, so the index goes first."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, position: int, /) -> Searchable: ...
+
+
 class Matcher:
     """Matches any number of queries against some papers, each known by its position in the list.
 
-    `texts` come from `folding.searchable`, and `index` covers them and the authors' names.
+    `index` covers their texts and their authors' names.
     `alphas_lost` says that the source deletes every α, as bioRxiv does.
     `verdicts` has the papers that hold each term that their service judges for itself. If
     it is given at all, such a term that it lacks is held by no paper.
@@ -48,15 +67,13 @@ class Matcher:
 
     def __init__(
         self,
-        papers: Sequence[PaperMetadata],
-        texts: Sequence[str],
+        papers: Searchables,
         index: WordIndex,
         *,
         alphas_lost: bool = False,
         verdicts: Mapping[Term, Set[int]] | None = None,
     ) -> None:
         self._papers = papers
-        self._texts = texts
         self._index = index
         self._alphas_lost = alphas_lost
         self._has_verdicts = verdicts is not None
@@ -104,7 +121,8 @@ class Matcher:
             return self._find_by_author(term)
         if term.field is Field.CATEGORY:
             patterns = category_patterns(canonical_categories([term.text]))
-            return {n for n, paper in enumerate(self._papers) if is_filed_under(paper, patterns)}
+            everything = range(len(self._papers))
+            return {n for n in everything if is_filed_under(self._papers[n].paper, patterns)}
         if term.holds_for_every_preprint:
             return set(range(len(self._papers)))
         return set()  # Only PubMed's papers have a journal or a type, and those come as verdicts.
@@ -114,7 +132,7 @@ class Matcher:
         if not positions:
             return set()  # This saves compiling the pattern.
         is_in = pattern_for(term, self._alphas_lost).is_in
-        texts = self._texts
+        texts = {n: self._papers[n].text_at_hand() for n in positions}
         if term.field is Field.TEXT_AND_HEADINGS:
             return {n for n in positions if is_in(texts[n])}
         line = _LINE_OF_FIELD.get(term.field)
@@ -126,7 +144,7 @@ class Matcher:
         """Return the positions of the papers that the index cannot rule out for a term."""
         likely = self._index.may_hold(term.pieces)
         if likely is None:
-            return range(len(self._texts))
+            return range(len(self._papers))
         if self._alphas_lost and may_lose_alpha(term.pieces):
             other_pieces = [piece for piece in term.pieces if piece.forms[0] != "alpha"]
             likely_without_alpha = self._index.may_hold(other_pieces) or set()
@@ -139,7 +157,7 @@ class Matcher:
             # A surname of several words may be in the index word by word, or closed up.
             for word in {name.words[-1], "".join(name.words)}:
                 for position in self._index.holding(word):
-                    if name.is_among(self._papers[position].known_people):
+                    if name.is_among(self._papers[position].paper.known_people):
                         found.add(position)
         return found
 

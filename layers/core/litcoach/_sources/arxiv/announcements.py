@@ -119,8 +119,9 @@ class _FeedReader:
             day = outcome.day
             self.outcomes[day] = outcome
             if self._is_due(day):
-                self._weekdays[day] = Weekday.of(day, page.papers, has_fault=bool(outcome.fault))
-            selected = [self._collector.select(p) for p in page.papers if p.may_be_cut and p.id]
+                self._weekdays[day] = Weekday.of(day, page.outlines, has_fault=bool(outcome.fault))
+            maybe_cut = page.papers_where(lambda outline: outline.may_be_cut)
+            selected = [self._collector.select(paper) for paper in maybe_cut if paper.id]
             self._maybe_cut[day] = [paper for paper in selected if paper]
 
     def notes(self) -> list[Shortfall]:

@@ -10,8 +10,8 @@ from enum import Enum
 from statistics import median
 from typing import NamedTuple
 
-from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.schedule import announced_on
+from litcoach._sources.hits import Outline
 
 # These are shares of the usual number of papers. A quiet day has about half. Moderation holds a
 # tenth of a day's papers, and lets them go a few at a time.
@@ -39,7 +39,7 @@ class Weekday(NamedTuple):
     has_fault: bool = False
 
     @classmethod
-    def of(cls, day: date, papers: Sequence[Paper], *, has_fault: bool) -> "Weekday":
+    def of(cls, day: date, papers: Sequence[Outline], *, has_fault: bool) -> "Weekday":
         """Count a day's papers by when they were due."""
         by_hour = Counter(paper.submitted_at[: len("YYYY-MM-DDTHH")] for paper in papers)
         due_counts: Counter[date] = Counter()

@@ -38,7 +38,7 @@ def _from_feed(
     outcomes = []
     for page, outcome in read_days(hosts.feed(server, client), days, client):
         collector.add(page)
-        versions.add([paper for paper in page.papers if in_window(paper)])
+        versions.add(page, options)
         outcomes.append(outcome)
 
     sent = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"

@@ -1,10 +1,10 @@
 """Which of a preprint's versions counts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from litcoach._model.paper import Paper
-from litcoach._sources.hits import Hits
+from litcoach._model.request import Options
+from litcoach._sources.hits import CandidatePage, Hits, Outline
 
 _Age = tuple[int, str]  # a version's number and its date
 
@@ -16,10 +16,12 @@ class Versions:
         # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
         self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
 
-    def add(self, papers: Sequence[Paper]) -> None:
-        """Note some rows of the window."""
-        for paper in papers:
-            self._versions[paper.id][age(paper)] = paper if paper.is_gone else None
+    def add(self, page: CandidatePage, options: Options) -> None:
+        """Note a page's rows, as far as they are in the window."""
+        for position, outline in enumerate(page.outlines):
+            if options.covers(outline.date):
+                notice = page.paper(position) if outline.is_gone else None
+                self._versions[outline.id][age(outline)] = notice
 
     def withdrawals(self) -> list[Paper]:
         """Return the notices that are their preprint's newest version."""
@@ -50,6 +52,6 @@ class Versions:
         return hits._replace(papers=current)
 
 
-def age(paper: Paper) -> _Age:
+def age(paper: Paper | Outline) -> _Age:
     """Return what sorts a preprint's versions from the oldest to the newest."""
     return paper.version or 0, paper.date
