@@ -2,13 +2,15 @@
 
 import runpy
 import time
+from pathlib import Path
 
-from tests.support import ROOT
+# Nothing of litcoach is imported here, as a benchmark also uses this beside an older release.
+_FUNCTIONS = Path(__file__).parents[1] / "functions"
 
 
 def handler(folder):
     """Load the handler of the function in this folder."""
-    return runpy.run_path(str(ROOT / "functions" / folder / "app.py"))["handler"]
+    return runpy.run_path(str(_FUNCTIONS / folder / "app.py"))["handler"]
 
 
 class Context:

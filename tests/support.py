@@ -1,6 +1,7 @@
 import time
 from pathlib import Path
 
+from litcoach._io.store import kept
 from litcoach._model.paper import Paper
 from litcoach._query.query import read_query
 from litcoach._sources.hits import Candidate, CandidatePage
@@ -49,3 +50,8 @@ def matcher_over(*texts, authors=(), alphas_lost=False):
 
 def matches(query, title, abstract, **options):
     return bool(matcher_over((title, abstract), **options).hits(read_query(query).tree))
+
+
+def forget_kept_days():
+    """Make this process read the store again, as a new one would."""
+    kept._memory.clear()

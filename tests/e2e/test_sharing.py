@@ -14,7 +14,7 @@ import pytest
 from litcoach._io.store.sqlite import FILE_NAME
 from tests.fake import Invented, Upstream
 from tests.fake.papers import many, one_of_each
-from tests.support import WEEK, ids, ids_of, wait_until
+from tests.support import WEEK, forget_kept_days, ids, ids_of, wait_until
 
 
 @pytest.fixture
@@ -177,6 +177,7 @@ def test_damaged_store_costs_no_paper(scan, upstream, database, damage):
     upstream.add(*one_of_each())
     sound = scan()
     damage(database)
+    forget_kept_days()
     response = scan()
     assert response["status"] == "ok"
     assert response["records"] == sound["records"]

@@ -13,6 +13,7 @@ from litcoach._io.settings import Settings
 from litcoach._io.store.base import Store
 from litcoach._io.store.failsafe import FailsafeStore
 from litcoach._io.store.gate import StoreLatency
+from litcoach._io.store.kept import KeptBlobs
 from litcoach._io.store.sqlite import PATIENCE_SECONDS, SqliteStore
 from litcoach._io.store.timed import TimedStore
 from litcoach._io.store.writer import BackgroundWriter
@@ -45,6 +46,7 @@ class Session:
             shared = TimedStore(shared, self.deadline, self.budget)
         self.store = FailsafeStore(shared, clock)
         self.writer = BackgroundWriter(self.store, clock, self.budget.store_writes_end)
+        self.kept = KeptBlobs(self.store, clock)
         self.store_latency = StoreLatency()
         self.queues: dict[tuple[str, str], RequestQueue] = {}  # by limit key and address
         self._started: list[Background[object]] = []

@@ -80,8 +80,13 @@ class Client:
         """Return the time that is left for matching, which lasts a moment past the deadline."""
         return self.clock.seconds_until(self._session.budget.matching_ends)
 
-    def cache(self, value_type: type[T], *, kept_stale: float = 0) -> Cache[T]:
-        """Return the cache of one type's values, whose hits are counted for this source."""
+    def cache(
+        self, value_type: type[T], *, kept_stale: float = 0, in_process: bool = False
+    ) -> Cache[T]:
+        """Return the cache of one type's values, whose hits are counted for this source.
+
+        `in_process` is for values that every query needs, which the process then keeps too.
+        """
         return Cache(
             self._session.store,
             self._session.writer,
@@ -89,6 +94,7 @@ class Client:
             value_type,
             on_hit=self._count_hit,
             kept_stale=kept_stale,
+            kept=self._session.kept if in_process else None,
         )
 
     def progress(self, done: int, total: int) -> None:

@@ -149,7 +149,7 @@ class _DayReader:
         self._client = client
         self._ahead = ahead
         self._since = since
-        self._cache = client.cache(_CachedDay, kept_stale=_KEPT_STALE)
+        self._cache = client.cache(_CachedDay, kept_stale=_KEPT_STALE, in_process=True)
         self._failures = FailureStreak(_FAILED_DAYS_TO_GIVE_UP)
 
     def read_cached(self, day: date) -> tuple[CandidatePage, DayOutcome] | None:

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+# A variable with a random value. Clearing the blobs unsets it, which tells running processes.
+CONTENTS_ID = "contents-id"
+
 
 class Store(Protocol):
     """Blobs for the cache, and small variables for the gates."""

@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
 from litcoach._io.store.blocks import Blocks
 from litcoach._io.store.gate import Gate
+from litcoach._io.store.kept import KeptBlobs
 from litcoach._io.store.shapes import fingerprint, from_json
 from litcoach._io.store.writer import BackgroundWriter, Write
 from litcoach._model.errors import OutOfTime, UpstreamError
@@ -60,6 +60,7 @@ class Cache(Generic[T]):
 
     An entry stays in the store for `kept_stale` seconds after it stops being fresh. The `writer`
     stores it a little after it was given, so its value must not be changed in the meantime.
+    With `kept`, the process also keeps what it reads and writes, and uses that while it is fresh.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Cache(Generic[T]):
         *,
         on_hit: Callable[[str], None] = lambda _key: None,
         kept_stale: float = 0,
+        kept: KeptBlobs | None = None,
     ) -> None:
         self._store = store
         self._writer = writer
@@ -80,6 +82,7 @@ class Cache(Generic[T]):
         self._fingerprint = fingerprint(value_type)
         self._on_hit = on_hit
         self._kept_stale = kept_stale
+        self._kept = kept
 
     def read(self, key: str) -> CacheEntry[T] | None:
         """Return the entry, whether it is fresh or stale."""
@@ -92,11 +95,15 @@ class Cache(Generic[T]):
 
         One that was fetched before the time `since` is left out too.
         """
-        found = {}
-        for key, entry in self._read_all(keys).items():
-            if entry.is_fresh(self._clock.now() + ahead) and entry.fetched_at >= since:
-                self._on_hit(key)
-                found[key] = entry
+
+        def is_fresh(entry: CacheEntry[T]) -> bool:
+            return entry.is_fresh(self._clock.now() + ahead) and entry.fetched_at >= since
+
+        found = {key: entry for key, entry in self._read_kept(keys).items() if is_fresh(entry)}
+        stored = self._read_all([key for key in keys if key not in found])
+        found |= {key: entry for key, entry in stored.items() if is_fresh(entry)}
+        for key in found:
+            self._on_hit(key)
         return found
 
     def write(self, entries: Mapping[str, CacheEntry[T]]) -> None:
@@ -161,7 +168,12 @@ class Cache(Generic[T]):
         self, key: str, entry: CacheEntry[T], afterwards: Callable[[], object] = lambda: None
     ) -> None:
         expires = entry.fetched_at + entry.life + self._kept_stale
-        encode = partial(_encode, key, entry)
+
+        def encode() -> bytes:
+            blob = _encode(key, entry)
+            self._keep(key, blob)
+            return blob
+
         self._writer.add(Write(self._store_key(key), encode, expires, afterwards))
 
     def _failures(self) -> "Cache[str]":
@@ -170,14 +182,26 @@ class Cache(Generic[T]):
     def _store_key(self, key: str) -> str:
         return f"{key}-{self._fingerprint}"
 
+    def _keep(self, key: str, blob: bytes) -> None:
+        if self._kept:
+            self._kept.put(self._store_key(key), blob)
+
+    def _read_kept(self, keys: Sequence[str]) -> dict[str, CacheEntry[T]]:
+        entries = {}
+        for key in keys:
+            blob = self._kept.get(self._store_key(key)) if self._kept else None
+            if blob and (entry := self._decode(key, blob)):
+                entries[key] = entry
+        return entries
+
     def _read_all(self, keys: Sequence[str]) -> dict[str, CacheEntry[T]]:
-        blobs = self._store.get([self._store_key(key) for key in keys])
+        blobs = self._store.get([self._store_key(key) for key in keys]) if keys else {}
         entries = {}
         for key in keys:
             blob = blobs.get(self._store_key(key))
-            entry = self._decode(key, blob) if blob else None
-            if entry:
+            if blob and (entry := self._decode(key, blob)):
                 entries[key] = entry
+                self._keep(key, blob)
         return entries
 
     def _decode(self, key: str, blob: bytes) -> CacheEntry[T] | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event, Lock
 
 from litcoach._io.clock import Clock
+from litcoach._io.store.base import CONTENTS_ID
 
 FILE_NAME = "store-1.sqlite3"
 MAX_BYTES = 512 * 2**20
@@ -108,6 +109,7 @@ class SqliteStore:
         """Drop the blobs. Rate limits stay, since running workers depend on them."""
         with self._database() as db:
             db.execute("DELETE FROM blobs")
+            db.execute("DELETE FROM variables WHERE key = ?", (CONTENTS_ID,))
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

@@ -163,7 +163,8 @@ def _daily_count(day: date, weeks: int, client: Client) -> float:
         return CacheEntry(total, client.clock.now(), DAY if total else HOUR)
 
     key = cache_key("arxiv", client.url(datacite.ADDRESS), "count", first, day)
-    return client.cache(int).through(key, fetch).value / (weeks * _WEEKDAYS_A_WEEK)
+    total = client.cache(int, in_process=True).through(key, fetch).value
+    return total / (weeks * _WEEKDAYS_A_WEEK)
 
 
 def _shortfalls_of(gaps: Mapping[date, Gap]) -> list[Shortfall]:
