@@ -22,8 +22,6 @@ _log = logging.getLogger(__name__)
 class ReadPolicy(NamedTuple):
     """How a caller wants the sources read. The defaults suit a scan."""
 
-    # Few days of a feed download at a time, so a scan cut short leaves whole days in the cache.
-    days_at_once: int = 4
     # Whether a cached day will do only if it is under an hour old, or no late paper can come.
     wants_late_papers: bool = False
     # Whether to hand in a feed's withdrawal notices, though they match nothing.

@@ -19,6 +19,8 @@ from litcoach._sources.hits import Candidate, CandidatePage
 
 FILLING = timedelta(days=3)  # for this long, a service may still add papers to a day
 
+# With fewer, seats go unused. With more, a scan that is cut short may leave no day whole.
+_DAYS_AT_ONCE = 8
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
 _FILLING_LIFE = HOUR
 _LATE_ARRIVALS_LIFE = DAY
@@ -87,7 +89,7 @@ def read_days(
         else:
             uncached.append(day)
 
-    for downloaded in side_by_side(reader.read, uncached, client.policy.days_at_once):
+    for downloaded in side_by_side(reader.read, uncached, _DAYS_AT_ONCE):
         yield downloaded
         done += 1
         client.progress(done, len(days))

@@ -25,8 +25,6 @@ _RECENT = timedelta(days=21)
 _DAYS_IN_FIRST_ROUNDS = (1, 3, 4, 8, 8)
 _DAYS_IN_LATER_ROUNDS = 16
 _ROUNDS_AT_ONCE = 2  # While one waits for its search, the other can fetch.
-# Short rounds already see to it that days end whole. With more under way, no turn goes unused.
-_DAYS_AT_ONCE = 8
 
 
 class SpanResult(NamedTuple):
@@ -165,7 +163,6 @@ def _search(
             arxiv_date="announced",
         )
         policy = ReadPolicy(
-            _DAYS_AT_ONCE,
             wants_late_papers=True,
             wants_withdrawals=True,
             by_indexing=span.by_indexing,
