@@ -23,10 +23,10 @@ T = TypeVar("T")
 # A holder renews its seat while it lives, so one that is killed or frozen loses it soon.
 SEAT_SECONDS = 8.0
 _RENEW_SECONDS = 2.0
-_FIRST_POLL_SECONDS = 0.03
-_MAX_SEAT_POLL_SECONDS = 0.3  # A free seat is wasted until someone sees it.
-_MAX_LEASE_POLL_SECONDS = 2.0  # Every other worker waits for a lease, and a download takes long.
-_POLL_GROWTH = 1.5
+# These are the first and the longest wait between two looks at the store.
+_SEAT_POLL_SECONDS = (0.03, 0.3)  # A free seat is wasted until someone sees it.
+_LEASE_POLL_SECONDS = (1.0, 5.0)  # Every other worker waits for a lease, and a download takes long.
+_POLL_GROWTH = 2
 _REPLY_SECONDS = 0.5  # A turn is no use without time for the reply.
 _STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
@@ -164,9 +164,9 @@ class Gate:
 
     def wait_until_empty(self) -> None:
         """Wait until nobody holds a seat. Raise OutOfTime if the deadline comes first."""
-        for delay in _poll_delays(_MAX_LEASE_POLL_SECONDS):
+        for delay in _poll_delays(*_LEASE_POLL_SECONDS):
             # Sleeping through the last seconds would miss an entry that came in time.
-            max_delay = max(self._deadline.remaining / 4, _FIRST_POLL_SECONDS)
+            max_delay = max(self._deadline.remaining / 4, min(_SEAT_POLL_SECONDS))
             self._deadline.sleep(min(delay, max_delay))
             seats = self._update(lambda state, _now: state.seats)
             if not seats:
@@ -192,7 +192,7 @@ class Gate:
         """Try to enter until it works."""
         self._deadline.check()
         asked_at = self._clock.now()
-        poll_delays = _poll_delays(_MAX_SEAT_POLL_SECONDS)
+        poll_delays = _poll_delays(*_SEAT_POLL_SECONDS)
         while True:
             tried_at = self._clock.now()
             wait = self._try_to_enter(visitor)
@@ -299,9 +299,8 @@ def _unexpired(expiries: dict[str, float], now: float, max_seconds: float) -> di
     return {name: expiry for name, expiry in expiries.items() if 0 < expiry - now < max_seconds}
 
 
-def _poll_delays(max_seconds: float) -> Iterator[float]:
+def _poll_delays(seconds: float, max_seconds: float) -> Iterator[float]:
     """Yield growing delays without end, jittered so that waiters do not poll in step."""
-    seconds = _FIRST_POLL_SECONDS
     while True:
         yield seconds * random.uniform(0.7, 1.3)
         seconds = min(seconds * _POLL_GROWTH, max_seconds)
