@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 
 from litcoach._io.store.sqlite import FILE_NAME
+from litcoach._sources.client import Client
+from litcoach._sources.pubmed import efetch
 from tests.fake import Invented, Upstream
 from tests.fake.papers import many, one_of_each
 from tests.support import WEEK, forget_kept_days, ids, ids_of, wait_until
@@ -201,3 +203,18 @@ def test_locked_store_costs_no_paper(scan, upstream, database, monkeypatch, cloc
     with closing(sqlite3.connect(database)) as lock:
         lock.execute("BEGIN IMMEDIATE")
         assert ids(scan()) == ids_of(papers)
+
+
+@pytest.mark.parametrize(
+    ("is_contended", "is_short_of_time", "fetches"),
+    [(False, False, 2), (True, False, 1), (True, True, 4)],
+)
+def test_batches_are_full_only_while_pubmeds_rate_is_contended_and_there_is_time(
+    scan, upstream, monkeypatch, is_contended, is_short_of_time, fetches
+):
+    upstream.add(*(papers := many("pubmed", 200)))
+    monkeypatch.setattr(Client, "is_rate_contended", is_contended)
+    if is_short_of_time:
+        monkeypatch.setattr(efetch, "_SHORT_OF_TIME_SECONDS", 10_000)
+    assert ids(scan(sources=["pubmed"])) == ids_of(papers)
+    assert sum("efetch" in call.target for call in upstream.calls) == fetches

@@ -295,3 +295,27 @@ def test_stale_entry_outlives_pruning(stepped):
     cache.write({"new": CacheEntry("value", stepped.time, HOUR)})
     assert cache.fresh(["old"]) == {}
     assert cache.read("old").value == "value"
+
+
+def test_a_lone_worker_never_loses_a_turn(gate):
+    alone = gate(interval=3)
+    for _ in range(5):
+        with alone.turn("host"):
+            pass
+    assert not alone.has_lost_a_turn
+
+
+def test_waiter_notices_that_another_worker_took_its_turn(gate, stepped, monkeypatch):
+    waiter, rival = gate(interval=3), gate(interval=3)
+    with rival.turn("host"):
+        pass
+
+    def rival_comes_first(_event, seconds):
+        monkeypatch.undo()
+        stepped.time += seconds
+        with rival.turn("host"):
+            return False
+
+    monkeypatch.setattr(stepped, "wait", rival_comes_first)
+    with waiter.turn("host"):
+        assert waiter.has_lost_a_turn

@@ -69,6 +69,7 @@ class Transport:
         self._session = session
         self._deadline = session.deadline
         self._on_request = on_request
+        self.is_rate_contended = False
 
     def fetch(
         self, service: Service, path: str, read: Callable[[bytes], T], form: str | None = None
@@ -120,6 +121,7 @@ class Transport:
 
             def before_sending() -> None:
                 confirm_turn()
+                self.is_rate_contended |= gate.has_lost_a_turn
                 let_next_move_up()
 
             self._on_request()

@@ -74,6 +74,11 @@ class Client:
         """Return the window's days up to today, since the rest hold nothing."""
         return days_between(options.window_from, min(options.window_to, self.clock.today()))
 
+    @property
+    def is_rate_contended(self) -> bool:
+        """Whether a request of this source has had to wait behind other workers' requests."""
+        return self._transport.is_rate_contended
+
     def seconds_to_hand_in(self) -> float:
         """Return the time that is left for matching, which lasts a moment past the deadline."""
         return self.clock.seconds_until(self._session.budget.matching_ends)

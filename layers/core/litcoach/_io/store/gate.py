@@ -32,6 +32,7 @@ _STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
 _STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
 _MAX_STALLS = 3
+_LOST_TURN_INTERVALS = 1.5  # A lone worker never waits for longer than one.
 _COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
 
 _CALLS_REMEMBERED = 8
@@ -126,6 +127,7 @@ class Gate:
         self._interval = interval
         self._burst = burst
         self._latency = latency or StoreLatency()
+        self.has_lost_a_turn = False  # whether it waited for one, which then went to another worker
 
     @contextmanager
     def turn(self, host: str) -> Iterator[Callable[[], None]]:
@@ -203,6 +205,7 @@ class Gate:
             else:
                 # Those who came later wake a little later, which keeps the queue roughly fair.
                 waited = max(tried_at - asked_at, 0)
+                self.has_lost_a_turn |= waited + wait > _LOST_TURN_INTERVALS * self._interval
                 courtesy = _COURTESY_SHARE * self._interval / (1 + waited)
                 # Waking early lets the next read end, not begin, when the turn is due.
                 self._deadline.sleep(max(wait + courtesy - self._latency.of_read, 0))

@@ -110,10 +110,10 @@ def fetch_articles(
     Every PMID is in one batch, with its article or else with the fault that kept it away. With
     `efetch_any`, one that PubMed does not have has neither.
     """
-    is_short_of_time = client.deadline.remaining < _SHORT_OF_TIME_SECONDS
+    size = _batch_size(client)
     planned = []
     for pmids in groups:
-        planned += plan_batches(pmids, is_short_of_time=is_short_of_time)
+        planned += plan_batches(pmids, size)
 
     total = sum(len(pmids) for pmids in groups)
     done = 0
@@ -124,15 +124,21 @@ def fetch_articles(
             yield batch
 
 
-def plan_batches(pmids: Sequence[str], *, is_short_of_time: bool = False) -> list[Sequence[str]]:
-    """Deal PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
+def _batch_size(client: Client) -> int:
+    """Choose the size of batch that brings the records soonest."""
+    if client.deadline.remaining < _SHORT_OF_TIME_SECONDS:
+        return _QUICK_BATCH_SIZE
+    # Among many workers, the wait for another turn is longer than a full batch takes.
+    return MAX_BATCH_SIZE if client.is_rate_contended else _USUAL_BATCH_SIZE
 
-    The same PMIDs always give the same batches, so a repeated scan finds them in the cache.
+
+def plan_batches(pmids: Sequence[str], size: int = _USUAL_BATCH_SIZE) -> list[Sequence[str]]:
+    """Deal PMIDs into even batches of up to `size`, or larger ones if that saves a wave.
+
+    The same PMIDs and size always give the same batches, so a repeated scan finds them cached.
     """
-    count = math.ceil(len(pmids) / _USUAL_BATCH_SIZE)
-    if is_short_of_time:
-        count = math.ceil(len(pmids) / _QUICK_BATCH_SIZE)
-    elif count > IN_FLIGHT:
+    count = math.ceil(len(pmids) / size)
+    if count > IN_FLIGHT and size != _QUICK_BATCH_SIZE:
         waves = math.ceil(len(pmids) / (MAX_BATCH_SIZE * IN_FLIGHT))
         count = waves * IN_FLIGHT
     # Each batch is a sample of them all. A run of PMIDs can be one journal's old issues, with no
