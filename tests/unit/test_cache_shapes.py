@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pytest
 
 from litcoach._io.clock import Clock, Deadline
-from litcoach._io.store.blocks import Blocks
 from litcoach._io.store.cache import HOUR, Cache, CacheEntry
 from litcoach._io.store.shapes import from_json
 from litcoach._io.store.sqlite import SqliteStore
+from litcoach._query.matching.blocks import Blocks
 from tests.store_contract import PromptWriter
 
 FIELDS = [("id", str), ("title", str)]

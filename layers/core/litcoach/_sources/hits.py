@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
-from litcoach._io.store.blocks import Blocks
 from litcoach._model.paper import Paper
+from litcoach._query.matching.blocks import Blocks
 from litcoach._query.matching.matcher import Matcher
 from litcoach._query.matching.word_index import WordIndex
 from litcoach._query.query import Query

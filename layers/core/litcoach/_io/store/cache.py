@@ -10,12 +10,12 @@ from typing import Any, Generic, TypeVar
 
 from litcoach._io.clock import Deadline
 from litcoach._io.store.base import Store
-from litcoach._io.store.blocks import Blocks
 from litcoach._io.store.gate import Gate
 from litcoach._io.store.kept import KeptBlobs
 from litcoach._io.store.shapes import fingerprint, from_json
 from litcoach._io.store.writer import BackgroundWriter, Write
 from litcoach._model.errors import OutOfTime, UpstreamError
+from litcoach._query.matching.blocks import Blocks
 
 T = TypeVar("T")
 

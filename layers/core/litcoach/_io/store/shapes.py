@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from litcoach._io.store.blocks import Blocks
+from litcoach._query.matching.blocks import Blocks
 
 T = TypeVar("T")
 
