@@ -66,7 +66,7 @@ class LongPage(NamedTuple):
 def stored_and_read(rows):
     store, clock = SqliteStore(None, Clock()), Clock()
     cache = Cache(store, PromptWriter(store), Deadline(clock, 60), LongPage)
-    cache.write({"key": CacheEntry(LongPage(Blocks(rows)), clock.now(), HOUR)})
+    cache.write({"key": CacheEntry(LongPage(Blocks(rows, block_size=8)), clock.now(), HOUR)})
     return cache.read("key").value.rows
 
 

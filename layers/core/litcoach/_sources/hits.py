@@ -16,6 +16,8 @@ from litcoach._text.folding import fold, searchable
 # Returns a hit as the caller is to see it, or None if it lies outside the request.
 Select = Callable[[Paper], Paper | None]
 
+_PAPERS_A_BLOCK = 8
+
 
 class Candidate(NamedTuple):
     """A paper that may be a hit, with its text folded for the matcher."""
@@ -71,7 +73,7 @@ class CandidatePage(NamedTuple):
             )
             names = fold(" ".join(paper.known_authors))
             indexed.append(f"{candidate.text_at_hand()} {names}")
-        return cls(Blocks(listed), outlines, WordIndex.of(indexed))
+        return cls(Blocks(listed, block_size=_PAPERS_A_BLOCK), outlines, WordIndex.of(indexed))
 
     def paper(self, position: int) -> Paper:
         """Return one of the page's papers."""

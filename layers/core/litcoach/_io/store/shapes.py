@@ -49,14 +49,14 @@ def _builder_for(hint: Any) -> _Builder | None:
     if get_origin(hint) is None:
         return None
     inner = [_builder_for(argument) for argument in get_args(hint)]
+    if get_origin(hint) is Blocks:
+        return lambda parts: Blocks.stored(parts, inner[0])
     if not any(inner):
         return None
     build_item = inner[0]
     if len(inner) > 1 or build_item is None:
         raise NotImplementedError(f"cannot rebuild {hint} from JSON")
-    if get_origin(hint) is Blocks:
-        return lambda parts: Blocks.stored(parts, build_item)
-    return lambda items: [build_item(item) for item in items]
+    return lambda items: list(map(build_item, items))
 
 
 def _named_tuple_builder(named_tuple: Any) -> _Builder:
@@ -71,4 +71,4 @@ def _named_tuple_builder(named_tuple: Any) -> _Builder:
             fields[position] = build_field(fields[position])
         return named_tuple(*fields)
 
-    return build
+    return build if nested else cast("_Builder", named_tuple._make)

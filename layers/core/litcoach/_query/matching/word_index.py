@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from litcoach._query.matching.blocks import Blocks
 from litcoach._query.variants.pieces import Piece
 from litcoach._text.folding import SEPARATORS
 
 _MAX_PARTS_CLOSED_UP = 8
 _MAX_PIECES_LOOKED_UP = 6
 _MIN_USEFUL_PREFIX_LETTERS = 3
+_WORDS_A_BLOCK = 512
 
 _ALL_BUT_HYPHENS_TO_SPACES = str.maketrans(dict.fromkeys(SEPARATORS.replace("-", ""), " "))
 _NUMBER_OR_HYPHENATED_WORD = re.compile(r"\d+|[^\W\d]+(?:-+[^\W\d]+)*")
@@ -25,7 +27,7 @@ class WordIndex(NamedTuple):
     # These are sorted. "non-small-cell" is filed under each run of its parts, closed up.
     words: list[str]
     # Each word has a string with chr(position) for each paper: far quicker to load than numbers.
-    postings: list[str]
+    postings: Blocks[str]
 
     @classmethod
     def of(cls, folded_texts: Iterable[str]) -> "WordIndex":
@@ -48,7 +50,8 @@ class WordIndex(NamedTuple):
                 for word in _words_in(token):
                     postings_by_word[word] += postings
         words = sorted(postings_by_word)
-        return cls(words, [postings_by_word[word] for word in words])
+        in_order = [postings_by_word[word] for word in words]
+        return cls(words, Blocks(in_order, block_size=_WORDS_A_BLOCK))
 
     def holding(self, word: str) -> set[int]:
         """Return the positions of the papers that hold exactly this word."""
@@ -91,7 +94,7 @@ class WordIndex(NamedTuple):
             if start == stop:
                 continue  # No word starts like this.
             if piece.is_prefix or (is_cut and not rest):
-                found |= _positions_in("".join(self.postings[start:stop]))
+                found |= _positions_in("".join(self.postings[n] for n in range(start, stop)))
             elif not rest or " " in form.strip():
                 found |= self.holding(word)
             else:
