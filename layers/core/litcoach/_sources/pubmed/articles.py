@@ -16,7 +16,7 @@ from litcoach._model.paper import Paper, PaperKind, find_dois
 from litcoach._model.request import Options
 from litcoach._query.tree import Field
 from litcoach._sources.pubmed.authors import read_authors
-from litcoach._sources.pubmed.labels import Labels, read_headings, read_labels
+from litcoach._sources.pubmed.labels import Labels, read_headings, read_label, read_labels
 from litcoach._sources.pubmed.markup import text_of
 from litcoach._text.folding import searchable, with_headings
 from litcoach._text.headings import part_headings
@@ -59,7 +59,7 @@ class Article(NamedTuple):
     added: list[str]  # the days on which PubMed created and entered the record
     published: list[str]  # its days of publication, the electronic one first
     usually_has_abstract: bool  # unlike a letter or an editorial
-    labels: Labels
+    labels: Labels  # empty unless they were asked for
 
     def dated(self, options: Options | None = None) -> Paper:
         """Return the paper with the date that a search selected on, or else the day it was added.
@@ -74,7 +74,7 @@ class Article(NamedTuple):
         return self.paper._replace(date=days[0] if days else "")
 
 
-def read_articles(body: bytes) -> dict[str, Article]:
+def read_articles(body: bytes, *, with_labels: bool = True) -> dict[str, Article]:
     """Parse an efetch reply into articles, by PMID. A deleted record is left out."""
     records = parse_xml(
         _without_references(body),
@@ -90,7 +90,8 @@ def read_articles(body: bytes) -> dict[str, Article]:
         citation = _first(record, "MedlineCitation", "BookDocument", ".")
         pmid = identifier(citation.findtext("PMID", ""))
         if pmid:
-            articles[pmid] = _article(pmid, record, citation)
+            labels = read_labels(citation) if with_labels else {}
+            articles[pmid] = _article(pmid, record, citation, labels)
     return articles
 
 
@@ -106,7 +107,7 @@ def _without_references(body: bytes) -> bytes:
     return b"".join(kept)
 
 
-def _article(pmid: str, record: Element, citation: Element) -> Article:
+def _article(pmid: str, record: Element, citation: Element, labels: Labels) -> Article:
     """Read one record into its paper, its searchable text and its dates."""
     article = _first(citation, "Article", ".")  # A book's fields are on the document itself.
     data = _first(record, "PubmedData", "PubmedBookData")
@@ -114,10 +115,9 @@ def _article(pmid: str, record: Element, citation: Element) -> Article:
     published = _dates(article, _PUBLICATION_DATES)
     paper = _paper(pmid, citation, article, data, types)
     paper = _with_citation(paper, article, published)
-    labels = read_labels(citation)
     return Article(
         paper,
-        _searchable_text(paper, citation, article, labels),
+        _searchable_text(paper, citation, article),
         added=[pad_date(day) for day in _dates(data, _ADDED_DATES)],
         published=[pad_date(day) for day in published],
         usually_has_abstract=types <= {"Journal Article"} and not paper.is_notice,
@@ -125,9 +125,7 @@ def _article(pmid: str, record: Element, citation: Element) -> Article:
     )
 
 
-def _searchable_text(
-    paper: Paper, citation: Element, article: Element, labels: Labels
-) -> str | None:
+def _searchable_text(paper: Paper, citation: Element, article: Element) -> str | None:
     """Fold all that [tiab] and [tw] search, or return None if there is no title or abstract.
 
     See https://pubmed.ncbi.nlm.nih.gov/help/#tiab
@@ -137,7 +135,7 @@ def _searchable_text(
     collections = [text_of(node) for node in article.iterfind("Book/CollectionTitle")]
     other_abstracts = [_abstract_text(node) for node in citation.iterfind("OtherAbstract")]
     text = searchable(paper.title, paper.abstract, *paper.keywords, *collections, *other_abstracts)
-    return with_headings(text, [*paper.headings, *labels.get(Field.SUBSTANCE.name, ())])
+    return with_headings(text, [*paper.headings, *read_label(citation, Field.SUBSTANCE)])
 
 
 def _paper(pmid: str, citation: Element, article: Element, data: Element, types: set[str]) -> Paper:

@@ -52,7 +52,7 @@ class _CachedBatch(NamedTuple):
     articles: list[Article]
 
 
-def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
+def efetch(client: Client, pmids: Sequence[str], *, with_labels: bool = False) -> RecordBatch:
     """Fetch some records, and ask again for any that PubMed leaves out, as it does without a word.
 
     Raises UpstreamError if no usable reply came at all.
@@ -62,7 +62,7 @@ def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
 
     def read(body: bytes) -> None:
         nonlocal has_replied
-        articles = read_articles(body)
+        articles = read_articles(body, with_labels=with_labels)
         _check_abstracts(list(articles.values()))
         has_replied = True
         found.update({pmid: articles[pmid] for pmid in pmids if pmid in articles})
@@ -76,6 +76,11 @@ def efetch(client: Client, pmids: Sequence[str]) -> RecordBatch:
             raise
         return RecordBatch(pmids, found, error)
     return RecordBatch(pmids, found)
+
+
+def efetch_labelled(client: Client, pmids: Sequence[str]) -> RecordBatch:
+    """Do as `efetch` does, and read each record's labels too, which few queries need."""
+    return efetch(client, pmids, with_labels=True)
 
 
 def efetch_any(client: Client, pmids: Sequence[str]) -> RecordBatch:

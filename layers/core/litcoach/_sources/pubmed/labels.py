@@ -49,16 +49,21 @@ _LANGUAGE_CODE_LETTERS = 3  # A record has "ger" for German.
 def read_labels(citation: Element) -> Labels:
     """Return the record's labels that its paper does not have."""
     labels = {}
-    for field, paths in _PATHS.items():
-        texts: list[str] = []
-        for path in paths:
-            texts += [node.text for node in citation.iterfind(path) if node.text]
-        if texts:
-            labels[field.name] = list(dict.fromkeys(texts))
+    for field in _PATHS:
+        if names := read_label(citation, field):
+            labels[field.name] = names
     major_headings = read_headings(citation, major_only=True)
     if major_headings:
         labels[Field.MAJOR_MESH.name] = major_headings
     return labels
+
+
+def read_label(citation: Element, field: Field) -> list[str]:
+    """Return the names that the record has in one field, each once."""
+    names: list[str] = []
+    for path in _PATHS[field]:
+        names += [node.text for node in citation.iterfind(path) if node.text]
+    return list(dict.fromkeys(names))
 
 
 def read_headings(citation: Element, *, major_only: bool = False) -> list[str]:

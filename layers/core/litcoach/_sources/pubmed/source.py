@@ -16,7 +16,7 @@ from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.hits import Candidate, CandidatePage, HitCollector
 from litcoach._sources.pubmed.dialect import DIALECT
-from litcoach._sources.pubmed.efetch import RecordBatch, fetch_articles
+from litcoach._sources.pubmed.efetch import RecordBatch, efetch, efetch_labelled, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, PubmedSyntax, date_tags
 from litcoach._sources.pubmed.eutils import ADDRESS
 from litcoach._sources.pubmed.fields import is_reported
@@ -55,7 +55,8 @@ def _search(
 
     collector = HitCollector(queries, client)
     short_batches = []
-    for batch in fetch_articles(client, _fewest_first(pmids_by_query.values())):
+    groups = _fewest_first(pmids_by_query.values())
+    for batch in fetch_articles(client, groups, efetch_labelled if verdicts else efetch):
         askers = [query for query in queries if not pmids_by_query[query].isdisjoint(batch.pmids)]
         page = _page_of(batch, options)
         collector.add(page, [query for query in askers if query not in verdicts], verdicts={})
