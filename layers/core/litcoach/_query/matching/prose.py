@@ -15,6 +15,8 @@ _ARTICLE = re.compile(r"a |(?<!\w )(?<!\()A ")
 
 def crosses_a_sentence(text: str, start: int, end: int) -> bool:
     """Return whether a sentence ends within a stretch of text, as in "breast. Cancer"."""
+    if text.find(".", start, end) < 0:
+        return False  # This is far quicker than the pattern, and true of nearly every match.
     for stop in _STOP.finditer(text, start, end):
         before = stop["before"]
         after = stop["after"]
