@@ -25,14 +25,14 @@ SEAT_SECONDS = 8.0
 _RENEW_SECONDS = 2.0
 # These are the first and the longest wait between two looks at the store.
 _SEAT_POLL_SECONDS = (0.03, 0.3)  # A free seat is wasted until someone sees it.
-_LEASE_POLL_SECONDS = (1.0, 5.0)  # Every other worker waits for a lease, and a download takes long.
+_LEASE_POLL_SECONDS = (2.0, 5.0)  # Every other worker waits for a lease, and a download takes long.
 _POLL_GROWTH = 2
 _REPLY_SECONDS = 0.5  # A turn is no use without time for the reply.
 _STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
 _STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
 _MAX_STALLS = 3
-_LOST_TURN_INTERVALS = 1.5  # A lone worker never waits for longer than one.
+_LOST_TURN_INTERVALS = 1.1  # A lone worker never waits for longer than one.
 _COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
 
 _CALLS_REMEMBERED = 8
