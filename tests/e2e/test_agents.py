@@ -292,6 +292,15 @@ def test_blank_option_is_left_out(call, upstream, blank):
     )
 
 
+@pytest.mark.parametrize("blank", [None, "", " "])
+def test_blank_item_of_a_list_is_left_out(call, upstream, blank):
+    paper = upstream.add(Invented("biorxiv"))
+    lists = {"sources": ["biorxiv", blank], "arxiv_categories": ["cs.LG", blank]}
+    page = call("find_papers", queries=[blank, "organoid"], **DAY, **lists)
+    assert (page["status"], page["total"]) == ("ok", 1)
+    assert len(call("get_papers", ids=[paper.id, blank])["records"]) == 1
+
+
 def test_values_may_come_as_strings(call, upstream):
     upstream.add(Invented("pubmed", "A null result"))
     sent = {"sources": "pubmed, biorxiv", "details": "true", "deadline_seconds": "900"}

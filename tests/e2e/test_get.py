@@ -168,3 +168,11 @@ def test_unknown_item_of_a_json_array_comes_back_as_the_caller_has_it(get, upstr
     upstream.add(Invented("pubmed", key="7"))
     response = get('["PMID 7", "PMC1", 8]', "#9")
     assert (ids_in(response), response["unknown"]) == (["PMID:7"], ["PMC1", "8", "#9"])
+
+
+@pytest.mark.parametrize(("asked", "is_told"), [("PMID:90000001", False), ("PMID:90000002", True)])
+def test_file_that_lacks_a_paper_is_told_of(cli, upstream, tmp_path, asked, is_told):
+    upstream.add(Invented("pubmed", key="90000001"))
+    status, out, err = cli("get", asked, "--output", tmp_path / "chosen.json")
+    assert (status, out) == (0, "")
+    assert (asked in err) if is_told else not err

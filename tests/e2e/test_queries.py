@@ -135,10 +135,10 @@ def test_pubmed_search_that_fails_for_its_size_is_split(batch, upstream):
 @pytest.mark.parametrize(
     ("query", "told"),
     [
-        ("gut or newt", "3 papers are not in this response, but would match: gut OR newt"),
-        ("gut -mouse", "1 paper is not in this response, but would match: gut NOT mouse"),
-        ("mice of gut", "2 papers are not in this response, but would match: mice AND gut"),
-        ("'gut' AND 'newt'", '1 paper is not in this response, but would match: "gut" AND "newt"'),
+        ("gut or newt", "3 papers that this query misses would match: gut OR newt"),
+        ("gut -mouse", "1 paper that this query misses would match: gut NOT mouse"),
+        ("mice of gut", "2 papers that this query misses would match: mice AND gut"),
+        ("'gut' AND 'newt'", '1 paper that this query misses would match: "gut" AND "newt"'),
         ("SET", "1 paper left out for having SET only in lower case"),
     ],
 )

@@ -97,3 +97,12 @@ def test_index_has_what_is_missing_and_then_each_paper_once(watch, upstream, que
     assert rows[0] == [papers[0].id, "Lake plants; Waterfowl", "Quillwort and hornwort"]
     assert [len(row) for row in rows] == [3] * 4
     assert max(map(len, lines[len(head) :])) < 250
+
+
+def test_index_of_an_outage_counts_no_topic(watch, upstream, queries):
+    queries.write_text(THEMES)
+    upstream.fail("biorxiv", 403)
+    upstream.fail("europepmc", 403)
+    index = watch(8, "--format", "index", status=1)
+    assert index.startswith("# status: error\n")
+    assert "# 0 in" not in index

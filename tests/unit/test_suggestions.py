@@ -248,7 +248,7 @@ def test_query_that_a_record_may_match_only_once_it_is_indexed(query, gains):
 )
 def test_keywords_that_find_a_paper_by_chance_are_still_offered_what_they_meant(query, meant):
     [advice] = advice_for(query, *FERNS, "By 2026, carbon uptake by moss and fern had grown.")
-    assert advice.warning.endswith(f"5 papers are not in this response, but would match: {meant}")
+    assert advice.warning.endswith(f"5 papers that this query misses would match: {meant}")
 
 
 def test_gist_is_the_same_whatever_is_at_hand():

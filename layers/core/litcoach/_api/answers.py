@@ -70,9 +70,9 @@ def answer_uniquely(event: object, runtime: Runtime) -> object:
 def digest_for(watchlist: BatchRequest, runtime: Runtime) -> Digest:
     """Search for a watchlist's good queries. If it has none, raise InvalidRequest."""
     refusals = refuse_bad_queries(watchlist)
-    numbered = list(enumerate(watchlist.queries, 1))
-    good = [(number, query) for number, query in numbered if number - 1 not in refusals]
-    texts = check_queries([(f"query {n}", query) for n, query in good or numbered], "queries")
+    queries = {index: (f"query {index + 1}", each) for index, each in enumerate(watchlist.queries)}
+    good = [queries[index] for index in queries if index not in refusals]
+    texts = check_queries(good or list(queries.values()), "queries")  # Bad ones make it raise.
     outcomes = search([Topic.of(text, watchlist) for text in texts], watchlist, runtime)
     digest = digest_of([merge(outcome, watchlist) for outcome in outcomes], watchlist)
     return with_bad_queries(digest, watchlist, refusals)

@@ -11,6 +11,7 @@ from litcoach._api.answers import answer_ids
 from litcoach._cli.masking import refuse_secret
 from litcoach._cli.output import as_json, errors_as_json, outputs_of
 from litcoach._cli.search_commands import exit_status_of
+from litcoach._cli.streams import complain
 from litcoach._model.errors import InvalidRequest
 from litcoach._model.response import LookedUp
 from litcoach._model.user_input import read_file, read_text
@@ -33,6 +34,11 @@ def get(flags: Namespace, runtime: Runtime) -> int:
                 output.write(as_json(response))
             else:
                 output.show_digest(_as_digest(response), now, added_columns=())
+    lacks_papers = response["status"] != "ok" or response["unknown"]
+    is_only_json = all(output.format == "json" for output in outputs)
+    if lacks_papers and is_only_json and not any(each.has_used_standard_output for each in outputs):
+        for warning in response["warnings"]:  # Otherwise a short file would go unnoticed.
+            complain(f"warning: {warning}")
     return exit_status_of([response["status"]], flags.strict)
 
 

@@ -22,14 +22,16 @@ _LISTS: dict[str, Callable[[str], object]] = {
 
 
 def as_meant(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the arguments without the blank ones, and with each value in its own type."""
+    """Return the arguments without blank ones or blank items, each in its own type."""
     meant = {}
     for name, sent in arguments.items():
         value = _from_string(name, sent) if isinstance(sent, str) and sent.strip() else sent
         if name == "queries" and isinstance(value, list):
             value = [as_given(query) if isinstance(query, str) else query for query in value]
-        is_a_word = name in ("query", "queries")  # One may search for "null".
-        if not _is_blank(value, blank_words=("",) if is_a_word else ("", "null")):
+        blank_words = ("",) if name in ("query", "queries") else ("", "null")  # It is a word too.
+        if isinstance(value, list):
+            value = [item for item in value if not _is_blank(item, blank_words)]
+        if not _is_blank(value, blank_words):
             meant[name] = value
     return meant
 

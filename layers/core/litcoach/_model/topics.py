@@ -24,7 +24,10 @@ _LINE_OF_ERROR = re.compile(r"at line (\d+)")
 
 
 class Topic(NamedTuple):
-    """One query of a watchlist, and where it is searched."""
+    """One query of a watchlist, and where it is searched.
+
+    A file's topic with several queries is read as several of these, which have one name.
+    """
 
     query: str
     name: str = ""

@@ -26,7 +26,7 @@ def index_of(digest: Digest) -> str:
     head += [f"warning: {excerpt(note, _MAX_NOTE_CHARACTERS)}" for note in notes[:_MAX_NOTES]]
     if notes[_MAX_NOTES:]:
         head.append(f"The JSON has {count_noun(len(notes) - _MAX_NOTES, 'more warning')}.")
-    for topic in digest.queries_by_topic:
+    for topic in () if digest.error else digest.queries_by_topic:  # A zero would look quiet.
         count = sum(topic in topics_of(paper) for paper in digest.papers)
         head.append(f"{count} in {excerpt(topic, _MAX_TOPIC_CHARACTERS)}")
 

@@ -25,5 +25,6 @@ class Suggestion:
             shown = "the query in `suggestions` of the JSON format"
         if missing <= 0:
             return f"try: {shown}"
-        papers = f"{count_noun(missing, 'paper')} {'is' if missing == 1 else 'are'}"
-        return f"at least {papers} not in this response, but would match: {shown}"
+        return (
+            f"at least {count_noun(missing, 'paper')} that this query misses would match: {shown}"
+        )
