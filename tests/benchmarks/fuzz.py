@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the query grammar, the text cleaners and the name parsers.
+"""Coverage-guided fuzzing of the query grammar, the text cleaners, the names and the TeX reader.
 
 Needs `pip install atheris`. Run: python -m tests.benchmarks.fuzz -max_total_time=300 -timeout=2
 """
@@ -9,6 +9,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["litcoach"]):
+    from litcoach._output.readable import readable
+    from litcoach._output.tex_reader import MAX_DEPTH
     from litcoach._query.errors import QueryError
     from litcoach._query.explain import outline
     from litcoach._query.query import read_query
@@ -25,6 +27,7 @@ TOKENS = (
     "O_FIG ~M_FIG~C_FIG~O_LI~C_LI~O_ST_ABS~C_ST_ABS~O_SCPLOW~C_SCPLOW~O_TBL View~{beta}~[&ge;]~<sup>"
     "~</sup>~<h4>~</h4>~&#~&amp;~Results~ OR ~ or ~alpha~α~\\kappa~“~’~ Jr.~ de ~, ~Group~²~ǅ~ŉ~ﬁ~İ"
     "~ AND ~ NOT ~[tiab]~[au]~ti:~cat:~(~)~neuro*~ II~E. coli~CD4+~C++"
+    "~$~\\overline~\\frac~\\sqrt[~\\hat~\\href~\\text{~^{~_{~\\left.~\\cite["
 ).split("~")
 
 
@@ -56,6 +59,13 @@ def check_line(read, text):
     searchable(line, line, alphas_lost=True)
 
 
+def check_tex(text):
+    """Check that TeX is written out on one line, whose length is in proportion to the text's."""
+    written = readable(text)
+    assert "\n" not in written
+    assert len(written) <= (MAX_DEPTH + 1) * len(text)  # Each nested bar adds one to each letter.
+
+
 def test_one_input(data):
     """Run every check on one input. A byte that is not UTF-8 stands for one of the TOKENS."""
     text = re.sub(
@@ -64,6 +74,7 @@ def test_one_input(data):
         data.decode(errors="surrogateescape"),
     )
     check_query(text)
+    check_tex(text)
     for read in (clean_abstract, clean_title, from_given_first, from_surname_first):
         check_line(read, text)
 

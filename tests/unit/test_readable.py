@@ -33,6 +33,13 @@ from litcoach._output.readable import readable
         (r"$\sqrt[10]{x}$, $2\sqrt[3]{8}$", "¹⁰√x, 2·³√8"),
         (r"as in \cite[p. 3]{fern}", "as in [fern] (p. 3)"),
         (r"p \textless 0.05, >~5\% and \textbf{~3}", "p < 0.05, >~5% and ~3"),
+        (r"$a/\frac{b}{c}$, $a / {\frac bc}$, $a\div\frac{b}{c}$", "a/(b/c), a / (b/c), a÷(b/c)"),
+        (r"$\frac{a}{b}/c$, $\frac{a}{b} x$, $\frac12(x+y)$", "(a/b)/c, (a/b) x, (1/2)(x+y)"),
+        (
+            r"$\frac{a}{\frac{b}{c}}$, $\frac{n}{2}!$, $x = \frac12 + y$",
+            "a/(b/c), (n/2)!, x = 1/2 + y",
+        ),
+        (r"$\overline{\overline{x}y}$", "x\u0305\u0305y\u0305"),
         (r"$\left\{x\right.$ and $\overline{AB}$", "{x and A\u0305B\u0305"),
         (r"\k{appa} and \b{eta}", "κ and β"),
         (r"ferns vs.\ mosses", "ferns vs. mosses"),
@@ -99,3 +106,12 @@ def test_no_word_is_lost() -> None:
         for word in words:
             assert word in rest, text
             rest = rest.partition(word)[2]
+
+
+@pytest.mark.parametrize(
+    "command", ["overline", "widetilde", "sqrt", "frac", "href", "mathbb", "k"]
+)
+@pytest.mark.parametrize("depth", [18, 36, 500])
+def test_chained_commands_do_not_swell_a_text(command, depth):
+    for text in (f"\\{command}" * depth + " x", f"\\{command}{{" * depth + "xy" + "}" * depth):
+        assert len(readable(f"${text}$")) <= 2 * len(text)

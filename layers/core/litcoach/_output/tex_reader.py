@@ -51,6 +51,9 @@ _SCRIPTS = {
                   "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
 }  # fmt: skip
 _PUNCTUATION = {"``": "“", "''": "”", "--": "–", "---": "—"}
+_UNSEEN = (" ", "{", "}", "\\,", "\\;", "\\!", "\\ ")
+_DIVISIONS = ("/", "\\div")
+_BIND_A_FRACTION = (*_DIVISIONS, "(", "!", "_")
 # After these a tilde means "about", as in >~5. Elsewhere it is TeX's unbreakable space.
 _BEFORE_ABOUT = ("", " ", "(", "[", "{", "=", "<", ">", "/")
 
@@ -196,7 +199,7 @@ class TexReader:
             if len(name) == 1 and len(letters) > 1 and name + letters in _symbols():
                 return _symbols()[name + letters]  # arXiv writes a pasted κ as \k{appa}
             if name == "overline":  # Over only the first letter, "not AB" would be "not A, and B".
-                return "".join(_with_accent(letter, _accents()[name]) for letter in letters)
+                return "".join(_with_bar(character) for character in letters)
             return _with_accent(letters, _accents()[name])
         return self._read_symbol(name, in_formula)
 
@@ -217,13 +220,23 @@ class TexReader:
         return not in_formula and self._peek() == " " and self._peek(-2) not in ("", " ")
 
     def _read_fraction(self, in_formula: bool) -> str:
-        follows_number = self._peek(-2).isdigit() or self._peek(-3).isdigit()
+        # Two and a half must not read 21/2, nor a over a fraction a/b/c.
+        before = self._nearest(-2, step=-1)
+        is_bound_before = before.isdigit() or before in _DIVISIONS
         above = _as_operand(self._read_argument(in_formula))
         below = _as_operand(self._read_argument(in_formula))
-        # Two and a half must not read 21/2.
-        if follows_number or self._is_factor_next():
+        after = self._nearest(0, step=1) if in_formula else self._peek()
+        if is_bound_before or _is_factor(after) or after in _BIND_A_FRACTION:
             return f"({above}/{below})"
         return f"{above}/{below}"
+
+    def _nearest(self, offset: int, step: int) -> str:
+        """Return the first token that shows, going one way from so many places off the next."""
+        for _ in range(MAX_DEPTH):
+            if self._peek(offset) not in _UNSEEN:
+                break
+            offset += step
+        return self._peek(offset)
 
     def _read_root(self, in_formula: bool) -> str:
         follows_factor = self._peek(-2).isalnum() or self._peek(-2) in (")", "}")
@@ -231,14 +244,9 @@ class TexReader:
         if degree and follows_factor:  # Twice a cube root must not read as two cubed.
             degree = f"·{degree}"
         inside = self._read_argument(in_formula)
-        if self._is_factor_next():
+        if _is_factor(self._peek()):
             return f"{degree}√({inside})"
         return f"{degree}√{_as_operand(inside)}"
-
-    def _is_factor_next(self) -> bool:
-        """Tell whether the next token would seem to be part of a fraction or root before it."""
-        token = self._peek()
-        return _symbols().get(token[1:], token.lstrip("\\")).isalnum() or token == "^"
 
     def _read_named(self, name: str, in_formula: bool) -> str:
         """Write a function such as \\log, or an unknown command, as its name and arguments."""
@@ -254,6 +262,11 @@ class TexReader:
         if self._peek().isalnum():
             written += " "
         return written
+
+
+def _is_factor(token: str) -> bool:
+    """Tell whether a token would seem to be part of a fraction or root before it."""
+    return _symbols().get(token[1:], token.lstrip("\\")).isalnum() or token == "^"
 
 
 def _as_script(mark: str, script: str) -> str:
@@ -272,6 +285,13 @@ def _as_operand(text: str) -> str:
     if re.fullmatch(r"[\d.]+|\w", text):
         return text
     return f"({text})"
+
+
+def _with_bar(character: str) -> str:
+    """Put a bar on a character. An accent gets none, or each nested bar would double the text."""
+    if unicodedata.combining(character):
+        return character
+    return _with_accent(character, _accents()["overline"])
 
 
 def _with_accent(text: str, accent: str) -> str:
