@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 import litcoach
 from tests.e2e.watching import day
-from tests.fake import Invented
+from tests.fake import Invented, wire
 
 TWO_SOURCES = ("--sources", "biorxiv,pubmed")
 NOTICE = "<PublicationTypeList><PublicationType>Retraction Notice</PublicationType></PublicationTypeList>"
@@ -225,3 +225,42 @@ def test_address_keeps_its_parameters():
     assert link in litcoach.export(records, "html")
     assert link in MarkdownIt().render(litcoach.export(records, "markdown"))
     assert link in litcoach.export(records, "atom")
+
+
+@pytest.mark.parametrize(
+    "title", ["WITHDRAWN: Gut flora", "[Withdrawn] Gut flora", "Gut flora (withdrawn)"]
+)
+@pytest.mark.parametrize("format", ["html", "markdown", "atom", "index", "table"])
+def test_mark_is_not_said_twice(watch, upstream, title, format):
+    upstream.add(Invented("biorxiv", title))
+    page = watch(8, *TWO_SOURCES, "--format", format)
+    text = as_seen(page) if format == "html" else page
+    assert re.search(r"(?i)withdrawn:? \[?Gut flora", text)
+    assert not re.search(r"(?i)withdrawn\W+withdrawn|withdrawn\W+Gut flora\W+withdrawn", text)
+
+
+def test_completed_record_is_not_called_published_twice(read, upstream):
+    preprint = upstream.add(Invented("biorxiv", "Gut flora", doi="10.5555/flora"))
+    read(8)
+    article = upstream.add(Invented("pubmed", preprint.title, "", day(9), doi="10.5555/flora"))
+    assert "now published" in read(15).lower()
+    article.abstract = preprint.abstract
+    text = read(22).lower()
+    assert re.search("now complete:? gut flora", text)
+    assert "now published" not in text
+
+
+@pytest.mark.parametrize(
+    ("doi", "server"), [("10.1101/2026.05.20.123456", "bioRxiv"), ("10.64898/2026.05.20.26123456", "medRxiv")]
+)  # fmt: skip
+def test_preprint_known_through_pubmed_is_called_so_and_has_its_pdf(watch, upstream, doi, server):
+    pdf = f'href="https://www.{server.lower()}.org/content/{doi}.full.pdf">PDF'
+    flags = ("--sources", "pubmed", "--format", "html")
+    upstream.add(Invented("pubmed", "Gut flora", doi=doi, wire={"article": wire.PREPRINT_TYPE}))
+    page = watch(8, *flags)
+    assert pdf in page
+    assert f"{server} preprint in PubMed · " in page
+    upstream.add(Invented("pubmed", "Gut flora", day=day(9), doi="10.5555/flora"))
+    page = watch(15, *flags)
+    assert f"{pdf} of the {server} preprint" in page
+    assert f">{server} preprint in PubMed</a>" in page

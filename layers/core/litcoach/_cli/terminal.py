@@ -12,7 +12,7 @@ from rich.text import Text
 
 from litcoach._model.response import SourceReport
 from litcoach._output.digest import Digest, DigestPaper, topic_of, topics_of
-from litcoach._output.entries import byline, standing_of
+from litcoach._output.entries import byline, standing_of, without_labels
 from litcoach._scan.runtime import Progress
 from litcoach._text.plain import count_noun, excerpt, plain
 
@@ -120,7 +120,7 @@ def _description(paper: DigestPaper, shows_queries: bool, shows_details: bool) -
     standing = standing_of(paper)
     if standing:
         description.append(f"{standing.upper()}: ", "yellow")
-    description.append(paper["title"], "bold")
+    description.append(without_labels(paper["title"], [standing] if standing else []), "bold")
 
     facts = [byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed"]
     details = paper.get("details")

@@ -46,6 +46,7 @@ class DigestPaper(Record):
     queries: NotRequired[list[str]]  # A paper that was fetched by its id has none.
     change: NotRequired[Change]
     topics: NotRequired[list[str]]  # the names of its queries' topics, if they have names
+    was_incomplete: NotRequired[bool]  # Only a page has it, for the papers in `Digest.completed`.
 
 
 class QueryCount(TypedDict):
@@ -74,6 +75,7 @@ class Digest(NamedTuple):
     error: Error | None = None
     # What only a watch's pages list: incomplete matches, and papers with a new concern.
     incomplete: Sequence[DigestPaper] = ()
+    completed: Sequence[str] = ()  # the ids of papers that an earlier page listed as incomplete
     title: str = ""  # the watchlist's
     is_watch: bool = False
     since: str | None = None  # the day of the watch's last run

@@ -1,13 +1,16 @@
 """A paper as a reader meets it: its marks, where it appeared, and its links."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from litcoach._model.response import Version
 from litcoach._output.digest import DigestPaper
 from litcoach._output.readable import readable
 from litcoach._sources.registry import SOURCES, label_of
+from litcoach._text.ids import rxiv_server_of
 
 _MAX_AUTHORS_SHOWN = 8
 _ANCHOR_CHARACTERS = 10
@@ -17,6 +20,10 @@ CONCERN = "Expression of concern"
 # These marks are no cause for alarm. The others are.
 PUBLISHED = "Now published"
 REVISION = "Revision"
+COMPLETED = "Now complete"
+
+# What may follow a mark's word where a title starts with it, as in "RETRACTED ARTICLE: …".
+_END_OF_A_LABEL = r"(?: (?:article|chapter|manuscript|paper))?(?: ?[:\])]| [-–—] ) *(?=\S)"
 
 
 class Link(NamedTuple):
@@ -45,15 +52,13 @@ class Entry(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """The marks as a text to go before the title, without one that stands there already."""
-        # The colon tells a mark from a title's own word, as in "Revision of a fern genus".
-        labels = [f"{mark.upper()}: " for mark in self.marks]
-        return "".join(label for label in labels if not self.title.upper().startswith(label))
+        """The marks as a text to go before the title."""
+        return "".join(f"{mark.upper()}: " for mark in self.marks)
 
     @property
     def is_alarming(self) -> bool:
         """Whether it is, or tells of, a withdrawal, a retraction or a concern."""
-        return any(mark not in (PUBLISHED, REVISION) for mark in self.marks)
+        return any(mark not in (PUBLISHED, REVISION, COMPLETED) for mark in self.marks)
 
 
 def entry_of(paper: DigestPaper) -> Entry:
@@ -65,16 +70,25 @@ def entry_of(paper: DigestPaper) -> Entry:
     is_marked = details.get("is_retraction_notice") or details.get("is_concern_notice")
     if details.get("is_notice") and not is_marked:
         facts.append("a comment or a correction")
+    marks = _marks(paper, details)
     return Entry(
         paper,
         anchor=f"p{hash_of([paper['id']])[:_ANCHOR_CHARACTERS]}",
-        title=readable(paper["title"]),
-        marks=_marks(paper, details),
+        title=without_labels(readable(paper["title"]), marks),
+        marks=marks,
         byline=byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed",
         venue=_venue(paper, details),
         facts=facts,
         links=_links(paper, details),
     )
+
+
+def without_labels(title: str, marks: Sequence[str]) -> str:
+    """Return a title without its own label for any of the marks, which would say it twice."""
+    for mark in map(re.escape, marks):
+        label = rf"^\W{{0,3}}{mark}{_END_OF_A_LABEL}|(?<=\S) ?[\[(]{mark}[\])](?=\.?$)"
+        title = re.sub(label, "", title, flags=re.IGNORECASE)
+    return title
 
 
 def _marks(paper: DigestPaper, details: Mapping[str, Any]) -> list[str]:
@@ -98,6 +112,8 @@ def _venue(paper: DigestPaper, details: Mapping[str, Any]) -> str:
     """Return an article's journal if it is known, and otherwise the source's name."""
     if _is_preprint_server(paper["source"]):
         return label_of(paper["source"])
+    if server := rxiv_server_of(paper["doi"] or ""):
+        return f"{label_of(server)} preprint in {label_of(paper['source'])}"
     return details.get("journal") or label_of(paper["source"])
 
 
@@ -110,19 +126,37 @@ def _links(paper: DigestPaper, details: Mapping[str, Any]) -> list[Link]:
     if paper["doi"]:
         links.append(Link("DOI", f"https://doi.org/{quote(paper['doi'], errors='replace')}"))
     for version in paper["also_versions"]:
-        links.append(Link(label_of(version["server"]), version["url"]))
+        links.append(Link(_label_of_copy(version, details), version["url"]))
     return links
+
+
+def _label_of_copy(version: Version, details: Mapping[str, Any]) -> str:
+    """Return the name of a copy's source, and that of its server if it is another's preprint."""
+    source = version["server"]
+    for merge in details.get("merged") or ():
+        server = rxiv_server_of(merge.get("doi") or "")
+        number = merge["id"].rpartition(":")[2]
+        if server and merge["source"] == source != server and f"/{number}/" in version["url"]:
+            return f"{label_of(server)} preprint in {label_of(source)}"
+    return label_of(source)
 
 
 def _pdf(paper: DigestPaper, details: Mapping[str, Any]) -> Link | None:
     """Return the paper's own PDF, or else that of a merged copy, in its newest known version."""
     if paper["pdf_url"]:
         return Link("PDF", paper["pdf_url"])
-    for merge in details.get("merged") or ():
+    merges = details.get("merged") or ()
+    for merge in merges:
         if merge.get("pdf_url"):
-            source = merge["source"] or ""
+            source = rxiv_server_of(merge.get("doi") or "") or merge["source"] or ""
             kind = "preprint" if _is_preprint_server(source) else "copy"
             return Link(f"PDF of the {label_of(source)} {kind}", merge["pdf_url"])
+
+    # PubMed's record of a preprint may have no PDF. Without a version, this leads to the newest.
+    for doi in (paper["doi"], *(merge.get("doi") for merge in merges)):
+        if server := rxiv_server_of(doi or ""):
+            label = "PDF" if doi == paper["doi"] else f"PDF of the {label_of(server)} preprint"
+            return Link(label, f"https://www.{server}.org/content/{doi}.full.pdf")
     return None
 
 
@@ -158,6 +192,6 @@ def standing_of(paper: DigestPaper) -> str:
         return "Withdrawn"
     if details and details.get("has_concern"):
         return CONCERN
-    if change == "published":
-        return "Now published"
-    return ""
+    if paper.get("was_incomplete"):
+        return COMPLETED
+    return PUBLISHED if change == "published" else ""

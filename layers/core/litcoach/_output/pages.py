@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from litcoach._output import escaping
 from litcoach._output.citation import citation_of
 from litcoach._output.digest import Digest, DigestPaper, topics_of
-from litcoach._output.entries import PUBLISHED, REVISION, Entry, entry_of, hash_of
+from litcoach._output.entries import COMPLETED, PUBLISHED, REVISION, Entry, entry_of, hash_of
 from litcoach._output.highlight import marked, phrases_to_mark
 from litcoach._output.layout import lay_out
+from litcoach._output.readable import readable
 from litcoach._text.plain import count_noun, excerpt
 
 _TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "atom": "digest.atom"}
@@ -88,7 +89,7 @@ def _environment(format: str) -> Environment:
         "counted": count_noun,
         "excerpt": excerpt,
     }
-    environment.globals["mark_styles"] = {PUBLISHED: "good", REVISION: "mild"}
+    environment.globals["mark_styles"] = {PUBLISHED: "good", REVISION: "mild", COMPLETED: "mild"}
     return environment
 
 
@@ -98,7 +99,7 @@ def _coins_of(entry: Entry) -> str:
     See https://www.zotero.org/support/dev/exposing_metadata/coins
     """
     paper = entry.paper
-    citation = citation_of({**paper, "title": entry.title})
+    citation = citation_of({**paper, "title": readable(paper["title"])})
     fields = [
         ("ctx_ver", "Z39.88-2004"),
         ("rft_val_fmt", "info:ofi/fmt:kev:mtx:journal"),

@@ -29,6 +29,7 @@ _DOI = re.compile(r"(?:doi[ ]?:?[ ]?)?(?P<doi>10\.[0-9]{4,9}(?:\.[0-9]+)*/[^\s\"
 _ARXIV_DOI_PREFIX = "10.48550/"
 # 10.1101 is also the prefix of some journals, whose DOIs go on in letters.
 _RXIV_DOI = r"10\.(?:1101|64898)/(?:[0-9]{4}\.[0-9]{2}\.[0-9]{2}\.)?[0-9]+"
+_DIGITS_ON_MEDRXIV = 8  # at the end of a DOI. bioRxiv's have 6
 _RXIV_DOI_AND_PAGE = re.compile(rf"({_RXIV_DOI})(?:v[0-9]+)?(?:[./][a-z][\w.+/-]*)?/?")
 
 _LABEL_BEFORE_AN_ID = re.compile(r"^doi:? ?(?=http)|^arxiv preprint,? ")
@@ -70,9 +71,11 @@ def looks_like_an_id(text: str) -> bool:
     return read_id(text) is not None and not re.fullmatch(r"\W*[0-9]{1,6}\W*", text)
 
 
-def is_rxiv_doi(paper_id: str) -> bool:
-    """Return whether an id that has been read is the DOI of a preprint on bioRxiv or medRxiv."""
-    return re.fullmatch(_RXIV_DOI, paper_id) is not None
+def rxiv_server_of(doi: str) -> str | None:
+    """Return "biorxiv" or "medrxiv" for the DOI of a preprint there, and None for any other id."""
+    if not re.fullmatch(_RXIV_DOI, doi):
+        return None
+    return "medrxiv" if doi[-_DIGITS_ON_MEDRXIV:].isdigit() else "biorxiv"
 
 
 def is_doi(paper_id: str) -> bool:

@@ -96,7 +96,10 @@ def find_news(
 
     only_on_pages = map(listed, [*incomplete, *concerns])
     digest = build_digest(all_merged, map(listed, news), error, last_warnings, only_on_pages)
-    return News(digest, matches, works)
+    telling.subjects.update(f"listed incomplete {work.work.primary.id}" for work in incomplete)
+    ids = [paper["id"] for paper in digest.papers]
+    now_complete = [paper_id for paper_id in ids if state.has_told(f"listed incomplete {paper_id}")]
+    return News(digest._replace(completed=now_complete), matches, works)
 
 
 def _is_readable(paper: Paper, followed: Followed) -> bool:

@@ -85,7 +85,12 @@ def _with_incomplete_listed(digest: Digest) -> Digest:
     """Return a digest that lists its incomplete matches, in place of warning of them."""
     ids = {paper["id"] for paper in digest.incomplete}
     warnings = [warning for warning in digest.warnings if warning.about not in ids]
-    return _with_papers(digest._replace(warnings=warnings, incomplete=()), digest.incomplete)
+    papers = [paper.copy() for paper in digest.papers]
+    for paper in papers:
+        if paper["id"] in digest.completed:
+            paper["was_incomplete"] = True
+    listing = digest._replace(papers=papers, warnings=warnings, incomplete=())
+    return _with_papers(listing, digest.incomplete)
 
 
 def _keeping(digest: Digest, earlier: Digest) -> Digest:

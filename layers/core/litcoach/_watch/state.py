@@ -237,6 +237,7 @@ def _stored_report(report: Digest) -> dict[str, object]:
         "status": report.status,
         "papers": report.papers,
         "incomplete": report.incomplete,
+        "completed": report.completed,
         "warnings": warnings,
         "queries": report.queries,
         "sources": report.sources,
@@ -252,6 +253,7 @@ def _report_from(stored: Mapping[str, Any]) -> Digest:
         status=stored["status"],
         papers=stored["papers"],
         incomplete=stored["incomplete"],
+        completed=stored.get("completed", ()),  # A migrated report has none.
         warnings=[ScanWarning(w["code"], w["text"], w["about"]) for w in stored["warnings"]],
         queries=stored["queries"],
         sources=stored["sources"],

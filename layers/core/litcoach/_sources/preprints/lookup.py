@@ -24,9 +24,7 @@ from litcoach._sources.lookup import (
 from litcoach._sources.preprints import europepmc, hosts
 from litcoach._sources.preprints.rows import read_versions
 from litcoach._sources.preprints.versions import age
-from litcoach._text.ids import is_rxiv_doi
-
-_DIGITS_ON_MEDRXIV = 8  # at the end of a DOI. bioRxiv's have 6
+from litcoach._text.ids import rxiv_server_of
 
 
 def by_id(server: str) -> ById:
@@ -40,9 +38,9 @@ def by_id(server: str) -> ById:
 
 
 def _claim(server: str, paper_id: str) -> Claim:
-    if not is_rxiv_doi(paper_id):
+    likely_server = rxiv_server_of(paper_id)
+    if not likely_server:
         return Claim.NONE
-    likely_server = "medrxiv" if paper_id[-_DIGITS_ON_MEDRXIV:].isdigit() else "biorxiv"
     return Claim.LIKELY if server == likely_server else Claim.POSSIBLE
 
 

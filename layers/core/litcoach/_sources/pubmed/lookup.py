@@ -18,7 +18,7 @@ from litcoach._sources.pubmed.efetch import efetch_any, fetch_articles
 from litcoach._sources.pubmed.esearch import PubmedSearch, esearch
 from litcoach._sources.pubmed.verdicts import ask_for_verdicts
 from litcoach._sources.shared_search import SharedSearch
-from litcoach._text.ids import is_doi, is_rxiv_doi
+from litcoach._text.ids import is_doi, rxiv_server_of
 
 _PREFIX = "PMID:"
 _DOIS_A_SEARCH = 100
@@ -29,7 +29,7 @@ _SYNTAX_IN_A_DOI = re.compile(r"[\[\]*]")  # PubMed reads these even between quo
 def _claim(paper_id: str) -> Claim:
     if paper_id.startswith(_PREFIX):
         return Claim.LIKELY
-    return Claim.POSSIBLE if is_doi(paper_id) and not is_rxiv_doi(paper_id) else Claim.NONE
+    return Claim.POSSIBLE if is_doi(paper_id) and not rxiv_server_of(paper_id) else Claim.NONE
 
 
 def _look_up(ids: Sequence[str], client: Client) -> Lookup:
