@@ -264,3 +264,39 @@ def test_preprint_known_through_pubmed_is_called_so_and_has_its_pdf(watch, upstr
     page = watch(15, *flags)
     assert f"{pdf} of the {server} preprint" in page
     assert f">{server} preprint in PubMed</a>" in page
+
+
+MANY_AUTHORS = [("Ann", f"Tern{letter}") for letter in "abcdefghi"] + [("Ngozi", "Okafor")]
+
+
+@pytest.mark.parametrize("format", ["html", "markdown", "atom"])
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("Okafor N[au]", "author Okafor N"),
+        ('au:"Ngozi Okafor"', "author Okafor N"),
+        ("organoid", "keyword “Newt organoids”"),
+        ("lake fern root organoid", "keyword “Newt organoids”"),
+        ("fern AND Journal of Invented Results[ta]", "journal “Journal of Invented Results”"),
+        ("Okafor[ti] OR Okafor[au]", "author Okafor N"),
+        ("fern[au] OR fern", None),
+    ],
+)
+def test_page_says_why_a_paper_is_there(watch, upstream, queries, format, query, reason):
+    text = "Ferns of a lake", "They have roots."
+    upstream.add(Invented("pubmed", *text, authors=MANY_AUTHORS, keywords="Newt organoids"))
+    queries.write_text(query)
+    page = watch(8, "--sources", "pubmed", "--format", format)
+    assert "of a" in page
+    assert re.findall(r"Found by ([^.\n]*)", re.sub("</?mark>|</p>", "", page)) == [reason] * bool(
+        reason
+    )
+
+
+def test_whole_author_list_can_be_opened_with_the_author_marked(watch, upstream, queries):
+    upstream.add(Invented("biorxiv", authors=MANY_AUTHORS))
+    queries.write_text("Okafor N[au] OR Ternb A[au]")
+    page = watch(8, *TWO_SOURCES, "--format", "html")
+    assert "Terna A, <mark>Ternb A</mark>, Ternc A" in page
+    assert "Ternh A et al." in as_seen(page)
+    assert re.search("<summary>10 authors</summary>.*Terni A, <mark>Okafor N</mark></p>", page)

@@ -12,7 +12,7 @@ from litcoach._output.readable import readable
 from litcoach._sources.registry import SOURCES, label_of
 from litcoach._text.ids import rxiv_server_of
 
-_MAX_AUTHORS_SHOWN = 8
+MAX_AUTHORS_SHOWN = 8
 _ANCHOR_CHARACTERS = 10
 _HASH_CHARACTERS = 32
 
@@ -76,7 +76,7 @@ def entry_of(paper: DigestPaper) -> Entry:
         anchor=f"p{hash_of([paper['id']])[:_ANCHOR_CHARACTERS]}",
         title=without_labels(readable(paper["title"]), marks),
         marks=marks,
-        byline=byline(paper, _MAX_AUTHORS_SHOWN) or "No authors listed",
+        byline=byline(paper, MAX_AUTHORS_SHOWN) or "No authors listed",
         venue=_venue(paper, details),
         facts=facts,
         links=_links(paper, details),

@@ -17,7 +17,7 @@ _fold_token = lru_cache(maxsize=50_000)(fold)
 
 
 @lru_cache(maxsize=1024)
-def _term(text: str) -> Term:
+def read_term(text: str) -> Term:
     """Read a matched term. A record does not say whether it was quoted."""
     return Term(text).as_bare_words()
 
@@ -26,15 +26,16 @@ def phrases_to_mark(terms: Sequence[str], title: str, abstract: str) -> list[str
     """Return each form of a paper's matched terms, and the keywords of any that stand apart."""
     phrases = []
     for text in terms:
-        term = _term(text)
+        term = read_term(text)
         phrases += [phrase.text for phrase in term.phrases]
-        if term.is_keyword_list and not _holds(title, abstract, term):
+        if term.is_keyword_list and not is_in(term, searchable(title, abstract, alphas_lost=True)):
             phrases += [choice.text for choices in term.keyword_choices for choice in choices]
     return phrases
 
 
-def _holds(title: str, abstract: str, phrase: Term) -> bool:
-    return pattern_for(phrase, True).is_in(searchable(title, abstract, alphas_lost=True))
+def is_in(phrase: Term, folded_text: str) -> bool:
+    """Return whether a page would mark a phrase in a text."""
+    return bool(phrase.pieces) and pattern_for(phrase, True).is_in(folded_text)
 
 
 def marked(text: str, terms: Sequence[str]) -> Iterator[tuple[str, bool]]:
@@ -57,7 +58,7 @@ def _matched_tokens(folded_tokens: Sequence[str], terms: Sequence[str]) -> set[i
     token_ends = list(accumulate(len(token) for token in folded_tokens))
     matched: set[int] = set()
     for term_text in terms:
-        term = _term(term_text)
+        term = read_term(term_text)
         if not term.pieces:
             continue
         for start, end in pattern_for(term, True).spans(folded_text):

@@ -10,10 +10,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from litcoach._output import escaping
 from litcoach._output.citation import citation_of
 from litcoach._output.digest import Digest, DigestPaper, topics_of
-from litcoach._output.entries import COMPLETED, PUBLISHED, REVISION, Entry, entry_of, hash_of
+from litcoach._output.entries import (
+    COMPLETED,
+    MAX_AUTHORS_SHOWN,
+    PUBLISHED,
+    REVISION,
+    Entry,
+    entry_of,
+    hash_of,
+)
 from litcoach._output.highlight import marked, phrases_to_mark
 from litcoach._output.layout import lay_out
 from litcoach._output.readable import readable
+from litcoach._output.reasons import matched_authors, reasons_for
 from litcoach._text.plain import count_noun, excerpt
 
 _TEMPLATES = {"html": "digest.html", "markdown": "digest.md", "atom": "digest.atom"}
@@ -84,11 +93,14 @@ def _environment(format: str) -> Environment:
         "with_links": escaping.markdown_with_links,
         "coins": _coins_of,
         "marked": marked,
+        "matched_authors": matched_authors,
+        "reasons": reasons_for,
         "phrases_to_mark": phrases_to_mark,
         "topics": topics_of,
         "counted": count_noun,
         "excerpt": excerpt,
     }
+    environment.globals["max_authors"] = MAX_AUTHORS_SHOWN
     environment.globals["mark_styles"] = {PUBLISHED: "good", REVISION: "mild", COMPLETED: "mild"}
     return environment
 
