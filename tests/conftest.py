@@ -71,6 +71,8 @@ def _own_environment(monkeypatch, tmp_path):
         monkeypatch.setenv(address.variable, "unset")  # refused, if no fake takes its place
     monkeypatch.setenv("LITCOACH_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
 
 
 @pytest.fixture

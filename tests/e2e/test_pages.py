@@ -16,6 +16,13 @@ from tests.fake.papers import arxiv_filler
 from tests.support import DAY_FLAGS, WEEK, fail_arxiv
 
 HOSTILE = "Organoid <script>alert(1)</script> [x](javascript:y) *b* `c` &amp; | #"
+QUERIES = "organoid\ngut OR NF-kappaB\n"
+LONG_QUERY = " OR ".join(f"synonym{number}" for number in range(12))
+FOCUS_IS_UNCOVERED = """() => {
+    const focused = document.activeElement, box = focused.getClientRects()[0];
+    const on_top = document.elementFromPoint(box.x + 2, box.y + box.height / 2);
+    return focused === document.body || focused.contains(on_top);
+}"""
 
 
 @pytest.fixture
@@ -29,8 +36,8 @@ def page(cli, upstream, saved):
         *arxiv_filler(),
     )
     window = ("--from", WEEK["window_from"], "--to", WEEK["window_to"])
-    return lambda format, *more: cli(
-        "batch", saved("organoid\ngut OR NF-kappaB\n"), *window, "--format", format, *more
+    return lambda format, *more, queries=QUERIES: cli(
+        "batch", saved(queries), *window, "--format", format, *more
     )[1]
 
 
@@ -39,7 +46,7 @@ def test_html_marks_the_matches_and_offers_any_versions_pdf(page):
     assert "<mark>Gut</mark> <mark>organoids</mark> of newts" in html
     assert "We grew <mark>NF-κB</mark> in" in html
     assert '/content/10.1101/1v1.full.pdf">PDF of the bioRxiv preprint' in html
-    assert html.count("<article") == 3
+    assert html.count("<article id") == 3
     assert "<script" not in html
     assert "Journal of Invented Results" in html
 
@@ -50,7 +57,7 @@ def test_markdown_keeps_text_as_text(page):
         '<a href="https://arxiv.org/abs/2606.00001">Organoid &lt;script&gt;alert(1)&lt;/script&gt; [x](javascript:y) *b* `c` &amp;amp; | #</a>'
         in html
     )
-    assert html.count("<h3>") == 3
+    assert html.count("<h3>") == 4  # One paper is in both topics.
     assert html.count("<tr>") == 3
 
 
@@ -116,11 +123,14 @@ def test_callers_own_record_cannot_add_a_script_or_break_the_page(format):
 
 @pytest.mark.browser
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
-def test_in_a_browser(page, tmp_path, width, scheme):
+def test_in_a_browser(page, upstream, tmp_path, width, scheme):
     from playwright.sync_api import sync_playwright
 
     path = tmp_path / "page.html"
-    path.write_text(page("html"))
+    upstream.add(Invented("biorxiv", "WITHDRAWN: Organoids that hum"))
+    upstream.fail("medrxiv", 403)
+    upstream.fail("europepmc", 403)
+    path.write_text(page("html", queries=f"{QUERIES}{LONG_QUERY}"))
     chromium = (
         os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     )
@@ -143,18 +153,35 @@ def test_in_a_browser(page, tmp_path, width, scheme):
         assert tab.get_by_role("link", name=HOSTILE).is_visible()
         assert tab.locator("#changes .label").inner_text() == "WITHDRAWN"
 
-        abstract = tab.get_by_text("We grew")
+        abstract = tab.get_by_text("We grew").first
         assert not abstract.is_visible()
         tab.get_by_text("Abstract", exact=True).first.click()
         assert abstract.is_visible()
+
+        # The second topic shares its paper with the first, and is read without leaving it.
         tab.locator("nav a").last.click()
-        tab.locator("section:target").get_by_role("link", name="details").click()
-        assert "of newts" in tab.locator("article:target").inner_text()
-        way_back = tab.get_by_role("link", name="Topics").bounding_box()
+        shared = tab.locator("section:target article")
+        assert "Also listed above" in shared.inner_text()
+        assert "Heron AB" in shared.inner_text()
+        shared.get_by_text("Abstract", exact=True).click()
+        assert shared.get_by_text("We grew").is_visible()
+        assert tab.url.endswith("#q2")
+        way_back = tab.locator("section:target").get_by_role("link", name="Topics").bounding_box()
         assert 0 < way_back["y"] < 500
 
+        for _ in range(25):
+            tab.keyboard.press("Shift+Tab")
+            assert tab.evaluate(FOCUS_IS_UNCOVERED)
+
+        cause = tab.get_by_text("source medrxiv failed")
+        query = tab.get_by_text(LONG_QUERY)
+        assert not cause.is_visible()
+        assert not query.is_visible()
         tab.emulate_media(media="print")
+        assert cause.is_visible()
+        assert query.is_visible()
         assert tab.evaluate("getComputedStyle(document.body).color") == "rgb(31, 35, 40)"
+        assert tab.evaluate("getComputedStyle(document.querySelector('mark')).fontWeight") == "700"
         browser.close()
 
 

@@ -1,7 +1,9 @@
 """What the reader of a watch's pages meets: topics, marks, dates, and what is missing."""
 
 import html
+import json
 import re
+import time
 from urllib.parse import parse_qs
 
 import feedparser
@@ -38,11 +40,22 @@ def read(request, watch):
     return run
 
 
-def test_paper_is_listed_by_title_and_mark_under_each_of_its_topics(read, upstream):
+def test_paper_is_listed_in_full_under_each_of_its_topics(read, upstream):
     upstream.add(Invented("biorxiv", "Gut organoid atlas", version=4))
     text = read(8)
     assert len(re.findall(r"(?i)revision:? Gut organoid atlas", text)) == 2
-    assert "version 4" in text
+    assert text.count("version 4") == text.count("Heron AB") == 2
+    assert text.count("Also listed above") == 1
+
+
+def test_zotero_sees_a_paper_of_two_topics_once(watch, upstream):
+    upstream.add(Invented("biorxiv", "Gut organoid atlas"))
+    page = watch(8, *TWO_SOURCES, "--format", "html")
+    assert (page.count("<summary>Abstract"), page.count("Z3988"), page.count("<article id")) == (
+        2,
+        1,
+        1,
+    )
 
 
 def test_arxivs_later_version_is_no_revision_as_the_paper_is_new(watch, upstream):
@@ -215,7 +228,7 @@ def test_page_that_keeps_todays_papers_through_an_outage_says_so(cli, clock, ups
     cli("watch", queries, "--sources", "pubmed", "--output", page, "--reread", day(-9))
     text = page.read_text("utf-8")
     assert "Organoid atlas" in text
-    assert "lists only the papers of earlier runs today" in text
+    assert "lists only the papers of the page that it replaces" in text
 
 
 def test_address_keeps_its_parameters():
@@ -235,6 +248,7 @@ def test_mark_is_not_said_twice(watch, upstream, title, format):
     upstream.add(Invented("biorxiv", title))
     page = watch(8, *TWO_SOURCES, "--format", format)
     text = as_seen(page) if format == "html" else page
+    text = re.sub('is withdrawn: ".*', "", text)  # A warning quotes the title as it is.
     assert re.search(r"(?i)withdrawn:? \[?Gut flora", text)
     assert not re.search(r"(?i)withdrawn\W+withdrawn|withdrawn\W+Gut flora\W+withdrawn", text)
 
@@ -300,3 +314,59 @@ def test_whole_author_list_can_be_opened_with_the_author_marked(watch, upstream,
     assert "Terna A, <mark>Ternb A</mark>, Ternc A" in page
     assert "Ternh A et al." in as_seen(page)
     assert re.search("<summary>10 authors</summary>.*Terni A, <mark>Okafor N</mark></p>", page)
+
+
+SPLIT_TOPICS = """
+[[topic]]
+name = "Ponds"
+query = "organoid"
+sources = ["biorxiv"]
+
+[[topic]]
+name = "Clinics"
+query = "gut OR intestine"
+sources = ["pubmed"]
+"""
+
+
+@pytest.mark.parametrize("command", ["batch", "watch"])
+@pytest.mark.parametrize("format", ["html", "markdown", "atom", "index", "table", "json"])
+def test_topic_that_was_not_searched_is_said_to_be(cli, clock, upstream, saved, command, format):
+    clock.set(f"{day(8)}T12:00")
+    upstream.add(Invented("biorxiv"))
+    upstream.fail("pubmed", 403)
+    flags = ["--from", day(1), "--to", day(7), "--format", format]
+    _, out, err = cli(command, saved(SPLIT_TOPICS), *flags, *["--unique"] * (command == "batch"))
+    if format == "json":
+        assert ["error" in query for query in json.loads(out)["queries"]] == [False, True]
+    else:
+        assert re.search("(?i)not searched:? +Clinics", out)
+    assert "None found" not in out
+    assert ("Clinics: gut OR intestine was not searched" in err) == (format != "table")
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_topic_without_papers_shows_its_whole_query(watch, queries, format):
+    queries.write_text(SPLIT_TOPICS)
+    page = watch(8, "--format", format)
+    assert "No papers for: Ponds · Clinics." in page
+    assert "gut OR intestine" in page
+
+
+def test_routine_notes_come_after_the_papers(read, upstream):
+    upstream.add(Invented("biorxiv", "Organoid atlas"))
+    before, _, after = read(8).partition("Organoid atlas")
+    assert "first run" in before
+    for note in ("provisional", "starts a new state"):
+        assert note in after
+        assert note not in before
+
+
+def test_days_on_a_page_are_the_readers(cli, queries, clock, monkeypatch):
+    monkeypatch.setenv("TZ", "PST8")
+    time.tzset()
+    for moment in ("2026-06-08T03:00", "2026-06-15T03:00"):  # the evenings before, there
+        clock.set(moment)
+        page = cli("watch", queries, "--sources", "biorxiv", "--format", "markdown")[1]
+    assert "Nothing new since 2026-06-07" in page
+    assert "Written on 2026-06-14." in page

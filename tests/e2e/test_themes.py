@@ -106,3 +106,4 @@ def test_index_of_an_outage_counts_no_topic(watch, upstream, queries):
     index = watch(8, "--format", "index", status=1)
     assert index.startswith("# status: error\n")
     assert "# 0 in" not in index
+    assert "# Not searched: Waterfowl\n" in index

@@ -33,6 +33,7 @@ from litcoach._scan.merge import Merged, merge
 from litcoach._scan.runtime import Runtime
 from litcoach._scan.search import search, sources_of
 from litcoach._sources.registry import SOURCES
+from litcoach._text.plain import excerpt
 
 _EXIT_OK = 0
 _EXIT_FAILED = 1
@@ -101,6 +102,7 @@ def _search_and_show(
         channel = Channel.within_process(runtime.require_settings())
 
     statuses = []
+    digest = None
     for output in outputs:
         own_options = _options_for(output, options, flags)
         all_merged = [merge(outcome, own_options) for outcome in outcomes]
@@ -111,11 +113,24 @@ def _search_and_show(
                 statuses.append(_show_as_json(digest, own_options, channel, output))
             else:
                 _show_digest(digest, options, output, runtime)
-            if digest.error and output.format != "table":
-                complain(f"error: {digest.error['message']}")
         elif not _show_responses(all_merged, own_options, channel, output, flags):
             statuses.append("error")
+    if digest:
+        complain_of_errors(digest, outputs)
     return exit_status_of(statuses, flags.strict)
+
+
+def complain_of_errors(digest: Digest, outputs: Sequence[Output]) -> None:
+    """Say on standard error what could not be searched, unless a table has shown that."""
+    if any(output.format == "table" for output in outputs):
+        return
+    if digest.error:
+        complain(f"error: {digest.error['message']}")
+        return
+    for query in digest.queries:
+        if "error" in query:
+            named = f"{query['name']}: {query['query']}" if "name" in query else query["query"]
+            complain(f"{excerpt(named)} was not searched: {query['error']}")
 
 
 def _show_responses(

@@ -89,7 +89,8 @@ def _counts_table(digest: Digest) -> Table:
     table.add_column("Query", overflow="fold")
     for topic in digest.queries_by_topic:
         count = sum(topic in topics_of(paper) for paper in digest.papers)
-        table.add_row(f"{count:,}", Text(excerpt(topic, _MAX_QUERY_CHARACTERS)))
+        shown = "not searched" if topic in digest.unsearched_topics else f"{count:,}"
+        table.add_row(shown, Text(excerpt(topic, _MAX_QUERY_CHARACTERS)))
     return table
 
 

@@ -7,8 +7,12 @@ from typing import TYPE_CHECKING
 
 from litcoach._cli.arguments import scope_from
 from litcoach._cli.output import Output, as_json, errors_as_json, outputs_of, refuse_to_overwrite
-from litcoach._cli.search_commands import exit_status_of, read_watchlist_file, showing_progress
-from litcoach._cli.streams import complain
+from litcoach._cli.search_commands import (
+    complain_of_errors,
+    exit_status_of,
+    read_watchlist_file,
+    showing_progress,
+)
 from litcoach._io.settings import env_variable
 from litcoach._model.errors import InvalidRequest
 from litcoach._output.exports import PAGE_FORMATS
@@ -102,8 +106,7 @@ def _show(report: WatchReport, outputs: Sequence[Output], *, keeps_pages: bool) 
             output.write([report.as_page(output.format, replaces)])
         else:
             output.show_digest(report.digest, report.written_at, _COLUMNS_OF_A_WATCH)
-    if report.digest.error and not any(output.format == "table" for output in outputs):
-        complain(f"error: {report.digest.error['message']}")
+    complain_of_errors(report.digest, outputs)
 
 
 def _list_runs(state: WatchState, outputs: Sequence[Output]) -> None:

@@ -28,7 +28,7 @@ from litcoach._model.warning import ScanWarning, details_of_warnings
 from litcoach._output.responses import to_record
 from litcoach._query.parsing.synonyms import quotable
 from litcoach._query.query import read_query
-from litcoach._scan.merge import Merged, next_window_from
+from litcoach._scan.merge import Merged, next_window_from, outage_error
 from litcoach._scan.warnings import each_once
 from litcoach._sources.registry import precedences
 from litcoach._text.plain import excerpt, plain
@@ -76,6 +76,8 @@ class Digest(NamedTuple):
     # What only a watch's pages list: incomplete matches, and papers with a new concern.
     incomplete: Sequence[DigestPaper] = ()
     completed: Sequence[str] = ()  # the ids of papers that an earlier page listed as incomplete
+    # For each topic, how many of its papers a watch had reported under other topics already.
+    reported_before: Mapping[str, int] = {}
     title: str = ""  # the watchlist's
     is_watch: bool = False
     since: str | None = None  # the day of the watch's last run
@@ -95,6 +97,12 @@ class Digest(NamedTuple):
         for query in self.queries:
             by_topic.setdefault(topic_of(query), []).append(query)
         return by_topic
+
+    @property
+    def unsearched_topics(self) -> list[str]:
+        """The topics of which no query could be searched."""
+        by_topic = self.queries_by_topic.items()
+        return [topic for topic, queries in by_topic if all("error" in each for each in queries)]
 
     @property
     def retryable(self) -> bool:
@@ -316,9 +324,20 @@ def _count_papers(merged: Merged, papers: Sequence[DigestPaper]) -> QueryCount:
     entry["count"] = count_found_by(entry, papers)
     if merged.window:
         entry["window_from"], entry["window_to"] = map(str, merged.window)
+    error = merged.error or _total_outage(merged)
+    if error:
+        entry["error"] = error["message"]
     if merged.suggestions:
         entry["suggestions"] = suggested_queries(merged.suggestions)
     return entry
+
+
+def _total_outage(merged: Merged) -> Error | None:
+    """Return the error if all of a topic's sources failed, which in a watch may fail no other."""
+    results = merged.outcome.results
+    if all(result.has_failed for result in results.values()):
+        return outage_error(list(results.items()))
+    return None
 
 
 def _report_for_each_source(all_merged: Sequence[Merged]) -> dict[str, SourceReport]:

@@ -22,13 +22,20 @@ def index_of(digest: Digest) -> str:
     if layout.missing:
         head.append(f"Papers may be missing. {' '.join(layout.missing)}")
 
-    notes = [*layout.causes, *layout.notes]
+    notes = [*layout.causes, *layout.notes, *layout.footnotes]
     head += [f"warning: {excerpt(note, _MAX_NOTE_CHARACTERS)}" for note in notes[:_MAX_NOTES]]
     if notes[_MAX_NOTES:]:
         head.append(f"The JSON has {count_noun(len(notes) - _MAX_NOTES, 'more warning')}.")
-    for topic in () if digest.error else digest.queries_by_topic:  # A zero would look quiet.
+    for topic in digest.queries_by_topic:
+        name = excerpt(topic, _MAX_TOPIC_CHARACTERS)
         count = sum(topic in topics_of(paper) for paper in digest.papers)
-        head.append(f"{count} in {excerpt(topic, _MAX_TOPIC_CHARACTERS)}")
+        if not count and (digest.error or topic in digest.unsearched_topics):
+            head.append(f"Not searched: {name}")
+        elif topic in digest.reported_before:
+            before = digest.reported_before[topic]
+            head.append(f"{count} in {name}, and {before} reported before under other topics")
+        else:
+            head.append(f"{count} in {name}")
 
     rows = []
     for section in layout.sections:

@@ -13,22 +13,41 @@ from litcoach._text.plain import count_noun, excerpt, plain
 
 _MAX_HEADING_CHARACTERS = 80
 _SHARED_START_CHARACTERS = 25
-_NO_TOPIC = "From earlier queries"  # for a change to a paper whose query has left the watchlist
+_NO_TOPIC = "From earlier queries"  # for a paper whose query has left the watchlist
 _TROUBLES = ("source_failed", "source_incomplete", "gave_up", "no_search")
+# A watch gives these in the ordinary course of things, so its pages have them at the end.
+_ROUTINE = ("provisional", "new_state", "lookup_failed")
 
 
 class Section(NamedTuple):
-    """A topic's papers. One that an earlier topic has too is listed by its title alone."""
+    """A topic's papers."""
 
     heading: str  # blank for records that have no queries
     queries: Sequence[str]  # unless the heading is all of it
     own: list[Entry]
-    repeats: list[Entry]
+    repeats: list[Entry]  # those that an earlier topic has too
+    reported_before: int = 0  # how many more it has, which earlier reports had under other topics
+    was_searched: bool = True
 
     @property
     def entries(self) -> list[Entry]:
         """All of the topic's papers."""
         return self.own + self.repeats
+
+
+class EmptyTopics(NamedTuple):
+    """Some topics that have no papers for the same reason."""
+
+    lead: str  # such as "No papers for"
+    sections: Sequence[Section]
+
+    @property
+    def names(self) -> list[str]:
+        """What to call each topic after the lead."""
+        return [
+            f"{each.heading} ({each.reported_before:,})" if each.reported_before else each.heading
+            for each in self.sections
+        ]
 
 
 class Layout(NamedTuple):
@@ -39,14 +58,15 @@ class Layout(NamedTuple):
     dates: str  # the days that were read
     missing: list[str]  # what may be missing, in plain sentences
     causes: list[str]  # the warnings behind those
-    notes: list[str]
+    notes: list[str]  # those that need the reader
+    footnotes: list[str]  # those that do not
     on_records: list[str]
     alarms: list[Entry]  # withdrawals, retractions, concerns and their notices
     published: list[Entry]
     entries: list[Entry]  # each paper once
     sections: list[Section]  # those that have papers
-    empty_topics: list[str]
-    is_whole: bool  # If not, an empty topic may only lack its source.
+    empty_topics: list[EmptyTopics]
+    is_first_run: bool  # of a watch
 
 
 def lay_out(digest: Digest) -> Layout:
@@ -55,17 +75,18 @@ def lay_out(digest: Digest) -> Layout:
     sections = _sections(digest, entries)
     causes = []
     notes = []
+    footnotes = []
     on_records = []
     for warning in digest.warnings:
         if warning.code in _TROUBLES:
             causes.append(warning.text)
         elif warning.code in RECORD_CODES:
             on_records.append(warning.text)
+        elif warning.code in _ROUTINE and digest.is_watch:
+            footnotes.append(warning.text)
         elif warning.code != "zero_results":  # The topic's count says that already.
             notes.append(warning.text)
 
-    # A topic that could not be searched must not look like a quiet one.
-    empty = [] if digest.error else [s.heading for s in sections if s.heading and not s.entries]
     return Layout(
         title=digest.title,
         headline=_headline(digest),
@@ -73,14 +94,38 @@ def lay_out(digest: Digest) -> Layout:
         missing=_what_is_missing(digest),
         causes=causes,
         notes=notes,
+        footnotes=footnotes,
         on_records=on_records,
         alarms=[entry for entry in entries if entry.is_alarming],
         published=[entry for entry in entries if list(entry.marks) == [PUBLISHED]],
         entries=entries,
         sections=[section for section in sections if section.entries],
-        empty_topics=empty,
-        is_whole=digest.status == "ok",
+        empty_topics=[] if digest.error else _empty_topics(sections, digest.status == "ok"),
+        is_first_run=any(warning.code == "new_state" for warning in digest.warnings),
     )
+
+
+def _empty_topics(sections: Sequence[Section], is_whole: bool) -> list[EmptyTopics]:
+    """Group the topics that have no papers, so that only a quiet one looks quiet."""
+    unsearched = []
+    reported = []
+    quiet = []
+    for section in sections:
+        if section.entries or not section.heading:
+            continue
+        if not section.was_searched:
+            unsearched.append(section)
+        elif section.reported_before:
+            reported.append(section)
+        else:
+            quiet.append(section)
+    none_found = "No papers for" if is_whole else "None found, though some may be missing, for"
+    groups = [
+        EmptyTopics("Not searched", unsearched),
+        EmptyTopics("Only papers that were reported before, under other topics, for", reported),
+        EmptyTopics(none_found, quiet),
+    ]
+    return [group for group in groups if group.sections]
 
 
 def _headline(digest: Digest) -> str:
@@ -110,7 +155,7 @@ def _what_is_missing(digest: Digest) -> list[str]:
 
     sentences = _lesser_gaps(digest) + for_now
     if digest.error and digest.is_watch:
-        listed = "only the papers of earlier runs today" if digest.papers else "nothing"
+        listed = "only the papers of the page that it replaces" if digest.papers else "nothing"
         sentences.append(f"With most sources down, this run lists {listed}.")
     elif not sentences:
         asked = "queries could not be searched" if digest.queries else "ids could not be looked up"
@@ -153,9 +198,16 @@ def _sections(digest: Digest, entries: Sequence[Entry]) -> list[Section]:
         queries = queries_by_topic[topic]
         heading = queries[0].get("name") or heading
         texts = [plain(query["query"]) for query in queries]
-        sections[topic] = Section(heading, [text for text in texts if text != heading], [], [])
+        sections[topic] = Section(
+            heading,
+            queries=[text for text in texts if text != heading],
+            own=[],
+            repeats=[],
+            reported_before=digest.reported_before.get(topic, 0),
+            was_searched=topic not in digest.unsearched_topics,
+        )
     for entry in entries:
-        first, *later = sorted(topics_of(entry.paper), key=topics.index) or [""]
+        first, *later = [topic for topic in topics if topic in topics_of(entry.paper)] or [""]
         sections.setdefault(first, Section(_NO_TOPIC, (), [], [])).own.append(entry)
         for topic in later:
             sections[topic].repeats.append(entry)

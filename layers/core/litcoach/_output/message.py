@@ -22,9 +22,11 @@ _SHARES = (
     ("notes", 1),
     ("topics", 8),
     ("titles", 5),
+    ("empty", 3),
     ("notes", 3),
     ("causes", 2),
     ("topics", 1000),
+    ("empty", 100),
     ("changes", 20),
     ("causes", 10),
     ("notes", 10),
@@ -123,6 +125,7 @@ class _Draft:
             self._missing(shown["causes"]),
             self._changes(shown["changes"]),
             *self._topics(shown["topics"], shown["titles"]),
+            self._empty_topics(shown["empty"]),
             self._notes(shown["notes"]),
             [self.style.text(self.where)],
         ]
@@ -165,20 +168,25 @@ class _Draft:
             entries = sorted(section.entries, key=lambda entry: REVISION in entry.marks)
             paragraphs.append([heading, *self._titles(entries, count)])
 
-        sentences = []
         others = self.layout.sections[topic_count:]
         if sections and others:
             papers = count_noun(sum(len(section.own) for section in others), "more paper")
-            sentences.append(f"And {papers} in {count_noun(len(others), 'more topic')}.")
-        if sections and self.layout.empty_topics:
-            empty = count_noun(len(self.layout.empty_topics), "topic")
-            sentences.append(f"No papers were found for {empty}.")
-        if sentences:
-            paragraphs.append([self.style.text(" ".join(sentences))])
+            rest = f"And {papers} in {count_noun(len(others), 'more topic')}."
+            paragraphs.append([self.style.text(rest)])
         return paragraphs
 
+    def _empty_topics(self, count: int) -> list[str]:
+        """Return a line for each kind of topic that has no papers, which names the first ones."""
+        lines = []
+        for group in self.layout.empty_topics if count else ():
+            names = [excerpt(name, _MAX_NAME_CHARACTERS) for name in group.names[:count]]
+            if group.names[count:]:
+                names.append(f"and {len(group.names) - count} more")
+            lines.append(self.style.text(f"{group.lead}: {' · '.join(names)}."))
+        return lines
+
     def _notes(self, count: int) -> list[str]:
-        notes = list(self.layout.notes)
+        notes = [*self.layout.notes, *self.layout.footnotes]
         told: tuple[str, ...] = ()
         for entry in self.layout.alarms:
             told += (f"record {entry.paper['id']} is ", f"record {entry.paper['id']} has an ")

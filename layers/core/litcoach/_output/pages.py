@@ -40,7 +40,8 @@ def render(
     layout = lay_out(digest)
     template = _environment(format).get_template(_TEMPLATES[format])
     if format != "atom":
-        return template.render(layout._asdict(), written=now.date() if digest.is_watch else None)
+        written = now.astimezone().date() if digest.is_watch else None  # the reader's own day
+        return template.render(layout._asdict(), written=written)
 
     timestamp = now.strftime("%Y-%m-%dT%H:%M:%SZ")
     topics = list(digest.queries_by_topic)

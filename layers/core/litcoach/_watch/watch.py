@@ -173,10 +173,10 @@ class Watch:
 
 
 def _since(runs: Sequence[PastRun], state: WatchState) -> str | None:
-    """Return the day of the last run that could search, if there was one."""
+    """Return the local day of the last run that could search, if there was one."""
     for run in reversed(runs):
         if state.summary_of(run)["status"] != "error":
-            return str(run.ran_at.date())
+            return str(run.ran_at.astimezone().date())
     return None
 
 
