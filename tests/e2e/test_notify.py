@@ -264,6 +264,9 @@ def test_match_without_an_abstract_is_sent_like_any_other(watch, upstream, hook)
     [post] = hook.posts
     assert post["title"] == "litcoach: 1 paper"
     assert "Organoids: a letter" in post["message"]
+    assert "No papers for: gut." in post["message"]
+    run = watch(9, "--list", command="report")["runs"][-1]
+    assert (run["papers"], run["only_on_pages"], run["queries"][0]["count"]) == (1, 1, 1)
 
 
 def test_advice_on_a_query_is_sent_once(watch, queries, upstream, hook):

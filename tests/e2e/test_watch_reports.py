@@ -1,6 +1,7 @@
 """No run of a watch destroys a report, and `litcoach report` gives any of them again."""
 
 import json
+import re
 import time
 
 import feedparser
@@ -33,15 +34,15 @@ def report(watch, upstream):
     return run
 
 
-@pytest.mark.parametrize("name", ["new.html", "new.md"])
+@pytest.mark.parametrize("name", ["new.html", "new.md", "new.ris", "new.bib", "new.csv"])
 def test_page_keeps_its_papers_until_the_day_ends(watch, upstream, papers, tmp_path, name):
     page = tmp_path / name
     watch(8, *BIORXIV, "--output", page)
     upstream.add(Invented("biorxiv", "Gut at dusk", day=day(8)))
     for _ in range(2):
         watch(8, *BIORXIV, "--output", page, "--to", day(8))
-    assert "3 papers" in page.read_text()
-    assert "in sand" in page.read_text()
+    for title in ("in sand", "of geese", "at dusk"):
+        assert page.read_text().count(title) == 1
     watch(9, *BIORXIV, "--output", page)
     assert "in sand" not in page.read_text()
 
@@ -63,7 +64,7 @@ def test_page_keeps_its_papers_through_an_edit_an_outage_and_a_dry_run(
 
 @pytest.mark.usefixtures("papers")
 def test_only_a_page_that_is_replaced_is_kept(watch, tmp_path):
-    names = ("moved.html", "data.json", "other.html")
+    names = ("moved.html", "data.jsonl", "other.html")
     moved, data, other = (tmp_path / name for name in names)
     watch(8, *BIORXIV, "--output", moved, "--output", data)
     moved.unlink()
@@ -227,3 +228,58 @@ def test_link_that_leads_to_itself_gives_no_traceback(watch, tmp_path):
     assert error["code"] == "state_unusable"
     watch(8, *BIORXIV, "--output", loop)
     assert "in sand" in loop.read_text()
+
+
+@pytest.mark.usefixtures("papers")
+@pytest.mark.parametrize("name", ["new.html", "new.ris"])
+@pytest.mark.parametrize(
+    ("later", "is_kept"),
+    [
+        (["09T00:10"], True),
+        (["09T11:40"], True),
+        (["09T12:00"], False),
+        (["09T00:10", "09T20:00"], True),
+        (["09T10:00", "09T20:00", "10T06:00"], False),
+    ],
+)
+def test_file_keeps_its_papers_past_midnight_but_not_for_ever(cli, queries, clock, tmp_path, name, later, is_kept):  # fmt: skip
+    for moment in ("08T23:50", *later):
+        clock.set(f"2026-06-{moment}")
+        cli("watch", queries, *BIORXIV, "--output", tmp_path / name)
+    assert ("in sand" in (tmp_path / name).read_text()) == is_kept
+
+
+def topics_on(page):
+    """Return the titles under each topic of a Markdown page."""
+    sections = [section.partition("\n") for section in page.read_text().split("\n## ")[1:]]
+    titles = {name: re.findall(r"### \[(.*?)\]", text) for name, _, text in sections}
+    return {name: sorted(titles[name]) for name in titles if titles[name]}
+
+
+def test_rerun_lists_its_papers_under_a_topic_that_was_added_or_edited(watch, upstream, queries, tmp_path):  # fmt: skip
+    upstream.add(Invented("biorxiv", "Gut of newts"), Invented("biorxiv", "Gut in sand"))
+    page = tmp_path / "new.md"
+    watch(8, *BIORXIV, "--output", page)
+    queries.write_text("gut OR liver\nnewt\nhornwort")
+    for _ in range(2):
+        watch(8, *BIORXIV, "--output", page)
+        both = ["Gut in sand", "Gut of newts"]
+        assert topics_on(page) == {"gut OR liver": both, "newt": ["Gut of newts"]}
+        assert "No papers for: hornwort." in page.read_text()
+        assert "under other topics" not in page.read_text()
+    queries.write_text("newt")
+    watch(8, *BIORXIV, "--output", page)
+    assert topics_on(page) == {"newt": ["Gut of newts"], "From earlier queries": ["Gut in sand"]}
+
+
+@pytest.mark.parametrize("format", ["html", "markdown"])
+def test_added_topic_counts_its_papers_that_were_reported_before(watch, report, upstream, queries, format):  # fmt: skip
+    upstream.add(Invented("biorxiv", "Gut of newts"), Invented("biorxiv", "Gut in sand"))
+    watch(8, *BIORXIV)
+    upstream.add(Invented("biorxiv", "Dunes of sand", day=day(9)))
+    queries.write_text("gut\nnewt\nsand")
+    page = watch(15, *BIORXIV, "--format", format)
+    assert re.search(r"reported before, under other topics, for: newt \(1\\?\)", page)
+    assert "It also has 1 paper that earlier reports listed" in page
+    assert "No papers for: gut." in page
+    assert report("--format", format) == page

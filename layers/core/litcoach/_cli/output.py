@@ -94,8 +94,9 @@ class Output:
 
     @property
     def place(self) -> str | None:
-        """The full path of the file that is there now, if the output is a page for reading."""
-        if self.format in PAGE_FORMATS and self._path and os.path.isfile(self._path):  # noqa: PTH113 (it never raises)
+        """The full path of the file that is there now, if it is of a kind that people open."""
+        is_for_people = self.format in (*PAGE_FORMATS, *_CITATION_FORMATS, "csv")
+        if is_for_people and self._path and os.path.isfile(self._path):  # noqa: PTH113 (it never raises)
             return str(full_path(self._path))
         return None
 

@@ -66,7 +66,7 @@ def _run_watch(
         with showing_progress(runtime, watchlist) as runtime:
             watching = Watch(watchlist, dates, runtime)
             run = watching.read(state, watching.begin(state))
-        _show(run.report, outputs, keeps_pages=True)
+        _show(run.report, outputs, keeps_papers=True)
         if notifier:
             notifier.send_report(run.report)
         run.save([output.place for output in outputs if output.place])
@@ -84,7 +84,7 @@ def report(flags: Namespace, _runtime: Runtime) -> int:
             else:
                 is_for_pages = all(output.format in PAGE_FORMATS for output in outputs)
                 past = past_report(state, flags.number, is_for_pages=is_for_pages)
-                _show(past, outputs, keeps_pages=False)
+                _show(past, outputs, keeps_papers=False)
     return 0
 
 
@@ -98,14 +98,14 @@ def state_path(flags: Namespace) -> Path:
     return path
 
 
-def _show(report: WatchReport, outputs: Sequence[Output], *, keeps_pages: bool) -> None:
-    """Write a report to every output. With `keeps_pages`, today's pages keep their papers."""
+def _show(report: WatchReport, outputs: Sequence[Output], *, keeps_papers: bool) -> None:
+    """Write a report to every output. With `keeps_papers`, a recent file keeps its papers."""
     for output in outputs:
+        replaces = output.place if keeps_papers else None
         if output.format in PAGE_FORMATS:
-            replaces = output.place if keeps_pages else None
             output.write([report.as_page(output.format, replaces)])
         else:
-            output.show_digest(report.digest, report.written_at, _COLUMNS_OF_A_WATCH)
+            output.show_digest(report.for_citing(replaces), report.written_at, _COLUMNS_OF_A_WATCH)
     complain_of_errors(report.digest, outputs)
 
 

@@ -121,7 +121,7 @@ def _write_report(bucket: str, report: WatchReport) -> str:
         "json": to_json(report.digest.as_json()),
     }
     latest_texts = dict(texts)
-    if report.runs_today_at(_LATEST_KEY):
+    if report.unread_runs_at(_LATEST_KEY):
         latest_texts["html"] = report.as_page("html", replaces=_LATEST_KEY)
     dated = f"watch/reports/{report.written_at:%Y-%m-%dT%H%M%SZ}"
     for suffix, content_type in _CONTENT_TYPES.items():

@@ -31,7 +31,7 @@ def index_of(digest: Digest) -> str:
         count = sum(topic in topics_of(paper) for paper in digest.papers)
         if not count and (digest.error or topic in digest.unsearched_topics):
             head.append(f"Not searched: {name}")
-        elif topic in digest.reported_before:
+        elif digest.reported_before.get(topic):
             before = digest.reported_before[topic]
             head.append(f"{count} in {name}, and {before} reported before under other topics")
         else:

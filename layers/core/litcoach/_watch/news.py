@@ -1,13 +1,14 @@
 """From what a run read to what it has to say. Some things are said in only one report."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
 from litcoach._model.paper import Paper
 from litcoach._model.response import Error
 from litcoach._model.source_result import SourceResult
+from litcoach._model.topics import Topic
 from litcoach._model.warning import ScanWarning
 from litcoach._output.digest import Digest, FoundPapers, ListedWork, build_digest, terms_of_both
 from litcoach._scan import warnings
@@ -39,12 +40,20 @@ class Telling:
         return True
 
 
+class Match(NamedTuple):
+    """The topics that found a paper, and the terms that it holds."""
+
+    topics: Sequence[Topic]
+    terms: Sequence[str]
+
+
 class News(NamedTuple):
     """A run's digest, and all that it found, whether that is news or not."""
 
     digest: Digest
     papers: Sequence[Paper]
     works: Sequence[FoundWork]
+    matches: Mapping[str, Match]  # for each of the papers, by its id
 
 
 def find_news(
@@ -99,7 +108,34 @@ def find_news(
     telling.subjects.update(f"listed incomplete {work.work.primary.id}" for work in incomplete)
     ids = [paper["id"] for paper in digest.papers]
     now_complete = [paper_id for paper_id in ids if state.has_told(f"listed incomplete {paper_id}")]
-    return News(digest._replace(completed=now_complete), matches, works)
+    by_id = {}
+    for paper in matches:
+        labels = found.topics_that_found([paper])
+        finders = [topic for topic, _, _ in topics if topic.label in labels]
+        by_id[paper.id] = Match(finders, paper.matched_keywords)
+    listed_again = {work.number for work in news}
+    before = _reported_under_others(state.works_of(matches), by_id, listed_again, state)
+    digest = digest._replace(completed=now_complete, reported_before=before)
+    return News(digest, matches, works, by_id)
+
+
+def _reported_under_others(
+    works: Mapping[str, int],
+    matches: Mapping[str, Match],
+    listed: Set[int | None],
+    state: WatchState,
+) -> dict[str, int]:
+    """Count each topic's works that were reported, but never under it, as when it is a new topic.
+
+    `works` has the number of each match that is remembered. Those in `listed` are not counted.
+    """
+    works_by_topic: defaultdict[str, set[int]] = defaultdict(set)
+    for paper_id, work in works.items():
+        entries = [] if work in listed else state.entries_for(work)
+        for topic in matches[paper_id].topics if entries else ():
+            if not any(topic.query in e.queries or topic.name in e.topics for e in entries):
+                works_by_topic[topic.name or topic.query].add(work)
+    return {topic: len(numbers) for topic, numbers in works_by_topic.items()}
 
 
 def _is_readable(paper: Paper, followed: Followed) -> bool:

@@ -1,6 +1,6 @@
-"""A run's report as a page, which keeps the papers of the page that it replaces."""
+"""A run's report as a file for people, which keeps the papers of the one that it replaces."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -17,13 +17,15 @@ from litcoach._output.digest import (
 )
 from litcoach._output.exports import export_page
 from litcoach._text.plain import count_noun
-from litcoach._watch.runs import TIME_FORMAT
+from litcoach._watch.news import Match
+from litcoach._watch.runs import TIME_FORMAT, RunSummary
 from litcoach._watch.state import PastRun, WatchState
 
+_TIME_TO_READ = timedelta(hours=12)
 _MIN_REPORTS_IN_A_FEED = 8
 _MIN_TIME_IN_A_FEED = timedelta(days=1)
 # These come again for as long as they hold. A watch gives any other in only one report.
-_COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional", "lookup_failed")
+COME_AGAIN = ("source_failed", "source_incomplete", "source_note", "provisional", "lookup_failed")
 _NEED_NO_READER = ("provisional", "lookup_failed")
 
 
@@ -34,6 +36,7 @@ class WatchReport(NamedTuple):
     written_at: datetime
     state: WatchState
     earlier_runs: Sequence[PastRun]
+    matches: Mapping[str, Match] = {}  # all that the run found, new or not, by id
 
     @property
     def for_reading(self) -> Digest:
@@ -49,21 +52,55 @@ class WatchReport(NamedTuple):
     def as_page(self, format: str, replaces: str | None = None) -> str:
         """Return the report in one of the formats for reading.
 
-        `replaces` is the place of a page that this one will overwrite. If the watch wrote that
-        earlier today, its papers may not have been read yet, and so they stay.
+        `replaces` is the place of a page that this one will overwrite.
         """
         digest = self.for_reading
         if format == "atom":
             return export_page(digest, format, self.written_at, self._still_in_the_feed())
-        for run in reversed(self.runs_today_at(replaces)):
-            digest = _keeping(digest, _with_incomplete_listed(self.state.report_of(run)))
+        for run in self.unread_runs_at(replaces):
+            earlier = _with_incomplete_listed(self.state.report_of(run))
+            digest = _keeping_notes(self._keeping_papers(digest, earlier), earlier)
         return export_page(digest, format, self.written_at)
 
-    def runs_today_at(self, place: str | None) -> list[PastRun]:
-        """Return the earlier runs that wrote a page to this place on the same local day."""
-        today = _local_day(self.written_at)
-        runs_there = [run for run in self.earlier_runs if place in run.pages]
-        return [run for run in runs_there if _local_day(run.ran_at) == today]
+    def for_citing(self, replaces: str | None) -> Digest:
+        """Return the digest for a CSV or a file of citations, which will overwrite `replaces`."""
+        digest = self.digest
+        for run in self.unread_runs_at(replaces):
+            digest = self._keeping_papers(digest, self.state.report_of(run))
+        return digest
+
+    def unread_runs_at(self, place: str | None) -> list[PastRun]:
+        """Return the runs whose papers are in the file at a place and may be unread, latest first.
+
+        Each file kept those of the one before it, if that was as recent. Nothing from before
+        yesterday counts, or the file of a watch that runs every hour would grow for ever.
+        """
+        yesterday = _local_day(self.written_at) - timedelta(days=1)
+        unread = []
+        replaced_at = self.written_at
+        for run in reversed(self.earlier_runs):
+            if place not in run.pages:
+                continue
+            day = _local_day(run.ran_at)
+            is_recent = day == _local_day(replaced_at) or replaced_at - run.ran_at <= _TIME_TO_READ
+            if not is_recent or day < yesterday:
+                break
+            unread.append(run)
+            replaced_at = run.ran_at
+        return unread
+
+    def _keeping_papers(self, digest: Digest, earlier: Digest) -> Digest:
+        """Return a digest that also lists an earlier run's papers, under today's topics."""
+        listed = {paper["id"] for paper in digest.papers}
+        unlisted = dict(digest.reported_before)
+        kept = []
+        for paper in earlier.papers:
+            refiled = _refiled(paper, digest.queries, self.matches)
+            kept.append(refiled)
+            for topic in set(topics_of(refiled)) - set(topics_of(paper)):
+                if unlisted.get(topic) and paper["id"] not in listed:
+                    unlisted[topic] -= 1
+        return _with_papers(digest._replace(reported_before=unlisted), kept)
 
     def _still_in_the_feed(self) -> list[tuple[str, DigestPaper]]:
         """Return the last few reports' papers, newest first, each with when it was listed.
@@ -93,48 +130,43 @@ def _with_incomplete_listed(digest: Digest) -> Digest:
     return _with_papers(listing, digest.incomplete)
 
 
-def _keeping(digest: Digest, earlier: Digest) -> Digest:
-    """Return a digest that also has all that an earlier run said, and will not say again."""
-    earlier = _with_topics_named_as(earlier, digest.queries)
+def _refiled(
+    paper: DigestPaper, queries: Sequence[QueryCount], matches: Mapping[str, Match]
+) -> DigestPaper:
+    """Return an earlier run's paper with the topics that it has now that some may have changed."""
+    ids = [paper["id"], *(merge["id"] for merge in paper["details"]["merged"])]
+    found = [matches[paper_id] for paper_id in ids if paper_id in matches]
+    found_by = {(topic.name, topic.query) for match in found for topic in match.topics}
+    old_topics = set(topics_of(paper))
+
+    finders = []
+    for query in queries:
+        stays = query["query"] in paper["queries"] and topic_of(query) in old_topics
+        if stays or (query.get("name", ""), query["query"]) in found_by:
+            finders.append(query)
+    refiled = paper.copy()
+    if finders:
+        refiled["queries"] = list(dict.fromkeys(query["query"] for query in finders))
+        # A named topic also keeps the papers of a query that it no longer has.
+        topics = old_topics | set(map(topic_of, finders))
+        refiled["topics"] = [
+            name for name in dict.fromkeys(map(topic_of, queries)) if name in topics
+        ]
+        terms = [term for match in found for term in match.terms]
+        refiled["matched_keywords"] = list(dict.fromkeys([*paper["matched_keywords"], *terms]))
+    return refiled
+
+
+def _keeping_notes(digest: Digest, earlier: Digest) -> Digest:
+    """Return a digest that also has an earlier run's days, and what it will not say again."""
     warnings = list(digest.warnings)
     for warning in earlier.warnings:
-        if warning.code not in _COME_AGAIN and warning not in warnings:
+        if warning.code not in COME_AGAIN and warning not in warnings:
             warnings.append(warning)
-
-    queries = {(topic_of(query), query["query"]): query.copy() for query in digest.queries}
-    for old in earlier.queries:
-        if old["count"]:  # It stays even if it has left the watchlist since.
-            query = queries.setdefault((topic_of(old), old["query"]), old.copy())
-            firsts = filter(None, (old["window_from"], query["window_from"]))
-            lasts = filter(None, (old["window_to"], query["window_to"]))
-            query["window_from"] = min(firsts, default=None)
-            query["window_to"] = max(lasts, default=None)
-
     days = []
     for first, last in (*(digest.days_read or ()), *(earlier.days_read or ())):
         days += days_between(date.fromisoformat(first), date.fromisoformat(last))
-    both = digest._replace(warnings=warnings, queries=list(queries.values()), since=earlier.since)
-    return _with_papers(both.having_read(days), earlier.papers)
-
-
-def _with_topics_named_as(digest: Digest, current: Sequence[QueryCount]) -> Digest:
-    """Return a digest in which each topic that has been renamed goes by its current name."""
-    old_topics = {topic_of(query) for query in digest.queries}
-    current_topics = {topic_of(query) for query in current}
-    added = {query["query"]: query for query in current if topic_of(query) not in old_topics}
-
-    new_names = {topic: topic for topic in old_topics}
-    for old in digest.queries:
-        if topic_of(old) not in current_topics and old["query"] in added:
-            new_names[topic_of(old)] = topic_of(added.pop(old["query"]))
-    queries = [old.copy() for old in digest.queries]
-    for query in queries:
-        if new_names[topic_of(query)] != topic_of(query):
-            query["name"] = new_names[topic_of(query)]
-    papers = [paper.copy() for paper in digest.papers]
-    for paper in papers:
-        paper["topics"] = [new_names[topic] for topic in topics_of(paper)]
-    return digest._replace(papers=papers, queries=queries)
+    return digest._replace(warnings=warnings, since=earlier.since).having_read(days)
 
 
 def _with_papers(digest: Digest, more: Iterable[DigestPaper]) -> Digest:
@@ -151,6 +183,10 @@ def _local_day(moment: datetime) -> date:
     return moment.astimezone().date()
 
 
+def _count_as_data(summary: RunSummary) -> int:
+    return summary["papers"] - summary.get("only_on_pages", 0)
+
+
 def past_report(state: WatchState, number: int | None, *, is_for_pages: bool) -> WatchReport:
     """Return the report of the run with this number, or else the last one that had papers.
 
@@ -162,7 +198,7 @@ def past_report(state: WatchState, number: int | None, *, is_for_pages: bool) ->
     if number is None:
         with_papers = [run for run in runs if run.has_papers]
         if not is_for_pages:  # Only a page lists the incomplete matches.
-            with_papers = [run for run in with_papers if state.summary_of(run)["papers"]]
+            with_papers = [run for run in with_papers if _count_as_data(state.summary_of(run))]
         number = (with_papers or runs)[-1].number
     if not 1 <= number <= len(runs):
         message = f"there is no run {number}: the state has {count_noun(len(runs), 'run')}"

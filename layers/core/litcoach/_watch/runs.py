@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
+from typing import NotRequired
 
 from typing_extensions import TypedDict
 
@@ -41,13 +42,15 @@ class RunSummary(TypedDict):
 
     litcoach: str  # its version
     status: Status
-    papers: int
+    papers: int  # as its page and its message count them
+    only_on_pages: NotRequired[int]  # how many of those the other formats only warn of
     queries: list[SearchedQuery]
     sources: dict[str, SourceCount]
 
 
 def summarise(
     digest: Digest,
+    for_reading: Digest,
     topics: Sequence[Topic],
     spans: Sequence[SpanResult],
     found: Sequence[Paper],
@@ -55,7 +58,7 @@ def summarise(
 ) -> RunSummary:
     """Sum up a run, from the records that it found and the works that they came to.
 
-    `topics` are those of the digest's queries.
+    `for_reading` is the digest as a page has it, and `topics` are those of its queries.
     """
     matched = Counter(paper.source for paper in found)
     found_ids = {paper.id for paper in found}  # A paper that was only looked up is not counted.
@@ -79,14 +82,15 @@ def summarise(
         }
 
     queries: list[SearchedQuery] = []
-    for query, topic in zip(digest.queries, topics, strict=True):
+    for query, topic in zip(for_reading.queries, topics, strict=True):
         categories = list(topic.arxiv_categories) if topic.arxiv_categories else None
         names = [source.name for source in sources_of(topic)]
         queries.append({**query, "arxiv_categories": categories, "sources": names})
     return {
         "litcoach": __version__,
         "status": digest.status,
-        "papers": len(digest.papers),
+        "papers": len(for_reading.papers),
+        "only_on_pages": len(for_reading.papers) - len(digest.papers),
         "queries": queries,
         "sources": sources,
     }

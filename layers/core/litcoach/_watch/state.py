@@ -51,7 +51,7 @@ class PastRun(NamedTuple):
     number: int  # the first is 1
     ran_at: datetime
     has_papers: bool
-    pages: Sequence[str]  # where it wrote pages for reading
+    pages: Sequence[str]  # where it wrote pages, citations or a CSV
 
 
 class ReportEntry(NamedTuple):
@@ -124,6 +124,11 @@ class WatchState:
         """Yield what is remembered under these papers' own ids. It is far quicker to look up."""
         for _work, paper in self._works_with({key_of_id(paper) for paper in papers}):
             yield paper
+
+    def works_of(self, papers: Iterable[Paper]) -> dict[str, int]:
+        """Return the number of the work of each of these papers that is remembered, by its id."""
+        query = "SELECT id, work FROM followed WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, (json.dumps([paper.id for paper in papers]),)))
 
     def _works_with(self, keys: Iterable[int]) -> Iterator[tuple[int, Paper]]:
         query = """SELECT work, paper FROM papers WHERE work IN (
@@ -198,7 +203,7 @@ class WatchState:
     def add_run(
         self, ran_at: datetime, summary: RunSummary, report: Digest, pages: Sequence[str] = ()
     ) -> None:
-        """Store a run with its report, and the places where it wrote that as a page."""
+        """Store a run with its report, and the places where it wrote that for people."""
         has_papers = bool(report.papers or report.incomplete)
         packed = (pack(summary), pack(_stored_report(report)))
         row = (ran_at.strftime(TIME_FORMAT), has_papers, json.dumps(pages), *packed)
@@ -238,6 +243,7 @@ def _stored_report(report: Digest) -> dict[str, object]:
         "papers": report.papers,
         "incomplete": report.incomplete,
         "completed": report.completed,
+        "reported_before": report.reported_before,
         "warnings": warnings,
         "queries": report.queries,
         "sources": report.sources,
@@ -253,7 +259,8 @@ def _report_from(stored: Mapping[str, Any]) -> Digest:
         status=stored["status"],
         papers=stored["papers"],
         incomplete=stored["incomplete"],
-        completed=stored.get("completed", ()),  # A migrated report has none.
+        completed=stored.get("completed", ()),  # A migrated report has neither of these.
+        reported_before=stored.get("reported_before", {}),
         warnings=[ScanWarning(w["code"], w["text"], w["about"]) for w in stored["warnings"]],
         queries=stored["queries"],
         sources=stored["sources"],

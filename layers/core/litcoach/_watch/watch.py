@@ -56,7 +56,7 @@ class PendingRun(NamedTuple):
         """Record the run, and unless it is an error, the days read and the papers reported.
 
         Call it only once the report is safely written: a crash may repeat a paper, but lose none.
-        `pages` are the places where it was written as a page.
+        `pages` are the places where it was written as a page, a CSV or citations.
         """
         state = self.report.state
         with state.transaction():
@@ -139,13 +139,16 @@ class Watch:
                 if given_up:
                     own_warnings[key].append(_giving_up(span, given_up))
 
-        digest, papers, works = find_news(topics, spans, own_warnings, followed, state, telling)
+        digest, papers, works, matches = find_news(
+            topics, spans, own_warnings, followed, state, telling
+        )
         runs = state.runs()
         since = _since(runs, state)
         digest = digest._replace(title=self.watchlist.title, is_watch=True, since=since)
         digest = digest.having_read(() if digest.error else days_read(spans))
-        summary = summarise(digest, [watched.topic for watched in topics], spans, papers, works)
-        report = WatchReport(digest, now, state, runs)
+        report = WatchReport(digest, now, state, runs, matches)
+        searched = [watched.topic for watched in topics]
+        summary = summarise(digest, report.for_reading, searched, spans, papers, works)
         return PendingRun(report, summary, histories, works, telling.subjects, followed.checked)
 
     def _warnings_on_starts(
