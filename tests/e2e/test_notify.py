@@ -5,6 +5,7 @@ import email
 import json
 import logging
 import re
+import socket
 import sys
 import tempfile
 from urllib.parse import parse_qs
@@ -296,13 +297,15 @@ def test_state_waits_for_every_address(
 
     assert status == 1
     assert json.loads(out)["error"]["code"] == "notify_failed"
-    assert "address 1 of --notify refused" in err
+    reason = "no answer within 60 s" if hook.hangs else "HTTP 500 Internal Server Error"
+    assert f"address 1 of --notify refused the digest ({reason})" in err
     assert len(mailbox.mails) == 1
 
     hook.status = 200
     hook.hangs = False
     watch(8, *flags)
     assert paper.key in hook.posts[0]["message"]
+    assert len(mailbox.mails) == 1
     assert watch(9)["papers"] == []
     assert SECRET not in out + err + caplog.text
     assert SECRET.encode() not in state.read_bytes()
@@ -381,3 +384,55 @@ def test_error_that_stops_the_run_is_sent(watch, queries, state, hook):
     queries.write_text("(organoid\n")
     watch(8, "--notify", hook.url, status=2)
     assert "line 1" in hook.posts.pop()["message"]
+
+
+def test_address_that_accepted_gets_only_what_is_new_while_another_refuses(watch, upstream, hook, mailbox):  # fmt: skip
+    def run(today, status, to=SECRET):
+        urls = ("--notify", hook.url, "--notify", mailbox.url.replace(SECRET, to))
+        watch(today, "--sources", "biorxiv", *urls, "--output", "/dev/null", status=status)
+        return mailbox.mails[-1].get_body(["html"]).get_content()
+
+    upstream.add(Invented("biorxiv", "Gut in sand"))
+    hook.status = 401
+    assert "in sand" in run(8, 1)
+    upstream.add(Invented("biorxiv", "Gut of geese", day=day(9)))
+    second = run(15, 1)
+    assert ("of geese" in second, "in sand" in second, "new state" in second) == (
+        True,
+        False,
+        False,
+    )
+    run(15, 1)
+    assert len(mailbox.mails) == 2
+    assert "in sand" in run(15, 1, to="another")
+    hook.status = 200
+    run(15, 0)
+    assert len(mailbox.mails) == 3
+    assert hook.posts[0]["title"] == "litcoach: 2 papers"
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (404, "HTTP 404 Not Found"),
+        (302, "HTTP 302 Found"),
+        ("closed port", "nothing listens at its host and port"),
+        ("no TLS", "TLS could not be set up"),
+        ("mail refused", "SMTP 550: it does not take"),
+    ],
+)
+def test_error_says_why_an_address_refused(cli, queries, hook, mailbox, fault, reason):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        url = {
+            "closed port": f"json://127.0.0.1:{unheard.getsockname()[1]}/{SECRET}",
+            "no TLS": mailbox.url.replace("mailto:", "mailtos:"),
+            "mail refused": mailbox.url,
+        }.get(fault, hook.url)
+        hook.status = fault
+        mailbox.refuses_all = True
+        status, out, err = cli("watch", queries, "--sources", "biorxiv", "--notify", url)
+    assert status == 1
+    assert f"refused the digest ({reason}" in err
+    assert SECRET not in out + err
+    assert "127.0.0.1" not in err

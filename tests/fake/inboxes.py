@@ -19,9 +19,12 @@ class Mailbox:
         self.url = f"mailto://127.0.0.1:{port}?from=watch@example.org&to={SECRET}@example.org"
         self.mails = []
         self.refuses_files = False
+        self.refuses_all = False
 
     async def handle_DATA(self, _server, _session, envelope):
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        if self.refuses_all:
+            return f"550 No such user as {SECRET}"
         if self.refuses_files and mail.get_content_type() == "multipart/mixed":
             return "552 Too large"
         self.mails.append(mail)

@@ -1,7 +1,9 @@
 """One address of --notify: what its service takes, and sending to it through Apprise."""
 
+import hashlib
 import json
 import re
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,6 +11,7 @@ from tempfile import TemporaryDirectory
 from apprise import Apprise, AppriseAsset, AppriseAttachment, NotifyBase, NotifyFormat
 from apprise.attachment.file import AttachFile
 
+from litcoach._cli.refusals import hearing_complaints
 from litcoach._io.background import Background
 from litcoach._io.clock import Clock
 from litcoach._output.message_styles import (
@@ -39,7 +42,9 @@ _TAKE_FILES_FROM_A_BOT = ("Mattermost", "Slack")  # Their webhooks drop a file, 
 class Recipient:
     """A service and an account there. Its URL is a secret, so no error of Apprise's leaves it."""
 
-    def __init__(self, service: NotifyBase) -> None:
+    def __init__(self, service: NotifyBase, url: str) -> None:
+        # This tells that an address has been changed, but is too short to give its secret away.
+        self.checksum = hashlib.sha256(url.encode(errors="replace")).hexdigest()[:4]
         self._service = service
         self._name = type(service).__name__.removeprefix("Notify")
         self._format = service.resolve_format()
@@ -62,7 +67,7 @@ class Recipient:
             service = Apprise.instantiate(url, asset=asset)
         except Exception:  # Each service has its own parser, whose errors may quote the URL.
             return None
-        return None if service is None else cls(service)
+        return None if service is None else cls(service, url)
 
     @property
     def style(self) -> TextStyle:
@@ -101,8 +106,8 @@ class Recipient:
         # Services count characters, UTF-16 units or bytes. The last is never the smallest.
         return max(len(body.encode()), len(sent.encode())) <= limit
 
-    def send(self, subject: str, body: str, clock: Clock, page: bytes | None = None) -> bool:
-        """Send one message, and return whether it was accepted in time."""
+    def send(self, subject: str, body: str, clock: Clock, page: bytes | None = None) -> str | None:
+        """Send one message. Return why it was refused, or None if it was accepted in time."""
         if not page:
             return self._send_in_time(subject, body, clock)
         # Apprise's AttachMemory will not do. Mailgun, SES, Matrix, form:// and apprise:// open its
@@ -113,25 +118,26 @@ class Recipient:
                 path.write_bytes(page)
                 return self._send_in_time(subject, body, clock, path)
         except OSError:  # The disk may be full.
-            return False
+            return "the page could not be saved"
 
     def _send_in_time(
         self, subject: str, body: str, clock: Clock, page: Path | None = None
-    ) -> bool:
+    ) -> str | None:
         sending = Background(partial(self._send, subject, body, page))
-        return clock.wait(sending.done, _SECONDS_TO_SEND) and sending.result()
+        if clock.wait(sending.done, _SECONDS_TO_SEND):
+            return sending.result()
+        return f"no answer within {_SECONDS_TO_SEND} s"
 
-    def _send(self, subject: str, body: str, page: Path | None) -> bool:
+    def _send(self, subject: str, body: str, page: Path | None) -> str | None:
         files = None
         if page:
             files = AppriseAttachment()
             files.add(AttachFile(str(page), mimetype="text/html"))  # type: ignore[no-untyped-call]
-        try:
-            return self._service.notify(
-                body=body, title=self._title(subject), body_format=self._format, attach=files
-            )
-        except Exception:  # Its text may quote the URL.
-            return False
+        with hearing_complaints() as complaints, suppress(Exception):  # It may quote the URL.
+            title = self._title(subject)
+            if self._service.notify(body=body, title=title, body_format=self._format, attach=files):
+                return None
+        return complaints.reason
 
     def _title(self, subject: str) -> str:
         """Return the subject line, or "" where it would take room from the message."""

@@ -200,6 +200,10 @@ class WatchState:
         rows = [(subject,) for subject in subjects]
         self._db.executemany("INSERT OR IGNORE INTO told VALUES (?)", rows)
 
+    def forget_told(self, first_word: str) -> None:
+        """Forget the subjects that start with a word."""
+        self._db.execute("DELETE FROM told WHERE subject GLOB ?", (f"{first_word} *",))
+
     def add_run(
         self, ran_at: datetime, summary: RunSummary, report: Digest, pages: Sequence[str] = ()
     ) -> None:

@@ -15,6 +15,7 @@ from litcoach._sources.registry import SOURCES
 from litcoach._text.plain import plain
 from litcoach._watch import starts
 from litcoach._watch.changes import FoundWork
+from litcoach._watch.deliveries import DELIVERED
 from litcoach._watch.following import Following
 from litcoach._watch.history import (
     SHORT_RUNS_TO_GIVE_UP,
@@ -65,6 +66,7 @@ class PendingRun(NamedTuple):
                 return
             state.set_histories(self.histories, of_this_run=self.histories)
             state.mark_told(self.told)
+            state.forget_told(DELIVERED)
             state.mark_checked(self.checked)
             entries = {paper["id"]: paper for paper in self.report.digest.papers}
             for work in self.works:
