@@ -1,6 +1,8 @@
 """What a process keeps of the days that it has read."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from litcoach._io.aws import clients
 from litcoach._io.clock import Clock
 from litcoach._io.store import kept
-from litcoach._io.store.sqlite import SqliteStore
+from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
 from tests.fake import Invented
 from tests.fake.aws import FakeAws
 from tests.fake.papers import arxiv_filler, many
@@ -81,3 +83,12 @@ def test_what_is_kept_is_bounded_in_bytes(scan, upstream, monkeypatch):
     sizes = [size for _key, size in memory.contents()]
     assert 0 < len(sizes) < 7
     assert sum(sizes) <= 10_000
+
+
+def test_day_that_the_store_never_got_does_not_outlive_a_clear(scan, cli, upstream, tmp_path):
+    upstream.add(Invented("biorxiv"))
+    scan(sources=["biorxiv"])
+    with closing(sqlite3.connect(tmp_path / "cache" / FILE_NAME)) as connection, connection:
+        connection.execute("DELETE FROM blobs")
+    cli("cache", "clear")
+    assert scan(sources=["biorxiv"])["sources"]["biorxiv"]["requests"]

@@ -67,8 +67,9 @@ def cache(flags: Namespace, runtime: Runtime) -> int:
     should_clear = flags.action == "clear"
     try:
         with closing(SqliteStore(folder, runtime.clock)) as store:
-            contents = store.contents() if (folder / FILE_NAME).exists() else []
-            if contents and should_clear:
+            exists = (folder / FILE_NAME).exists()
+            contents = store.contents() if exists else []
+            if exists and should_clear:  # Even with no blobs, running processes must be told.
                 store.clear()
     except (OSError, sqlite3.Error) as error:
         message = f"cannot use the cache in {folder}: {error}"

@@ -19,8 +19,11 @@ from litcoach._sources.hits import Candidate, CandidatePage
 
 FILLING = timedelta(days=3)  # for this long, a service may still add papers to a day
 
-# With fewer, seats go unused. With more, a scan that is cut short may leave no day whole.
-_DAYS_AT_ONCE = 8
+_DAYS_AT_ONCE = 8  # With fewer, a service's seats go unused.
+# Days that are under way together end together. So a scan that may be cut short starts fewer, and
+# leaves more whole days in the cache for its retry.
+_DAYS_AT_ONCE_IN_A_HURRY = 4
+_HURRY_SECONDS = 40
 _FAILED_DAYS_TO_GIVE_UP = 8  # a year's window should not sit out an outage 366 times
 _FILLING_LIFE = HOUR
 _LATE_ARRIVALS_LIFE = DAY
@@ -89,7 +92,9 @@ def read_days(
         else:
             uncached.append(day)
 
-    for downloaded in side_by_side(reader.read, uncached, _DAYS_AT_ONCE):
+    is_in_a_hurry = client.deadline.remaining < _HURRY_SECONDS
+    at_once = _DAYS_AT_ONCE_IN_A_HURRY if is_in_a_hurry else _DAYS_AT_ONCE
+    for downloaded in side_by_side(reader.read, uncached, at_once):
         yield downloaded
         done += 1
         client.progress(done, len(days))

@@ -32,7 +32,7 @@ _STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
 _STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
 _MAX_STALLS = 3
-_LOST_TURN_INTERVALS = 1.1  # A lone worker never waits for longer than one.
+_LOST_TURN_INTERVALS = 1.1  # A lone worker never waits for longer than one interval.
 _COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
 
 _CALLS_REMEMBERED = 8

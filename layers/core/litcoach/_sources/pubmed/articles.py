@@ -74,7 +74,7 @@ class Article(NamedTuple):
         return self.paper._replace(date=days[0] if days else "")
 
 
-def read_articles(body: bytes, *, with_labels: bool = True) -> dict[str, Article]:
+def read_articles(body: bytes, *, with_labels: bool = False) -> dict[str, Article]:
     """Parse an efetch reply into articles, by PMID. A deleted record is left out."""
     records = parse_xml(
         _without_references(body),

@@ -86,7 +86,7 @@ def efetch_labelled(client: Client, pmids: Sequence[str]) -> RecordBatch:
 def efetch_any(client: Client, pmids: Sequence[str]) -> RecordBatch:
     """Fetch those of some records that exist. Raises UpstreamError if no usable reply came."""
     form = {"id": ",".join(pmids), "retmode": "xml"}
-    articles = post(client, "efetch", form, read_articles)
+    articles = post(client, "efetch", form, partial(read_articles, with_labels=True))
     found = {pmid: articles[pmid] for pmid in pmids if pmid in articles}
     if articles and not found:
         raise DoubtfulReply("it sent other records than those asked for")
@@ -115,10 +115,11 @@ def fetch_articles(
     Every PMID is in one batch, with its article or else with the fault that kept it away. With
     `efetch_any`, one that PubMed does not have has neither.
     """
-    size = _batch_size(client)
+    is_short_of_time = client.deadline.remaining < _SHORT_OF_TIME_SECONDS
+    is_contended = client.is_rate_contended
     planned = []
     for pmids in groups:
-        planned += plan_batches(pmids, size)
+        planned += plan_batches(pmids, is_short_of_time=is_short_of_time, is_contended=is_contended)
 
     total = sum(len(pmids) for pmids in groups)
     done = 0
@@ -129,21 +130,18 @@ def fetch_articles(
             yield batch
 
 
-def _batch_size(client: Client) -> int:
-    """Choose the size of batch that brings the records soonest."""
-    if client.deadline.remaining < _SHORT_OF_TIME_SECONDS:
-        return _QUICK_BATCH_SIZE
-    # Among many workers, the wait for another turn is longer than a full batch takes.
-    return MAX_BATCH_SIZE if client.is_rate_contended else _USUAL_BATCH_SIZE
+def plan_batches(
+    pmids: Sequence[str], *, is_short_of_time: bool = False, is_contended: bool = False
+) -> list[Sequence[str]]:
+    """Deal PMIDs into batches of one size, in as few waves of IN_FLIGHT as may be.
 
-
-def plan_batches(pmids: Sequence[str], size: int = _USUAL_BATCH_SIZE) -> list[Sequence[str]]:
-    """Deal PMIDs into even batches of up to `size`, or larger ones if that saves a wave.
-
-    The same PMIDs and size always give the same batches, so a repeated scan finds them cached.
+    The same arguments always give the same batches, so a repeated scan finds them in the cache.
     """
-    count = math.ceil(len(pmids) / size)
-    if count > IN_FLIGHT and size != _QUICK_BATCH_SIZE:
+    # Among many workers, the wait for another turn is longer than a full batch takes.
+    count = math.ceil(len(pmids) / (MAX_BATCH_SIZE if is_contended else _USUAL_BATCH_SIZE))
+    if is_short_of_time:
+        count = math.ceil(len(pmids) / _QUICK_BATCH_SIZE)
+    elif count > IN_FLIGHT:
         waves = math.ceil(len(pmids) / (MAX_BATCH_SIZE * IN_FLIGHT))
         count = waves * IN_FLIGHT
     # Each batch is a sample of them all. A run of PMIDs can be one journal's old issues, with no
@@ -171,7 +169,7 @@ class _Fetcher:
             sound = _sound_articles(downloaded)
             return CacheEntry(sound, started, life=HOUR if sound.pmids else 0)
 
-        # A reply that was taken on trust is not one for a scan, which would have doubted it.
+        # The key names the way of fetching, as one leaves out labels and another doubts nothing.
         key = cache_key("pubmed", self._client.url(ADDRESS), self._efetch.__name__, ",".join(pmids))
         try:
             self._client.deadline.check()
