@@ -22,9 +22,9 @@ from litcoach._io.transport import Service
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
+from litcoach._sources.europepmc.api import FIRST_CURSOR
 from litcoach._sources.preprints.europepmc import (
     DIALECT,
-    FIRST_CURSOR,
     EuropePmcSearch,
     papers_with_dois,
 )

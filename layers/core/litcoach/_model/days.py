@@ -67,3 +67,15 @@ def pad_date(partial_date: str) -> str:
     """Fill out a date as PubMed's own search does: 2026-03 is March 1st, and 2026 January 1st."""
     padded = f"{partial_date}-01-01"
     return padded[: len("YYYY-MM-DD")]
+
+
+def read_day(text: str) -> str | None:
+    """Return the date at the start of a text in ISO form, or None if there is none.
+
+    It may be unpadded, as 2026-6-30: https://github.com/TideDra/zotero-arxiv-daily/pull/277
+    """
+    try:
+        year, month, day = text.strip()[: len("YYYY-MM-DD")].split("-")
+        return date(int(year), int(month), int(day)).isoformat()
+    except (OverflowError, ValueError):
+        return None

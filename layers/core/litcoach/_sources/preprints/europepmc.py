@@ -3,17 +3,13 @@
 It is never cached, nor taken for whole: https://github.com/sciety/sciety/issues/2577
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
-from typing import NamedTuple, TypeVar
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import quote_plus
 
-from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
-from litcoach._io.settings import Address
-from litcoach._io.store.cache import cache_key
-from litcoach._io.transport import Service
-from litcoach._model.days import days_between
+from litcoach._io.parsing import text_at
+from litcoach._model.days import days_between, read_day
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
@@ -25,25 +21,25 @@ from litcoach._query.tree import Field, Term
 from litcoach._query.variants.authors import surnames_to_ask
 from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
+from litcoach._sources.europepmc.api import (
+    FIRST_CURSOR,
+    ResultPage,
+    fetch,
+    read_results,
+    with_people_and_links,
+)
 from litcoach._sources.hits import Candidate, HitCollector
 from litcoach._sources.lookup import check_asked_for
-from litcoach._sources.preprints.rows import preprint, read_day
+from litcoach._sources.preprints.rows import preprint
 from litcoach._sources.search import COMMON_WORD, Listing, Search, SearchSyntax
 from litcoach._sources.search_parts import CEILING, SearchPart
 from litcoach._sources.shared_search import clauses_for, search_and_match
 from litcoach._sources.standin import StandIn
-from litcoach._text.names import initials, tidied
-from litcoach._text.plain import plain
-
-T = TypeVar("T")
-
-ADDRESS = Address("europepmc", "https://www.ebi.ac.uk/europepmc/webservices/rest/search")
 
 _CAVEAT = "which may lack revisions, the newest 1-3 days and papers that it has not indexed"
 _PAGE_SIZE = 500
 _SECONDS_A_RESULT = 0.004
 _MAX_PAGES = 40
-FIRST_CURSOR = "*"
 MAX_DOIS = 80  # which keeps the URL under 4,000 characters
 
 
@@ -111,14 +107,6 @@ class _EuropePmcSyntax(SearchSyntax):
         return super().text_of(part._replace(clauses=clauses))
 
 
-class _ResultPage(NamedTuple):
-    """One page of Europe PMC's results."""
-
-    total: int
-    cursor: str  # of the next page
-    candidates: list[Candidate]
-
-
 class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
     """Europe PMC's search, which is paged by cursor."""
 
@@ -142,13 +130,13 @@ class EuropePmcSearch(_EuropePmcSyntax, Search[Candidate]):
 
     def fetch_page(
         self, text: str, days: Sequence[date], cursor: str, size: int = _PAGE_SIZE
-    ) -> _ResultPage:
+    ) -> ResultPage:
         """Fetch the page that a cursor points to."""
         read = partial(_read_page, self._server, days)
-        return _fetch(self._client, text, cursor, size, read)
+        return fetch(self._client, text, cursor, size, read)
 
     def _pages(
-        self, text: str, days: Sequence[date], page: _ResultPage
+        self, text: str, days: Sequence[date], page: ResultPage
     ) -> Iterator[list[Candidate]]:
         total = min(page.total, CEILING)
         cursor = FIRST_CURSOR
@@ -178,60 +166,20 @@ def papers_with_dois(client: Client, server: str, dois: Sequence[str]) -> list[P
 
     # Without SRC:PPR, a preprint that PubMed holds would come twice.
     any_doi = " OR ".join(f'DOI:"{doi}"' for doi in dois)
-    return _fetch(client, f"({any_doi}) AND SRC:PPR", FIRST_CURSOR, _PAGE_SIZE, read)
+    return fetch(client, f"({any_doi}) AND SRC:PPR", FIRST_CURSOR, _PAGE_SIZE, read)
 
 
-def _fetch(client: Client, text: str, cursor: str, size: int, read: Callable[[bytes], T]) -> T:
-    url = client.url(ADDRESS)
-    service = Service(
-        url,
-        limit_key=cache_key("europepmc", url),
-        accept="application/json",
-        max_bytes=8 * 2**20,
-        timeout=30,
-        interval=0.15,
-        backoff=0.2,
-    )
-    parameters = {
-        "query": text,
-        "format": "json",
-        "resultType": "core",
-        "pageSize": size,
-        "cursorMark": cursor,
-    }
-    return client.fetch(service, f"?{urlencode(parameters)}", read)
-
-
-def _read_page(server: str, days: Sequence[date], body: bytes) -> _ResultPage:
+def _read_page(server: str, days: Sequence[date], body: bytes) -> ResultPage:
     page = _read_results(server, body)
     check_page([candidate.paper for candidate in page.candidates], page.total, 0, days[0], days[-1])
     return page
 
 
-def _read_results(server: str, body: bytes) -> _ResultPage:
-    document = parse_json(body)
-    results = value_at(document, "resultList", "result")
-    total = whole_number(document.get("hitCount"))
-    # Often it sends only its version: https://github.com/cyanheads/biorxiv-mcp-server/issues/43
-    if total is None or not isinstance(results, list):
-        raise UpstreamError("a reply without a result list (HTTP 200)")
-    check_count(results)
-    candidates = [_read_result(result, server) for result in results]
-    return _ResultPage(total, plain(text_at(document, "nextCursorMark")), candidates)
+def _read_results(server: str, body: bytes) -> ResultPage:
+    return read_results(body, partial(_read_result, server=server))
 
 
 def _read_result(result: object, server: str) -> Candidate:
-    authors = []
-    given_names = []
-    groups = []
-    for author in list_at(result, "authorList", "author"):
-        name = _author_name(author)
-        if name:
-            authors.append(name)
-            given_names.append(tidied(text_at(author, "firstName")))
-        if text_at(author, "collectiveName"):
-            groups.append(name)
-
     paper = preprint(
         server,
         doi=text_at(result, "doi"),
@@ -240,29 +188,4 @@ def _read_result(result: object, server: str) -> Candidate:
         abstract=text_at(result, "abstractText"),
         day=read_day(text_at(result, "firstPublicationDate")) or "",
     )
-    keywords = list_at(result, "keywordList", "keyword")
-    paper = paper._replace(
-        authors=authors,
-        given_names=given_names,
-        group_authors=groups,
-        published_as=_journal_version(result),
-        keywords=[plain(keyword) for keyword in keywords if isinstance(keyword, str)],
-    )
-    return Candidate.of(paper, alphas_lost=True)
-
-
-def _journal_version(result: object) -> str | None:
-    """Return the id of the article that a preprint became. Only one in PubMed is linked to."""
-    for link in list_at(result, "commentCorrectionList", "commentCorrection"):
-        pmid = whole_number(value_at(link, "id"))
-        if pmid and (text_at(link, "type"), text_at(link, "source")) == ("Preprint of", "MED"):
-            return f"PMID:{pmid}"
-    return None
-
-
-def _author_name(author: object) -> str:
-    surname = text_at(author, "lastName")
-    if not surname:
-        return plain(text_at(author, "collectiveName") or text_at(author, "fullName"))
-    given = text_at(author, "initials").upper() or initials(text_at(author, "firstName"))
-    return tidied(f"{tidied(surname)} {given}")
+    return Candidate.of(with_people_and_links(paper, result), alphas_lost=True)

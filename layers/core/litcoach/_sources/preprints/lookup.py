@@ -23,7 +23,7 @@ from litcoach._sources.lookup import (
 )
 from litcoach._sources.preprints import europepmc, hosts
 from litcoach._sources.preprints.rows import read_versions
-from litcoach._sources.preprints.versions import age
+from litcoach._sources.versions import age
 from litcoach._text.ids import rxiv_server_of
 
 

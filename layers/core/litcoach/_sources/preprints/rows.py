@@ -4,6 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
+from litcoach._model.days import read_day
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper, find_dois
 from litcoach._sources.checks import check_page
@@ -135,18 +136,6 @@ def preprint(
         withdrawn=withdrawn,
         retracted=retracted,
     )
-
-
-def read_day(text: str) -> str | None:
-    """Return the date at the start of a text in ISO form, or None if there is none.
-
-    It may be unpadded, as 2026-6-30: https://github.com/TideDra/zotero-arxiv-daily/pull/277
-    """
-    try:
-        year, month, day = text.strip()[: len("YYYY-MM-DD")].split("-")
-        return date(int(year), int(month), int(day)).isoformat()
-    except (OverflowError, ValueError):
-        return None
 
 
 def _with_authors(paper: Paper, text: str) -> Paper:

@@ -10,12 +10,13 @@ from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
+from litcoach._sources.europepmc.api import ADDRESS as EUROPEPMC_ADDRESS
 from litcoach._sources.feed import FILLING, coverage_of, read_days
 from litcoach._sources.hits import HitCollector
 from litcoach._sources.preprints import europepmc, hosts, lookup
-from litcoach._sources.preprints.versions import Versions
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
+from litcoach._sources.versions import Versions
 
 
 def _find(
@@ -64,7 +65,7 @@ def _source(server: str, label: str) -> Source:
         label=label,
         precedence=20,
         kind="preprint",
-        addresses=(*hosts.ADDRESSES, europepmc.ADDRESS),
+        addresses=(*hosts.ADDRESSES, EUROPEPMC_ADDRESS),
         find=partial(_find, server, label),
         settled_at=_settled_at,
         explain=partial(_explain, label),

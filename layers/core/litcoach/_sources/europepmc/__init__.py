@@ -1,0 +1,1 @@
+"""The other preprint servers, by way of Europe PMC."""
