@@ -21,6 +21,7 @@ _ID_IN_URL = (
     (re.compile(r"/content/(10\..+?)(?:v\d+)?$", re.DOTALL), ""),
     (re.compile(r"//pubmed\.ncbi\.nlm\.nih\.gov/(\d+)"), "pmid:"),
     (re.compile(r"//arxiv\.org/abs/(.+)"), "arxiv:"),
+    (re.compile(r"//doi\.org/(.+)"), ""),
 )
 
 

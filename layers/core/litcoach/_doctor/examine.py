@@ -3,26 +3,20 @@
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from datetime import date
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
-from litcoach._doctor import arxiv, datacite, preprints, pubmed
+from litcoach._doctor import arxiv, datacite, feeds, preprints, pubmed
 from litcoach._doctor.checks import (
-    PROBE_DAY,
     DeepCheck,
     DeepChecks,
     Misgiving,
     NotTried,
     SourceChecks,
-    check_probe,
-    settled_weekdays,
 )
 from litcoach._io.background import Background
 from litcoach._io.clock import Clock
 from litcoach._io.session import Session, shared_store
-from litcoach._model.days import format_days
 from litcoach._model.errors import OutOfTime, UpstreamError
 from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
@@ -71,46 +65,31 @@ def examine(runtime: Runtime, *, deep: bool = False) -> Iterator[CheckResult]:
         probes = []
         deep_runs = {}
         for source in SOURCES.values():
-            checks = _OWN_CHECKS.get(source.name) or _checks_of_a_feed(source)
+            checks = _OWN_CHECKS.get(source.name) or feeds.checks_of(source)
             deep_runs[source.name] = _start_deep_checks(checks, session) if deep else []
             for name, probe in checks.probes.items():
                 check = partial(_run_probe, probe, session)
                 running = session.start(partial(run_check, name, check, session.clock))
-                probes.append((running, deep_runs[source.name]))
+                probes.append((running, source))
         check_store = partial(_check_store, session)
         store = session.start(partial(run_check, "cache", check_store, session.clock))
 
-        for running, own_deep_runs in probes:
+        for running, source in probes:
             result = running.result()
             # A scan can do without some services. The deep checks say whether it can without this.
-            is_minor = not result.is_sound and _show_whole_scans(own_deep_runs)
-            yield result._replace(is_minor=is_minor)
+            is_minor = not result.is_sound and _show_whole_scans(deep_runs[source.name])
+            yield _as_it_bears_on_all(result._replace(is_minor=is_minor), source)
         yield store.result()
-        for deep_run in chain.from_iterable(deep_runs.values()):
-            yield from deep_run.result()
+        for source in SOURCES.values():
+            for deep_run in deep_runs[source.name]:
+                yield from (_as_it_bears_on_all(result, source) for result in deep_run.result())
 
 
-def _checks_of_a_feed(source: Source) -> SourceChecks:
-    """Return checks that suit any daily feed: a known day, and a day of the last week."""
-    open_feed = source.feed
-    if open_feed is None:
-        return SourceChecks({}, [])
-
-    def read_one_of(days: Sequence[date], client: Client) -> str:
-        for day in days:
-            download = open_feed(client).download(day)
-            if download.fault:
-                raise download.fault
-            if download.candidates:
-                check_probe([candidate.paper for candidate in download.candidates], day)
-                return f"{count_noun(len(download.candidates), 'paper')} of {day} read"
-        raise UpstreamError(f"no papers for {format_days(days)}")
-
-    def deep_checks(client: Client) -> list[DeepCheck]:
-        sample = partial(read_one_of, settled_weekdays(client), client)
-        return [DeepCheck(f"{source.name}: sample", sample, f"{source.label}'s results")]
-
-    return SourceChecks({source.name: partial(read_one_of, [PROBE_DAY])}, [deep_checks])
+def _as_it_bears_on_all(result: CheckResult, source: Source) -> CheckResult:
+    """Make a failure only a warning if it is of a source that most callers do not search."""
+    if result.is_sound is False and not source.is_default:
+        return result._replace(is_minor=True)
+    return result
 
 
 def _show_whole_scans(deep_runs: Sequence[_DeepRun]) -> bool:

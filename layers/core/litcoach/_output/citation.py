@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from litcoach._model.paper import PaperKind
-from litcoach._sources.registry import SOURCES, label_of
+from litcoach._sources.registry import SOURCES, server_of
 from litcoach._text.names import split_name
 
 _DATE_LENGTHS = {"year": len("YYYY"), "month": len("YYYY-MM")}  # by precision
@@ -47,7 +47,7 @@ def citation_of(row: Mapping[str, Any]) -> Citation:
     source_kind = source.kind if source else "article"
     if source_kind == "preprint":
         title = row["title"]
-        venue = label_of(row["source"])
+        venue = server_of(row["source"], details.get("journal"))
     else:
         title = _without_full_stop(row["title"])
         venue = details.get("journal") or ""

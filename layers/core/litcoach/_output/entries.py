@@ -9,7 +9,7 @@ from urllib.parse import quote
 from litcoach._model.response import Version
 from litcoach._output.digest import DigestPaper
 from litcoach._output.readable import readable
-from litcoach._sources.registry import SOURCES, label_of
+from litcoach._sources.registry import SOURCES, label_of, server_of
 from litcoach._text.ids import rxiv_server_of
 
 MAX_AUTHORS_SHOWN = 8
@@ -111,7 +111,7 @@ def _marks(paper: DigestPaper, details: Mapping[str, Any]) -> list[str]:
 def _venue(paper: DigestPaper, details: Mapping[str, Any]) -> str:
     """Return an article's journal if it is known, and otherwise the source's name."""
     if _is_preprint_server(paper["source"]):
-        return label_of(paper["source"])
+        return server_of(paper["source"], details.get("journal"))
     if server := rxiv_server_of(paper["doi"] or ""):
         return f"{label_of(server)} preprint in {label_of(paper['source'])}"
     return details.get("journal") or label_of(paper["source"])

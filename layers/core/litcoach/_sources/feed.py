@@ -230,7 +230,7 @@ def _with_outcome(
 ) -> tuple[CandidatePage, DayOutcome]:
     """Return a day's candidates, with those of a stale copy added, and how its reading went."""
     total, page, fault = entry.value
-    was_answered = isinstance(fault, DoubtfulReply) and bool(page.outlines)
+    was_answered = isinstance(fault, DoubtfulReply) and total is not None
     was_filling = entry.fetched_at < at_hour(day + FILLING).timestamp()
     if stale:
         page = _merge_pages(stale.value.page, page)

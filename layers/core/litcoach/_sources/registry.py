@@ -24,3 +24,10 @@ def precedences() -> dict[str, int]:
 def label_of(name: str) -> str:
     """Return a source's name as people write it. A caller's records may name an unknown one."""
     return SOURCES[name].label if name in SOURCES else name
+
+
+def server_of(name: str, journal: str | None) -> str:
+    """Return the server that a source's preprint is on, given what its record has as a journal."""
+    if journal and name in SOURCES and SOURCES[name].has_many_servers:
+        return journal
+    return label_of(name)

@@ -43,6 +43,7 @@ class Source:
     # Whether a request that names no sources searches it. Only the four that callers count on are.
     is_default: bool = False
     has_categories: bool = False  # whether a request's `arxiv_categories` narrow it
+    has_many_servers: bool = False  # whether each of its preprints has its server as its `journal`
     # Whether it gives a paper its headings and types long after it has listed the paper.
     indexes_late: bool = False
     # For `get`, `why` and the watch: how its papers are found by id, if they can be.

@@ -1,18 +1,60 @@
 """Which of a preprint's versions counts."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
+from datetime import date
 
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
-from litcoach._sources.hits import CandidatePage, Hits, Outline
+from litcoach._model.source_result import SourceResult
+from litcoach._query.query import Query
+from litcoach._sources.client import Client
+from litcoach._sources.feed import Feed, coverage_of, read_days
+from litcoach._sources.hits import CandidatePage, HitCollector, Hits, Outline
 
 _Age = tuple[int, str]  # a version's number and its date
 
 
-class Versions:
-    """Knows which versions each preprint has in the window, whether they matched or not."""
+def match_newest_versions(
+    feed: Feed,
+    days: Sequence[date],
+    sent: str,
+    queries: Sequence[Query],
+    options: Options,
+    client: Client,
+    *,
+    alphas_lost: bool = False,
+    common_id: Callable[[str], str] = str,
+) -> list[SourceResult]:
+    """Read some days of a feed that lists each version, and return each query's result."""
 
-    def __init__(self) -> None:
+    def in_window(paper: Paper) -> Paper | None:
+        return paper if options.covers(paper.date) else None
+
+    collector = HitCollector(queries, client, in_window, alphas_lost=alphas_lost)
+    versions = _Versions(common_id)
+    outcomes = []
+    for page, outcome in read_days(feed, days, client):
+        collector.add(page)
+        versions.add(page, options)
+        outcomes.append(outcome)
+
+    coverage = coverage_of(outcomes, sent)
+    results = [
+        coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries
+    ]
+    withdrawals = versions.withdrawals() if client.policy.wants_withdrawals else ()
+    return [result._replace(withdrawals=withdrawals) for result in results]
+
+
+class _Versions:
+    """Knows which versions each preprint has in the window, whether they matched or not.
+
+    `common_id` gives what a preprint's versions share, for a source where each has its own id.
+    """
+
+    def __init__(self, common_id: Callable[[str], str]) -> None:
+        self._common_id = common_id
         # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
         self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
 
@@ -21,7 +63,7 @@ class Versions:
         for position, outline in enumerate(page.outlines):
             if options.covers(outline.date):
                 notice = page.paper(position) if outline.is_gone else None
-                self._versions[outline.id][age(outline)] = notice
+                self._versions[self._common_id(outline.id)][age(outline)] = notice
 
     def withdrawals(self) -> list[Paper]:
         """Return the notices that are their preprint's newest version."""
@@ -37,7 +79,7 @@ class Versions:
         newest_hits = {}
         for hit in sorted(hits.papers, key=age):
             if hit.id:
-                newest_hits[hit.id] = hit
+                newest_hits[self._common_id(hit.id)] = hit
             else:
                 current.append(hit)  # it goes on, to be dropped with a warning
 

@@ -150,12 +150,15 @@ def _withdrawals(
 ) -> list[Paper]:
     """Return the feeds' notices about papers that were reported, or that this run has matched."""
     notices = {notice.url: notice for span in spans for notice in span.result.withdrawals}
-    versions: defaultdict[str, list[Paper]] = defaultdict(list)
-    for paper in (*state.earlier_copies(notices.values()), *matches):
-        versions[paper.id].append(paper)
+    # Where each version has an id of its own, the later ones link to the first.
+    versions: defaultdict[tuple[str, str], list[Paper]] = defaultdict(list)
+    for paper in (*(paper for _, paper in state.look_alikes(notices.values())), *matches):
+        for name in (paper.id, *paper.links):
+            versions[paper.source, name].append(paper)
     wanted = []
     for notice in notices.values():
-        known = versions[notice.id]
+        names = (notice.id, *notice.links)
+        known = [paper for name in names for paper in versions[notice.source, name]]
         is_undone = any(paper.date > notice.date for paper in known)
         if notice.id and known and not is_undone:
             wanted.append(SOURCES[notice.source].with_kind(completed(notice, known)))

@@ -5,18 +5,16 @@ from datetime import date, datetime
 from functools import partial
 
 from litcoach._model.days import at_hour
-from litcoach._model.paper import Paper
 from litcoach._model.request import Options
 from litcoach._model.source_result import SourceResult
 from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.europepmc.api import ADDRESS as EUROPEPMC_ADDRESS
-from litcoach._sources.feed import FILLING, coverage_of, read_days
-from litcoach._sources.hits import HitCollector
+from litcoach._sources.feed import FILLING
 from litcoach._sources.preprints import europepmc, hosts, lookup
 from litcoach._sources.source import Source, matched_locally
 from litcoach._sources.standin import with_stand_in
-from litcoach._sources.versions import Versions
+from litcoach._sources.versions import match_newest_versions
 
 
 def _find(
@@ -31,24 +29,9 @@ def _find(
 def _from_feed(
     server: str, options: Options, client: Client, queries: Sequence[Query], days: Sequence[date]
 ) -> list[SourceResult]:
-    def in_window(paper: Paper) -> Paper | None:
-        return paper if options.covers(paper.date) else None
-
-    collector = HitCollector(queries, client, in_window, alphas_lost=True)
-    versions = Versions()
-    outcomes = []
-    for page, outcome in read_days(hosts.feed(server, client), days, client):
-        collector.add(page)
-        versions.add(page, options)
-        outcomes.append(outcome)
-
     sent = f"/details/{server}/{days[0]}/{days[-1]}, by day, matched locally"
-    coverage = coverage_of(outcomes, sent)
-    results = [
-        coverage.result(versions.keep_current(collector.hits_of(query))) for query in queries
-    ]
-    withdrawals = versions.withdrawals() if client.policy.wants_withdrawals else ()
-    return [result._replace(withdrawals=withdrawals) for result in results]
+    feed = hosts.feed(server, client)
+    return match_newest_versions(feed, days, sent, queries, options, client, alphas_lost=True)
 
 
 def _settled_at(_options: Options, day: date) -> datetime:
