@@ -216,6 +216,14 @@ Resources:
       Environment:
         Variables: {LITCOACH_SOURCE: arxiv}
 
+  EuropepmcFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/source
+      Policies: [!Ref CachePolicy, !Ref ResultsPolicy]
+      Environment:
+        Variables: {LITCOACH_SOURCE: europepmc}
+
   DoctorFunction:
     Type: AWS::Serverless::Function
     Properties:
@@ -391,6 +399,7 @@ Resources:
               - !GetAtt MedrxivFunction.Arn
               - !GetAtt PubmedFunction.Arn
               - !GetAtt ArxivFunction.Arn
+              - !GetAtt EuropepmcFunction.Arn
               - !GetAtt MergeFunction.Arn
               - !GetAtt DoctorFunction.Arn
           - Effect: Allow
@@ -644,6 +653,14 @@ Resources:
       Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
       AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
 
+  EuropepmcFunctionAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties: {
+      AlarmDescription: EuropepmcFunction crashed or timed out.,
+      Namespace: AWS/Lambda, MetricName: Errors, Dimensions: [{Name: FunctionName, Value: !Ref EuropepmcFunction}],
+      Statistic: Sum, Period: 900, EvaluationPeriods: 1, ComparisonOperator: GreaterThanThreshold, Threshold: 0, TreatMissingData: notBreaching,
+      AlarmActions: [!If [HasAlarmTopic, !Ref AlarmTopicArn, !Ref "AWS::NoValue"], !If [HasAlarmEmail, !Ref AlarmEmailTopic, !Ref "AWS::NoValue"]]}
+
   PlanFunctionAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties: {
@@ -707,6 +724,8 @@ Outputs:
     Value: !Ref PubmedFunction
   ArxivFunctionName:
     Value: !Ref ArxivFunction
+  EuropepmcFunctionName:
+    Value: !Ref EuropepmcFunction
   ScanFunctionArn:
     Description: For a Map state of your own.
     Value: !GetAtt ScanFunction.Arn
@@ -718,6 +737,8 @@ Outputs:
     Value: !GetAtt PubmedFunction.Arn
   ArxivFunctionArn:
     Value: !GetAtt ArxivFunction.Arn
+  EuropepmcFunctionArn:
+    Value: !GetAtt EuropepmcFunction.Arn
   MergeFunctionArn:
     Description: Merges the source functions' responses, after a Parallel state of your own.
     Value: !GetAtt MergeFunction.Arn

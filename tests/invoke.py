@@ -35,6 +35,7 @@ FUNCTIONS = {
     "MedrxivFunction": Function("source", "scan", "medrxiv"),
     "PubmedFunction": Function("source", "scan", "pubmed"),
     "ArxivFunction": Function("source", "scan", "arxiv"),
+    "EuropepmcFunction": Function("source", "scan", "europepmc"),
     "MergeFunction": Function("merge", "scan"),
     "PlanFunction": Function("plan", "watchlist"),
     "SearchFunction": Function("search", "watchlist"),

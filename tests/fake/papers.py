@@ -47,6 +47,7 @@ class Invented:
             self.authors = [("Ann B", "Heron"), ("Cy", "Plover")]
         self.key = self.key or {
             "pubmed": f"90{number}",
+            "europepmc": f"10.5555/pond-{number}/v{self.version}",
             "arxiv": f"{2606 + number // 100_000 - 1}.{number % 100_000:05}",
         }.get(self.source, f"10.64898/2026.05.20.{number}")
 

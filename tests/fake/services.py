@@ -205,12 +205,13 @@ def arxiv(papers, params):
 
 def europepmc(papers, params):
     pmids = {p.doi: p.key for p in papers if p.source == "pubmed" and p.doi}
-    papers = [p for p in papers if p.source in ("biorxiv", "medrxiv") and p.version == 1]
-    places = {f'"{paper.key}"': {place} for place, paper in enumerate(papers)}
+    firsts = [p for p in papers if p.source in ("biorxiv", "medrxiv") and p.version == 1]
+    papers = firsts + [p for p in papers if p.source == "europepmc"]
+    places = {f'"{paper.key.lower()}"': {place} for place, paper in enumerate(papers)}
 
     def select(token):
         field, _, text = token.partition(":")
-        if field == "FIRST_PDATE":
+        if field in ("FIRST_PDATE", "FIRST_IDATE"):
             first, last = map(date.fromisoformat, re.findall(r"[\d-]{10}", text))
             return _where(papers, lambda p: first <= p.day <= last)
         if field == "DOI":
@@ -219,7 +220,9 @@ def europepmc(papers, params):
             return _index(papers, {"AUTH": "au"}.get(field, field), _plain_words).having(text)
         return _where(papers, lambda p: text == "PPR" or text.lower() == f'"{p.source}"')
 
-    hits = _evaluate(params["query"], papers, select)
+    wanted, *unwanted = params["query"].split(" NOT ")
+    places_left_out = set().union(*map(select, unwanted))
+    hits = _evaluate(wanted, papers, lambda token: select(token) - places_left_out)
     start = int(params["cursorMark"].replace("*", "0"))
     page = [
         wire.europepmc_result(p, pmids.get(p.doi)) for p in hits[start:][: int(params["pageSize"])]

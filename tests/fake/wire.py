@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from datetime import timedelta
 from xml.sax.saxutils import escape
 
 JOURNAL = "Journal of Invented Results"
@@ -40,6 +41,14 @@ def europepmc_result(paper, published_pmid=None):
     authors = [
         {"lastName": s, "firstName": g, "initials": "".join(initials(g))} for g, s in paper.authors
     ]
+    own = {"bookOrReportDetails": {"publisher": paper.source.replace("rxiv", "Rxiv")}}
+    if paper.source == "europepmc":  # Its `day` is that of indexing.
+        own = {
+            "abstractText": f"<title>Abstract</title>  <p>{paper.abstract}</p>",
+            "firstPublicationDate": str(paper.day - timedelta(2)),
+            "bookOrReportDetails": {"publisher": "Pond Square"},
+            **paper.wire,
+        }
     link = {"source": "MED", "id": published_pmid, "type": "Preprint of"}
     return {
         "source": "PPR",
@@ -49,6 +58,8 @@ def europepmc_result(paper, published_pmid=None):
         "abstractText": f"<h4>Background: </h4> {paper.abstract}",
         "firstPublicationDate": paper.day.isoformat(),
         "commentCorrectionList": {"commentCorrection": [link] * bool(published_pmid)},
+        "firstIndexDate": paper.day.isoformat(),
+        **own,
     }
 
 

@@ -82,7 +82,7 @@ def cache(flags: Namespace, runtime: Runtime) -> int:
         entries[source] += 1
         sizes[source] += size
     say(f"Cleared the cache in {folder}" if should_clear else f"The cache is in {folder}")
-    say(f"{'source':8} {'entries':>8} {'MB':>8}")
+    say(f"{'source':9} {'entries':>8} {'MB':>8}")
     for source in SOURCES:
-        say(f"{source:8} {entries[source]:8,} {sizes[source] / 1e6:8.1f}")
+        say(f"{source:9} {entries[source]:8,} {sizes[source] / 1e6:8.1f}")
     return 0

@@ -132,10 +132,10 @@ def _describe(run: PastRun, summary: RunSummary) -> str:
         f"{count_noun(summary['papers'], 'paper')}, {summary['status']}"
     ]
     if summary["sources"]:
-        lines.append("  Source   Status   Found  Before dedupe  After  Days")
+        lines.append("  Source    Status   Found  Before dedupe  After  Days")
     for name, counts in summary["sources"].items():
         numbers = f"{counts['found']:6} {counts['before_dedupe']:14} {counts['after_dedupe']:6}"
-        lines.append(f"  {name:8} {counts['status']:7} {numbers}  {counts['days'] or 'none'}")
+        lines.append(f"  {name:9} {counts['status']:7} {numbers}  {counts['days'] or 'none'}")
     for query in summary["queries"]:
         name = f"{query['name']}: " if "name" in query else ""
         line = f"  {query['count']:6}  {name}{plain(query['query'])}"

@@ -69,7 +69,7 @@ def pad_date(partial_date: str) -> str:
     return padded[: len("YYYY-MM-DD")]
 
 
-def read_day(text: str) -> str | None:
+def day_in(text: str) -> str | None:
     """Return the date at the start of a text in ISO form, or None if there is none.
 
     It may be unpadded, as 2026-6-30: https://github.com/TideDra/zotero-arxiv-daily/pull/277

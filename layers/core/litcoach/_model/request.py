@@ -102,7 +102,8 @@ class Options(BaseModel):
     )
     sources: _SourceNames | None = Field(
         default=None,
-        description='The sources to search, or ["all"]. Leave it out for the usual four.',
+        description='The sources to search, or ["all"]. Leave it out for the usual four. '
+        "europepmc is the other preprint servers, such as Research Square.",
     )
     details: StrictBool = Field(
         default=False,

@@ -2,10 +2,11 @@
 
 from litcoach._io.settings import Address
 from litcoach._sources.arxiv.source import ARXIV
+from litcoach._sources.europepmc.source import EUROPEPMC
 from litcoach._sources.preprints.source import BIORXIV, MEDRXIV
 from litcoach._sources.pubmed.source import PUBMED
 
-SOURCES = {source.name: source for source in (BIORXIV, MEDRXIV, PUBMED, ARXIV)}
+SOURCES = {source.name: source for source in (BIORXIV, MEDRXIV, PUBMED, ARXIV, EUROPEPMC)}
 
 
 def addresses() -> list[Address]:

@@ -9,7 +9,7 @@ from functools import partial
 from urllib.parse import quote_plus
 
 from litcoach._io.parsing import text_at
-from litcoach._model.days import days_between, read_day
+from litcoach._model.days import day_in, days_between
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.request import Options
@@ -186,6 +186,6 @@ def _read_result(result: object, server: str) -> Candidate:
         version=1,  # its date is the first version's
         title=text_at(result, "title"),
         abstract=text_at(result, "abstractText"),
-        day=read_day(text_at(result, "firstPublicationDate")) or "",
+        day=day_in(text_at(result, "firstPublicationDate")) or "",
     )
     return Candidate.of(with_people_and_links(paper, result), alphas_lost=True)

@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from litcoach._io.parsing import check_count, list_at, parse_json, text_at, value_at, whole_number
-from litcoach._model.days import read_day
+from litcoach._model.days import day_in
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper, find_dois
 from litcoach._sources.checks import check_page
@@ -89,7 +89,7 @@ def read_row(row: object, server: str, day: date | None) -> Candidate:
         version=whole_number(value_at(row, "version")),
         title=text_at(row, "title"),
         abstract=text_at(row, "abstract"),
-        day=read_day(text_at(row, "date")) or str(day or ""),
+        day=day_in(text_at(row, "date")) or str(day or ""),
     )
     category = plain(text_at(row, "category"))
     corresponding_author = read_given_first(clean_title(text_at(row, "author_corresponding")))
