@@ -405,10 +405,9 @@ def test_address_that_accepted_gets_only_what_is_new_while_another_refuses(watch
     run(15, 1)
     assert len(mailbox.mails) == 2
     assert "in sand" in run(15, 1, to="another")
-    hook.status = 200
-    run(15, 0)
+    watch(15, "--sources", "biorxiv", "--notify", mailbox.url)
     assert len(mailbox.mails) == 3
-    assert hook.posts[0]["title"] == "litcoach: 2 papers"
+    assert watch(15, "--sources", "biorxiv")["papers"] == []
 
 
 @pytest.mark.parametrize(

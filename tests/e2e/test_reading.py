@@ -45,7 +45,7 @@ def test_paper_is_listed_in_full_under_each_of_its_topics(read, upstream):
     text = read(8)
     assert len(re.findall(r"(?i)revision:? Gut organoid atlas", text)) == 2
     assert text.count("version 4") == text.count("Heron AB") == 2
-    assert text.count("Also listed above") == 1
+    assert len(re.findall("Also listed above(?: ·)? [HR]", text)) == 1
 
 
 def test_zotero_sees_a_paper_of_two_topics_once(watch, upstream):
@@ -270,11 +270,13 @@ def test_completed_record_is_not_called_published_twice(read, upstream):
 def test_preprint_known_through_pubmed_is_called_so_and_has_its_pdf(watch, upstream, doi, server):
     pdf = f'href="https://www.{server.lower()}.org/content/{doi}.full.pdf">PDF'
     flags = ("--sources", "pubmed", "--format", "html")
-    upstream.add(Invented("pubmed", "Gut flora", doi=doi, wire={"article": wire.PREPRINT_TYPE}))
+    upstream.add(
+        Invented("pubmed", "Gut flora", "On newts.", doi=doi, wire={"article": wire.PREPRINT_TYPE})
+    )
     page = watch(8, *flags)
     assert pdf in page
     assert f"{server} preprint in PubMed · " in page
-    upstream.add(Invented("pubmed", "Gut flora", day=day(9), doi="10.5555/flora"))
+    upstream.add(Invented("pubmed", "Gut flora", "On newts.", day(9), doi="10.5555/flora"))
     page = watch(15, *flags)
     assert f"{pdf} of the {server} preprint" in page
     assert f">{server} preprint in PubMed</a>" in page
@@ -370,3 +372,25 @@ def test_days_on_a_page_are_the_readers(cli, queries, clock, monkeypatch):
         page = cli("watch", queries, "--sources", "biorxiv", "--format", "markdown")[1]
     assert "Nothing new since 2026-06-07" in page
     assert "Written on 2026-06-14." in page
+
+
+def test_batch_of_responses_tells_of_a_topic_that_was_not_searched(cli, upstream, saved):
+    upstream.fail("pubmed", 403)
+    status, _, err = cli("batch", saved(SPLIT_TOPICS), "--from", day(1), "--to", day(7))
+    assert (status, err) == (
+        1,
+        "litcoach: Clinics was not searched: source pubmed failed: HTTP 403\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("title", "sent", "shown"),
+    [
+        ("Revision: a gut genus", {"version": 2}, "REVISION: Revision: a gut genus"),
+        ("WITHDRAWN Gut six", {"wire": {"type": "withdrawn"}}, "WITHDRAWN: Gut six"),
+        ("Withdrawn gut drugs", {"wire": {"type": "withdrawn"}}, "WITHDRAWN: Withdrawn gut drugs"),
+    ],
+)
+def test_only_a_titles_label_is_left_out(watch, upstream, title, sent, shown):
+    upstream.add(Invented("biorxiv", title, **sent))
+    assert watch(8, *TWO_SOURCES, "--format", "index").endswith(f"\t{shown}\n")

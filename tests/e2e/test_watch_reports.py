@@ -283,3 +283,36 @@ def test_added_topic_counts_its_papers_that_were_reported_before(watch, report, 
     assert "It also has 1 paper that earlier reports listed" in page
     assert "No papers for: gut." in page
     assert report("--format", format) == page
+    assert "No papers for: gut · newt · sand." in watch(15, *BIORXIV, "--format", format)
+
+
+def toml_of(**queries):
+    return "".join(
+        f'[[topic]]\nname = "{name}"\nqueries = {own}\n' for name, own in queries.items()
+    )
+
+
+def test_rerun_follows_the_edits_of_named_topics(watch, upstream, queries, tmp_path):
+    upstream.add(Invented("pubmed", "Ferns"), Invented("pubmed", "Mosses"))
+    page = tmp_path / "new.md"
+
+    def run(*flags, status=0, **topics):
+        queries.write_text(toml_of(**topics))
+        watch(8, "--sources", "pubmed", "--output", page, *flags, status=status)
+        return topics_on(page)
+
+    run(A=["fern", "moss"])
+    assert run(A=["fern"], B=["moss"]) == {"A": ["Ferns"], "B": ["Mosses"]}
+    assert run(A=["newt"], B=["moss"]) == {"B": ["Mosses"], "From earlier queries": ["Ferns"]}
+    upstream.fail("pubmed", 403)
+    assert run("--reread", day(-9), status=1, C=["fern", "moss"]) == {"C": ["Ferns", "Mosses"]}
+
+
+def test_count_of_papers_reported_before_stays_through_a_rerun(watch, upstream, queries, tmp_path):
+    upstream.add(Invented("biorxiv", "Ferns"))
+    queries.write_text(toml_of(A=["fern"]))
+    watch(8, *BIORXIV)
+    queries.write_text(toml_of(A=["fern"], B=["fern"]))
+    for _ in range(2):
+        watch(9, *BIORXIV, "--output", page := tmp_path / "new.html")
+        assert "under other topics, for: B (1)." in page.read_text()

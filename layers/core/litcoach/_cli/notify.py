@@ -60,10 +60,13 @@ class Notifier:
 
     def send_report(self, report: WatchReport) -> None:
         """Send a report to every address, unless the run was quiet. Raise unless all accept it."""
+        checksums = [recipient.checksum for recipient in self._recipients]
         accepted = []
         refusals = []
         for position, recipient in enumerate(self._recipients, start=1):
-            address = f"{position}/{recipient.checksum}"
+            address = recipient.checksum
+            if checksums.count(address) > 1:  # They are so short that two may be the same.
+                address += f"/{position}"
             own_report = not_yet_delivered(report, address)
             refusal = None if own_report.is_quiet else self._deliver(recipient, own_report)
             if refusal:

@@ -27,7 +27,7 @@ from litcoach._model.topics import Topic, WatchlistFile, read_topics
 from litcoach._model.user_input import read_file, read_json, read_text
 from litcoach._output.delivery import Channel, deliver, deliver_digest, error_in
 from litcoach._output.digest import Digest, digest_of
-from litcoach._output.exports import PAGE_FORMATS
+from litcoach._output.exports import PAGE_FORMATS, ROW_FORMATS
 from litcoach._output.responses import response_of
 from litcoach._scan.merge import Merged, merge
 from litcoach._scan.runtime import Runtime
@@ -130,7 +130,11 @@ def complain_of_errors(digest: Digest, outputs: Sequence[Output]) -> None:
     for query in digest.queries:
         if "error" in query:
             named = f"{query['name']}: {query['query']}" if "name" in query else query["query"]
-            complain(f"{excerpt(named)} was not searched: {query['error']}")
+            _complain_of(named, query["error"])
+
+
+def _complain_of(topic: str, cause: str) -> None:
+    complain(f"{excerpt(topic)} was not searched: {cause}")
 
 
 def _show_responses(
@@ -149,6 +153,10 @@ def _show_responses(
         answers.append((merged.outcome.topic, delivered))
         errors.append(error_in(response, delivered))
     output.show_answers(answers, is_batch=flags.command == "batch")
+    if flags.command == "batch" and output.format not in ROW_FORMATS:  # Rows have told of it.
+        for merged in all_merged:
+            if merged.error:
+                _complain_of(merged.outcome.topic.label, merged.error["message"])
     return not any(errors)
 
 

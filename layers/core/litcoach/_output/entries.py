@@ -23,7 +23,7 @@ REVISION = "Revision"
 COMPLETED = "Now complete"
 
 # What may follow a mark's word where a title starts with it, as in "RETRACTED ARTICLE: …".
-_END_OF_A_LABEL = r"(?: (?:article|chapter|manuscript|paper))?(?: ?[:\])]| [-–—] ) *(?=\S)"
+_END_OF_A_LABEL = r"(?: (?:article|chapter|manuscript|paper|to))?(?: ?[:\])]| [-–—] ) *(?=\S)"
 
 
 class Link(NamedTuple):
@@ -85,9 +85,12 @@ def entry_of(paper: DigestPaper) -> Entry:
 
 def without_labels(title: str, marks: Sequence[str]) -> str:
     """Return a title without its own label for any of the marks, which would say it twice."""
-    for mark in map(re.escape, marks):
-        label = rf"^\W{{0,3}}{mark}{_END_OF_A_LABEL}|(?<=\S) ?[\[(]{mark}[\])](?=\.?$)"
-        title = re.sub(label, "", title, flags=re.IGNORECASE)
+    for mark in marks:
+        if mark != REVISION:  # That is our own word, and never a title's label.
+            word = re.escape(mark)
+            label = rf"^\W{{0,3}}{word}{_END_OF_A_LABEL}|(?<=\S) ?[\[(]{word}[\])](?=\.?$)"
+            title = re.sub(label, "", title, flags=re.IGNORECASE)
+            title = title if title.isupper() else title.removeprefix(f"{mark.upper()} ")
     return title
 
 

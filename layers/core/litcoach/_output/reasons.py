@@ -68,7 +68,7 @@ def _authors_named(term: Term, paper: DigestPaper) -> list[str]:
     names = names_for(term.text)
     return [
         author
-        for author in paper["authors"]
+        for author in dict.fromkeys(paper["authors"])
         if any(name.is_among([Person(author)]) for name in names)
     ]
 

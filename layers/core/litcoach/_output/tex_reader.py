@@ -51,9 +51,12 @@ _SCRIPTS = {
                   "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)),
 }  # fmt: skip
 _PUNCTUATION = {"``": "“", "''": "”", "--": "–", "---": "—"}
-_UNSEEN = (" ", "{", "}", "\\,", "\\;", "\\!", "\\ ")
+# These do not part a fraction from a "/" before it.
+_UNSEEN = frozenset(
+    [" ", "{", "}", "-", "+", *(f"\\{name}" for name in (*",;:! ", "quad", *_SWITCHES, *_STYLES))]
+)
 _DIVISIONS = ("/", "\\div")
-_BIND_A_FRACTION = (*_DIVISIONS, "(", "!", "_")
+_MAY_FOLLOW_A_FRACTION = "+-−=<>,.;:)]%≤≥≈∼≃≲≳≪≫≠≡∝→±×·⋅∈"
 # After these a tilde means "about", as in >~5. Elsewhere it is TeX's unbreakable space.
 _BEFORE_ABOUT = ("", " ", "(", "[", "{", "=", "<", ">", "/")
 
@@ -221,22 +224,30 @@ class TexReader:
 
     def _read_fraction(self, in_formula: bool) -> str:
         # Two and a half must not read 21/2, nor a over a fraction a/b/c.
-        before = self._nearest(-2, step=-1)
-        is_bound_before = before.isdigit() or before in _DIVISIONS
+        follows_number = self._peek(-2).isdigit() or self._peek(-3).isdigit()
+        is_divisor = self._token_before() in _DIVISIONS
         above = _as_operand(self._read_argument(in_formula))
         below = _as_operand(self._read_argument(in_formula))
-        after = self._nearest(0, step=1) if in_formula else self._peek()
-        if is_bound_before or _is_factor(after) or after in _BIND_A_FRACTION:
+        goes_on = not self._is_at_end_of_a_term() if in_formula else _is_factor(self._peek())
+        if follows_number or is_divisor or goes_on:
             return f"({above}/{below})"
         return f"{above}/{below}"
 
-    def _nearest(self, offset: int, step: int) -> str:
-        """Return the first token that shows, going one way from so many places off the next."""
-        for _ in range(MAX_DEPTH):
-            if self._peek(offset) not in _UNSEEN:
-                break
-            offset += step
-        return self._peek(offset)
+    def _token_before(self) -> str:
+        """Return what stands before the command just taken, past any spaces, styles and signs."""
+        earlier = (self._peek(-distance) for distance in range(2, MAX_DEPTH))
+        return next((token for token in earlier if token not in _UNSEEN), "")
+
+    def _is_at_end_of_a_term(self) -> bool:
+        """Tell whether what comes next in a formula is its end, an operator or punctuation."""
+        for offset in range(MAX_DEPTH):
+            token = self._peek(offset)
+            if token == FORMULA_END:
+                return True
+            shown = _symbols().get(token[1:], token).strip()
+            if shown not in ("", "}", "\\right"):
+                return shown in _MAY_FOLLOW_A_FRACTION
+        return False
 
     def _read_root(self, in_formula: bool) -> str:
         follows_factor = self._peek(-2).isalnum() or self._peek(-2) in (")", "}")

@@ -1,7 +1,7 @@
 """From what a run read to what it has to say. Some things are said in only one report."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -113,29 +113,30 @@ def find_news(
         labels = found.topics_that_found([paper])
         finders = [topic for topic, _, _ in topics if topic.label in labels]
         by_id[paper.id] = Match(finders, paper.matched_keywords)
+    remembered = {} if error else state.works_of(matches)
     listed_again = {work.number for work in news}
-    before = _reported_under_others(state.works_of(matches), by_id, listed_again, state)
+    unlisted = {key: work for key, work in remembered.items() if work not in listed_again}
+    before = _reported_under_others(unlisted, by_id, state, telling)
     digest = digest._replace(completed=now_complete, reported_before=before)
     return News(digest, matches, works, by_id)
 
 
 def _reported_under_others(
-    works: Mapping[str, int],
-    matches: Mapping[str, Match],
-    listed: Set[int | None],
-    state: WatchState,
+    works: Mapping[str, int], matches: Mapping[str, Match], state: WatchState, telling: Telling
 ) -> dict[str, int]:
     """Count each topic's works that were reported, but never under it, as when it is a new topic.
 
-    `works` has the number of each match that is remembered. Those in `listed` are not counted.
+    `works` has the numbers of some matches, by their ids. Only one report counts each.
     """
     works_by_topic: defaultdict[str, set[int]] = defaultdict(set)
     for paper_id, work in works.items():
-        entries = [] if work in listed else state.entries_for(work)
-        for topic in matches[paper_id].topics if entries else ():
-            if not any(topic.query in e.queries or topic.name in e.topics for e in entries):
-                works_by_topic[topic.name or topic.query].add(work)
-    return {topic: len(numbers) for topic, numbers in works_by_topic.items()}
+        entries = state.entries_for(work)
+        had = {name for entry in entries for name in entry.topics or entry.queries}
+        for topic in matches[paper_id].topics:
+            name = topic.name or topic.query
+            if entries and name not in had and telling.is_first(f"work {work} is in {name}"):
+                works_by_topic[name].add(work)
+    return {name: len(numbers) for name, numbers in works_by_topic.items()}
 
 
 def _is_readable(paper: Paper, followed: Followed) -> bool:

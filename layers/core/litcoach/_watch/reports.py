@@ -1,6 +1,7 @@
 """A run's report as a file for people, which keeps the papers of the one that it replaces."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -92,14 +93,17 @@ class WatchReport(NamedTuple):
     def _keeping_papers(self, digest: Digest, earlier: Digest) -> Digest:
         """Return a digest that also lists an earlier run's papers, under today's topics."""
         listed = {paper["id"] for paper in digest.papers}
-        unlisted = dict(digest.reported_before)
+        unlisted = Counter(digest.reported_before) + Counter(earlier.reported_before)
+        new_topics = set(digest.queries_by_topic) - set(earlier.queries_by_topic)
+        failed = {name for name, report in digest.sources.items() if report["status"] == "failed"}
         kept = []
         for paper in earlier.papers:
-            refiled = _refiled(paper, digest.queries, self.matches)
+            # While its source is down, a renamed topic cannot be told by what it finds.
+            unproven = new_topics if paper["source"] in failed else set()
+            refiled = _refiled(paper, digest.queries, self.matches, unproven)
             kept.append(refiled)
-            for topic in set(topics_of(refiled)) - set(topics_of(paper)):
-                if unlisted.get(topic) and paper["id"] not in listed:
-                    unlisted[topic] -= 1
+            if paper["id"] not in listed:
+                unlisted -= Counter(set(topics_of(refiled)) - set(topics_of(paper)))
         return _with_papers(digest._replace(reported_before=unlisted), kept)
 
     def _still_in_the_feed(self) -> list[tuple[str, DigestPaper]]:
@@ -131,27 +135,29 @@ def _with_incomplete_listed(digest: Digest) -> Digest:
 
 
 def _refiled(
-    paper: DigestPaper, queries: Sequence[QueryCount], matches: Mapping[str, Match]
+    paper: DigestPaper,
+    queries: Sequence[QueryCount],
+    matches: Mapping[str, Match],
+    unproven: Set[str],
 ) -> DigestPaper:
-    """Return an earlier run's paper with the topics that it has now that some may have changed."""
+    """Return an earlier run's paper with the topics that it has now that some may have changed.
+
+    A topic in `unproven` has it if the topic has a query that found it then.
+    """
     ids = [paper["id"], *(merge["id"] for merge in paper["details"]["merged"])]
     found = [matches[paper_id] for paper_id in ids if paper_id in matches]
     found_by = {(topic.name, topic.query) for match in found for topic in match.topics}
-    old_topics = set(topics_of(paper))
+    may_stay_in = {*topics_of(paper), *unproven}
 
     finders = []
     for query in queries:
-        stays = query["query"] in paper["queries"] and topic_of(query) in old_topics
+        stays = query["query"] in paper["queries"] and topic_of(query) in may_stay_in
         if stays or (query.get("name", ""), query["query"]) in found_by:
             finders.append(query)
     refiled = paper.copy()
+    refiled["topics"] = list(dict.fromkeys(map(topic_of, finders)))
     if finders:
         refiled["queries"] = list(dict.fromkeys(query["query"] for query in finders))
-        # A named topic also keeps the papers of a query that it no longer has.
-        topics = old_topics | set(map(topic_of, finders))
-        refiled["topics"] = [
-            name for name in dict.fromkeys(map(topic_of, queries)) if name in topics
-        ]
         terms = [term for match in found for term in match.terms]
         refiled["matched_keywords"] = list(dict.fromkeys([*paper["matched_keywords"], *terms]))
     return refiled
