@@ -163,7 +163,9 @@ def test_changed_field_gives_warm_what_it_gives_cold(scan, cli, upstream, change
         return (
             response
             if isinstance(response, str)
-            else response.get("records") or response["error"]["code"]
+            else response.get("records")
+            or response.get("record_count")
+            or response["error"]["code"]
         )
 
     same = "Organoids were grown in orbit for twelve weeks and compared with controls."

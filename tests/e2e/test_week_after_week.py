@@ -122,7 +122,9 @@ def test_query_with_too_many_hits_does_not_hold_the_window_back(four_fields, ups
     [({"query": "(gut"}, "2026-06-01"), ({"max_inline_bytes": 0}, "2026-06-01"), ({"window_from": "June"}, None)],
     ids=["a bad query", "a response that cannot be delivered", "no first day"],
 )  # fmt: skip
-def test_error_does_not_move_the_window_on(four_fields, change, wanted):
+def test_error_does_not_move_the_window_on(four_fields, tmp_path, change, wanted):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache/results").write_text("a file, where the folder of results should be")
     response = four_fields(june(1), 30, sources=["pubmed"], **change)
     assert (response["status"], response["next_window_from"]) == ("error", wanted)
 

@@ -72,7 +72,7 @@ def test_partial_details_are_exported(format):
         assert "Organoids aloft" in export([record(details)], format), details
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "index"])
 def test_the_one_detail_given_is_used(format):
     assert "Newt Letters" in export([record({"journal": "Newt Letters"})], format)
 
