@@ -42,6 +42,7 @@ soak: .venv/.dev
 generated: .venv/.dev
 	$(LAYER_REQUIREMENTS) > layers/core/requirements.txt
 	$(BIN)/litcoach schema openapi > docs/openapi.json
+	$(BIN)/python -m tests.cli_reference
 	$(BIN)/python -m tests.released.surface
 
 # Also needs Debian's package scowl. Only the two packages' data is read, so nothing they depend on.

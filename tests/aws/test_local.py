@@ -1,4 +1,4 @@
-"""What SAM's own code makes of the built template for the commands of docs/local.md."""
+"""What SAM's own code makes of the built template for the commands of docs/deploy.md."""
 
 import json
 import subprocess

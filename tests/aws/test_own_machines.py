@@ -1,4 +1,4 @@
-"""The definitions in docs/step-functions.md, run on moto with the functions that ministack holds."""
+"""The definitions in docs/examples, run on moto with the functions that ministack holds."""
 
 import json
 import re
@@ -15,9 +15,8 @@ from tests.support import ROOT, ids, ids_of, wait_until
 
 pytestmark = pytest.mark.aws
 
-MAP, PARALLEL = re.findall(
-    r"```json\n(.*?)```", (ROOT / "docs/step-functions.md").read_text(), re.S
-)
+MAP = (ROOT / "docs/examples/map.asl.json").read_text()
+PARALLEL = (ROOT / "docs/examples/parallel.asl.json").read_text()
 
 
 def filled_in(definition, stack):

@@ -1,4 +1,4 @@
-"""`make bench`, or `make bench ONLY="scans deduping"`. docs/performance.md has the method.
+"""`make bench`, or `make bench ONLY="scans deduping"`. docs/figures.md has the method.
 
 It exits with 1 if any result was incomplete. `knobs.py` says how to try it out quickly.
 """

@@ -13,6 +13,7 @@ from typing import get_args
 import pytest
 
 from litcoach._model.warning import WarningCode
+from tests import cli_reference
 from tests.fake import Invented
 from tests.fake.papers import arxiv_filler
 from tests.support import ROOT, SOURCES
@@ -133,7 +134,7 @@ def test_readme_request_gets_the_response_shown(run, tmp_path):
 def test_commands_shown_without_output_succeed(run, upstream, tmp_path, page):
     (tmp_path / "events").symlink_to(ROOT / "events")
     # `litcoach doctor` looks for papers about models on this day.
-    upstream.add(*(Invented(source, abstract="A model.") for source in SOURCES))
+    upstream.add(*(Invented(source, abstract="A model.") for source in (*SOURCES, "europepmc")))
     upstream.add(*arxiv_filler(datetime.now(UTC).date() - timedelta(20), 20))
     lines = "".join(examples(page, "sh")).replace("\\\n", "").splitlines()
     script = "\n".join(line for line in lines if not line.startswith(NOT_RUN))
@@ -155,9 +156,9 @@ def test_python_sessions_print_what_the_page_shows(page):
     assert outcome.failed == 0
 
 
-@pytest.mark.parametrize(("language", "oks"), [("python", 1), ("sh", 2)])
-def test_orchestrators_scripts(run, recent_papers, language, oks):
-    output = run(language, examples("docs/agents.md", language)[-1])
+@pytest.mark.parametrize(("language", "place", "oks"), [("python", 0, 1), ("sh", -1, 2)])
+def test_orchestrators_scripts(run, recent_papers, language, place, oks):
+    output = run(language, examples("docs/agents.md", language)[place])
 
     for paper in recent_papers:
         assert paper.key in output
@@ -165,7 +166,7 @@ def test_orchestrators_scripts(run, recent_papers, language, oks):
 
 
 def test_scan_that_recurs(run, recent_papers):
-    [script] = examples("docs/weekly.md", "python")
+    _, script = examples("docs/agents.md", "python")
     assert run("python", script) == f"ok ['{recent_papers[0].id}']\n"
 
 
@@ -196,8 +197,18 @@ def test_readme_links_to_every_page(page):
 
 def test_manual_has_every_warning_code():
     told = set()
-    for sentence in re.findall(
-        r"^Its code is .*", (ROOT / "docs/warnings.md").read_text("utf-8"), re.M
+    for codes in re.findall(
+        r"^\| (`[\w`, ]+`) \| `", (ROOT / "docs/warnings.md").read_text("utf-8"), re.M
     ):
-        told.update(re.findall(r"`(\w+)`", sentence))
+        told.update(re.findall(r"`(\w+)`", codes))
     assert told == set(get_args(WarningCode))
+
+
+def test_command_lines_reference_is_up_to_date():
+    assert cli_reference.PAGE.read_text("utf-8").endswith(cli_reference.reference())
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "CHANGELOG.md"])
+def test_no_two_headings_of_a_page_are_the_same(page):
+    anchors = anchors_of(ROOT / page)
+    assert len(anchors) == len(set(anchors))

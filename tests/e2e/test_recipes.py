@@ -1,4 +1,4 @@
-"""Every step of the recipes in docs/schedule.md, as it is printed but for the mail server's URL."""
+"""Every step of the recipes in docs/watch.md, as it is printed but for the mail server's URL."""
 
 import os
 import re
@@ -18,8 +18,8 @@ from tests.support import ROOT, SOURCES
 
 def recipe(heading):
     """Return the language and the text of each code block under a heading."""
-    page = (ROOT / "docs/schedule.md").read_text("utf-8")
-    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    page = (ROOT / "docs/watch.md").read_text("utf-8")
+    section = page.split(f"\n### {heading}\n")[1].split("\n##")[0]
     return re.findall(r"```(\w*)\n(.*?)```", section, re.DOTALL)
 
 

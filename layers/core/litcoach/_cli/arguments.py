@@ -231,7 +231,7 @@ def _add_report_flags(parser: ArgumentParser) -> None:
 
 
 def _add_state_flag(parser: ArgumentParser) -> None:
-    summary = "default: the watchlist's name plus .state"
+    summary = "the state's file (default: the watchlist's name plus .state)"
     parser.add_argument("--state", type=Path, metavar="PATH", help=summary)
 
 
@@ -240,13 +240,15 @@ def _add_window_flags(parser: ArgumentParser) -> None:
     add("--from", dest="window_from", metavar="DATE", help="first day, as YYYY-MM-DD")
     add("--to", dest="window_to", metavar="DATE", help="last day, inclusive")
     add("--last", type=_day_count, metavar="SPAN", help="such as 7d or 2w, ending yesterday (UTC)")
-    add("--pubmed-date", choices=get_args(PubmedDate), help="what it selects on (default: added)")
-    add("--arxiv-date", choices=get_args(ArxivDate), help="likewise (default: announced)")
+    add("--pubmed-date", choices=get_args(PubmedDate), help="PubMed's date (default: added)")
+    add("--arxiv-date", choices=get_args(ArxivDate), help="arXiv's date (default: announced)")
 
 
 def _add_scope_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where to search").add_argument
-    add("--sources", action="append", metavar="NAMES", help=f"all, or some of {','.join(SOURCES)}")
+    usual = ",".join(name for name, source in SOURCES.items() if source.is_default)
+    summary = f"all, or some of {','.join(SOURCES)} (default: {usual})"
+    add("--sources", action="append", metavar="NAMES", help=summary)
     add(
         "--categories",
         "--arxiv-categories",

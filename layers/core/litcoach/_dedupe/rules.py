@@ -1,4 +1,4 @@
-"""When two papers that declare no link are the same. docs/dedupe.md explains each threshold."""
+"""When two papers that declare no link are the same. docs/sources.md explains each threshold."""
 
 from collections.abc import Set
 

@@ -1,4 +1,4 @@
-"""The tables of the watch's state, which is one SQLite file. docs/state.md documents its format.
+"""The tables of the watch's state, which is one SQLite file. docs/watch.md documents its format.
 
 It is the user's data. Every write is one transaction, so a kill at any moment leaves it whole.
 """
