@@ -59,7 +59,8 @@ class JuneClock(Clock):
 
 def papers():
     """Return the demo's papers, and those that the other sample events and the doctor look for."""
-    about_models = [Invented(name, f"Bees in {name}", "A model of a hive.") for name in SOURCES]
+    names = (*SOURCES, "europepmc")
+    about_models = [Invented(name, f"Bees in {name}", "A model of a hive.") for name in names]
     return [
         *demo.papers(),
         *about_models,
@@ -76,7 +77,7 @@ def find_function(name):
             return function
     if wanted == "source":
         names = ", ".join(key for key, function in FUNCTIONS.items() if function.source)
-        sys.exit(f"Four functions share the folder {name!r}. Set FUNCTION to one of: {names}")
+        sys.exit(f"Several functions share the folder {name!r}. Set FUNCTION to one of: {names}")
     sys.exit(f"There is no function {name!r}. Set FUNCTION to one of: {', '.join(FUNCTIONS)}")
 
 
@@ -135,7 +136,7 @@ def respond(function, event):
 
 
 def ask_each_source(request):
-    """Return the four source functions' responses to a request."""
+    """Return the source functions' responses to a request."""
     if isinstance(request, dict):
         request = request | {"format": "json"}  # Text cannot be merged.
     return [call(function, request) for function in FUNCTIONS.values() if function.source]

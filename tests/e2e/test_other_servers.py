@@ -93,6 +93,7 @@ VERSIONS = [
     ("10.5555/osf.io/abcde", "10.5555/osf.io/abcde_v2"),
     ("10.5555/osf.io/abcde_v1", "10.5555/osf.io/abcde_v2"),
     ("10.5555/pond-2026-abc", "10.5555/pond-2026-abc-v3"),
+    ("10.3310/nihropenres.123.1", "10.3310/nihropenres.123.2"),
     ("10.12688/pondresearch.123.1", "10.12688/pondresearch.123.2"),
 ]
 
@@ -229,3 +230,50 @@ def test_doctor_proves_its_search_and_only_warns_of_it(cli, upstream, clock):
     assert verdicts() == ["ok", "ok", "ok"]
     upstream.fail("europepmc", "none", when=lambda call: "FIRST_IDATE" in call.target)
     assert verdicts() == ["warn", "warn", "skip"]
+
+
+@pytest.mark.parametrize("stem", ["10.5555/pond.preprints.123v", "10.5555/pond.123."])
+def test_stated_version_ties_dois_of_any_shape(scan, upstream, stem):
+    upstream.add(*(preprint(key=f"{stem}{n}", wire={"versionNumber": n}) for n in (1, 2)))
+    assert ids(scan(**ONLY)) == {f"{stem}2"}
+
+
+@pytest.mark.parametrize("sent", [None, "2026-05-31"])
+def test_record_is_of_the_day_that_it_was_listed_for(scan, upstream, sent):
+    upstream.add(preprint(), preprint(), preprint(wire={"firstIndexDate": sent}))
+    assert [record["date"] for record in scan(**ONLY)["records"]] == ["2026-06-01"] * 3
+
+
+def test_earlier_versions_link_to_the_journal_counts(scan, upstream):
+    upstream.add(preprint(key="10.5555/a/v1", doi="10.5555/journal"), preprint(key="10.5555/a/v2"))
+    article = upstream.add(Invented("pubmed", "Organoids anew", doi="10.5555/journal"))
+    assert ids(scan(sources=["pubmed", "europepmc"])) == {article.id}
+
+
+def test_withdrawal_without_an_abstract_is_listed(watch, upstream):
+    upstream.add(preprint(key="10.5555/a/v1"))
+    watch(8, *ONLY_FLAGS)
+    upstream.add(preprint("WITHDRAWN: Organoids", "", day(9), key="10.5555/a/v2"))
+    assert changes(watch(15, *ONLY_FLAGS)) == {"10.5555/a/v2": "withdrawn"}
+
+
+def test_page_of_a_bulk_load_without_abstracts_hides_no_later_one(scan, upstream, clock):
+    clock.run_at(5)
+    upstream.add(*many("europepmc", 1000, title="Ferns", abstract=""), last := preprint())
+    response = scan(**ONLY)
+    assert (response["status"], ids(response)) == ("ok", {last.id})
+
+
+def test_why_judges_the_newest_version_in_the_window(cli, upstream):
+    upstream.add(preprint(key="10.5555/a/v1"), preprint("Newts", "Frogs.", key="10.5555/a/v3"))
+    verdict = json.loads(cli("why", "10.5555/a/v1", "organoid", *DAY_FLAGS, *ONLY_FLAGS)[1])
+    assert [reason["code"] for reason in verdict["reasons"]] == ["term_missing"]
+
+
+def test_publishers_markup_is_taken_out(scan, upstream):
+    abstract = (
+        "<ns3:p>&lt;i&gt;E. coli&lt;/i&gt; at 10<jats:sup>3</jats:sup> in CO<jats:sub>2</jats:sub>"
+        "<disp-formula><graphic href='a'/></disp-formula></ns3:p>"
+    )
+    upstream.add(preprint("Organoids", abstract))
+    assert scan(**ONLY)["records"][0]["abstract"] == "E. coli at 10³ in CO2"

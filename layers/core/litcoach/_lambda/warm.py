@@ -10,6 +10,7 @@ from litcoach._scan.runtime import Runtime
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed, read_days
 from litcoach._sources.registry import SOURCES
+from litcoach._sources.source import Source
 
 _DAYS_BEFORE_TODAY = 31
 _AHEAD_SECONDS = 55 * 60  # it runs every 50 minutes, and renews what would expire before then
@@ -21,13 +22,15 @@ def warm(runtime: Runtime) -> dict[str, dict[str, int]]:
         runs = {}
         for name, source in SOURCES.items():
             if source.feed:
-                runs[name] = session.start(partial(_warm_feed, source.feed, session))
+                runs[name] = session.start(partial(_warm_feed, source, source.feed, session))
         summary = {name: run.result() for name, run in runs.items()}
     logger.info("cache warmed", extra=summary)
     return summary
 
 
-def _warm_feed(open_feed: Callable[[Client], Feed], session: Session) -> dict[str, int]:
+def _warm_feed(
+    source: Source, open_feed: Callable[[Client], Feed], session: Session
+) -> dict[str, int]:
     """Renew one feed's days, newest first, as those are asked for most."""
     client = Client(session)
     feed = open_feed(client)
@@ -43,7 +46,8 @@ def _warm_feed(open_feed: Callable[[Client], Feed], session: Session) -> dict[st
 
     downloads = len(days) - client.cache_hits
     every_download_failed = downloads > 0 and incomplete_days == downloads
-    if every_download_failed or not papers:
+    # Many stacks never search an optional source, so it raises no alarm.
+    if source.is_default and (every_download_failed or not papers):
         count("WarmerGotNothing", feed=feed.name)
     return {
         "days_already_fresh": client.cache_hits,

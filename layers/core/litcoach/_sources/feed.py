@@ -230,7 +230,10 @@ def _with_outcome(
 ) -> tuple[CandidatePage, DayOutcome]:
     """Return a day's candidates, with those of a stale copy added, and how its reading went."""
     total, page, fault = entry.value
-    was_answered = isinstance(fault, DoubtfulReply) and total is not None
+    # A day that had papers and is now called empty is likelier an outage.
+    was_answered = isinstance(fault, DoubtfulReply) and bool(
+        page.outlines or (total == 0 and not stale)
+    )
     was_filling = entry.fetched_at < at_hour(day + FILLING).timestamp()
     if stale:
         page = _merge_pages(stale.value.page, page)

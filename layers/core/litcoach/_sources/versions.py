@@ -12,6 +12,8 @@ from litcoach._sources.client import Client
 from litcoach._sources.feed import Feed, coverage_of, read_days
 from litcoach._sources.hits import CandidatePage, HitCollector, Hits, Outline
 
+# Gives what the ids of a preprint's versions share, from one's id and number.
+CommonId = Callable[[str, int | None], str]
 _Age = tuple[int, str]  # a version's number and its date
 
 
@@ -24,7 +26,7 @@ def match_newest_versions(
     client: Client,
     *,
     alphas_lost: bool = False,
-    common_id: Callable[[str], str] = str,
+    common_id: CommonId = lambda paper_id, _version: paper_id,
 ) -> list[SourceResult]:
     """Read some days of a feed that lists each version, and return each query's result."""
 
@@ -48,12 +50,9 @@ def match_newest_versions(
 
 
 class _Versions:
-    """Knows which versions each preprint has in the window, whether they matched or not.
+    """Knows which versions each preprint has in the window, whether they matched or not."""
 
-    `common_id` gives what a preprint's versions share, for a source where each has its own id.
-    """
-
-    def __init__(self, common_id: Callable[[str], str]) -> None:
+    def __init__(self, common_id: CommonId) -> None:
         self._common_id = common_id
         # By DOI, and then by age. Only a withdrawal notice is worth the memory of its paper.
         self._versions: defaultdict[str, dict[_Age, Paper | None]] = defaultdict(dict)
@@ -63,7 +62,7 @@ class _Versions:
         for position, outline in enumerate(page.outlines):
             if options.covers(outline.date):
                 notice = page.paper(position) if outline.is_gone else None
-                self._versions[self._common_id(outline.id)][age(outline)] = notice
+                self._versions[self._common_id(outline.id, outline.version)][age(outline)] = notice
 
     def withdrawals(self) -> list[Paper]:
         """Return the notices that are their preprint's newest version."""
@@ -76,10 +75,13 @@ class _Versions:
         If the newest is a withdrawal notice, a hit on any earlier version counts for the notice.
         """
         current = []
-        newest_hits = {}
+        newest_hits: dict[str, Paper] = {}
         for hit in sorted(hits.papers, key=age):
             if hit.id:
-                newest_hits[self._common_id(hit.id)] = hit
+                key = self._common_id(hit.id, hit.version)
+                # A link to the journal version may be on an earlier version alone.
+                links = dict.fromkeys([*newest_hits.get(key, hit).links, *hit.links])
+                newest_hits[key] = hit._replace(links=list(links))
             else:
                 current.append(hit)  # it goes on, to be dropped with a warning
 

@@ -105,8 +105,9 @@ def _as_they_stand(
 
 def completed(paper: Paper, known: Iterable[Paper]) -> Paper:
     """Return a paper with any field that it has lost since it was reported, as a notice may."""
-    for earlier in known:
-        if earlier.id == paper.id:
+    for earlier in sorted(known, key=lambda each: each.id != paper.id):  # its own copy first
+        is_linked = not {earlier.id, *earlier.links}.isdisjoint(paper.links)
+        if earlier.id == paper.id or (earlier.source == paper.source and is_linked):
             paper = paper.completed_from(earlier)
     return paper
 

@@ -45,7 +45,11 @@ def _download(client: Client, day: date) -> Download:
     if not first.total:
         return _check_empty_day(client, day)
     candidates, fault = _read_on(first, fetch)
-    return Download(first.total, candidates, fault)
+    if not fault:
+        check_page([candidate.paper for candidate in candidates], len(candidates), 0, day, day)
+    # The search selected them by this day, so one with no date or another must not be left out.
+    dated = [each._replace(paper=each.paper._replace(date=str(day))) for each in candidates]
+    return Download(first.total, dated, fault)
 
 
 def _read_on(
@@ -71,10 +75,11 @@ def _read_on(
 
 def _check_empty_day(client: Client, day: date) -> Download:
     """Judge a day without papers by those around it. A search that it misreads finds none too."""
-    around = _fetch_page(client, day - _DAYS_AROUND, day + _DAYS_AROUND, _FEW_AROUND, FIRST_CURSOR)
+    first, last = day - _DAYS_AROUND, day + _DAYS_AROUND
+    around = _fetch_page(client, first, last, size=_FEW_AROUND, cursor=FIRST_CURSOR)
     if not around.total:
         raise DoubtfulReply("it lists no papers for that day, nor for the weeks around it")
-    if around.total == len(around.candidates):
+    if len(around.candidates) == around.total <= _FEW_AROUND:  # Then the page has any of the day's.
         own = [candidate for candidate in around.candidates if candidate.paper.date == str(day)]
         return Download(len(own), own, may_fill=True)
     is_due = day.weekday() < _SATURDAY and client.clock.today() - day >= FILLING
@@ -85,7 +90,8 @@ def _check_empty_day(client: Client, day: date) -> Download:
 def _fetch_page(client: Client, first: date, last: date, size: int, cursor: str) -> ResultPage:
     def read(body: bytes) -> ResultPage:
         page = api.read_results(body, read_result)
-        check_page(page.papers, page.total, 0, first, last)
+        if page.total <= size:  # One page of a bulk load may well be all without abstracts.
+            check_page(page.papers, page.total, 0, first, last)
         if sum(paper.journal in _OWN_SOURCES for paper in page.papers) > len(page.papers) / 2:
             raise DoubtfulReply("it sent the papers of servers that were to be left out")
         return page

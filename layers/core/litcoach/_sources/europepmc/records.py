@@ -14,16 +14,21 @@ from litcoach._text.standing import standing
 
 NAME = "europepmc"
 
-_VERSIONED_DOIS = (
-    re.compile(r"(?P<stem>.+)(?P<mark>[/._-]v)(?P<number>[0-9]{1,3})", re.IGNORECASE),
-    # F1000's platforms and Qeios write no "v".
-    re.compile(r"(?P<stem>10\.12688/.+\.[0-9]+|10\.32388/\w+)(?P<mark>\.)(?P<number>[0-9]{1,2})"),
+_ENDS_IN_A_VERSION = re.compile(
+    r"(?P<stem>.+?)(?P<mark>[/._-]v|(?<=[0-9])v|\.)(?P<number>[0-9]{1,3})", re.IGNORECASE
 )
+# F1000's platforms and Qeios write no "v". Elsewhere, a number after a dot is seldom a version.
+_WRITE_NO_V = re.compile(r"10\.12688/.+\.[0-9]+|10\.3310/nihropenres\.[0-9]+|10\.32388/\w+")
 _OWN_HEADING = re.compile(r"\s*<(title|h\d)>\s*abstract[\s:]*</\1>", re.IGNORECASE)
-# Publishers deposit JATS, of which these tags are left beside HTML's.
-_JATS_TAG = re.compile(
-    r"</?(?:(?:mml|jats):[\w-]+|ext-link|inline-formula|list(?:-item)?|monospace|tex-math|uri|xref)"
-    r"(?: [^<>]{0,300})?/?>"
+# Publishers deposit JATS, whose tags may come with a prefix such as "jats:", or escaped.
+_PREFIX_OF_A_TAG = re.compile(r"(?<=<)(/?)(?:jats|ns[0-9]+):")
+_ESCAPED_TAG = re.compile(r"&lt;(/?(?:b|bold|em|i|italic|strong|sub|sup))&gt;")
+_TAG_THAT_HTML_LACKS = re.compile(
+    r"""</? (?: mml:[\w-]+ | (?:disp|inline)-(?:formula|graphic|quote) | list(?:-item)? | ext-link
+              | alternatives | caption | fig | graphic | label | monospace | strike | tex-math
+              | uri | xref )
+        (?:[ ][^<>]{0,300})? /?>""",
+    re.VERBOSE,
 )
 _FREE = ("F", "OA")
 
@@ -38,9 +43,10 @@ def read_result(result: object) -> Candidate:
     """Read one result. Its text is None if the title or the abstract cannot be read."""
     doi = identifier(text_at(result, "doi"))
     title = _clean(text_at(result, "title"))
-    abstract = _clean(_OWN_HEADING.sub("", text_at(result, "abstractText"), count=1))
+    abstract = _clean(text_at(result, "abstractText"))
     withdrawn, retracted = standing(title, abstract)
-    versioned = _split(doi)
+    stated_version = whole_number(value_at(result, "versionNumber"))
+    versioned = _split(doi, stated_version)
     paper = Paper(
         source=NAME,
         id=doi,
@@ -53,7 +59,7 @@ def read_result(result: object) -> Candidate:
         pdf_url=_free_pdf(result),
         journal=plain(text_at(result, "bookOrReportDetails", "publisher")) or None,
         publication_date=day_in(text_at(result, "firstPublicationDate")),
-        version=versioned.number if versioned else whole_number(value_at(result, "versionNumber")),
+        version=versioned.number if versioned else stated_version,
         withdrawn=withdrawn,
         retracted=retracted,
     )
@@ -61,7 +67,7 @@ def read_result(result: object) -> Candidate:
     journal_version = [paper.published_as] if paper.published_as else []
     paper = paper._replace(
         authors=paper.authors or _authors_in(text_at(result, "authorString")),
-        links=[*_first_versions(doi), *journal_version],
+        links=[*_first_versions(versioned), *journal_version],
     )
     for key in ("title", "abstractText"):
         if value_at(result, key) not in (None, text_at(result, key)):  # too long, or no string
@@ -69,32 +75,46 @@ def read_result(result: object) -> Candidate:
     return Candidate.of(paper)
 
 
-def common_id(doi: str) -> str:
+def common_id(doi: str, version: int | None) -> str:
     """Return what the DOIs of a preprint's versions share."""
-    versioned = _split(doi)
+    versioned = _split(doi, version)
     return (versioned.stem if versioned else doi).lower()
 
 
-def _split(doi: str) -> _VersionedDoi | None:
-    for pattern in _VERSIONED_DOIS:
-        if match := pattern.fullmatch(doi):
-            return _VersionedDoi(match["stem"], match["mark"], int(match["number"]))
-    return None
+def later_dois(paper: Paper, count: int) -> list[str]:
+    """Return the DOIs that a preprint's next versions would have, if its own tells."""
+    versioned = _split(paper.id, paper.version)
+    if not versioned:
+        return []
+    stem, mark, number = versioned
+    return [f"{stem}{mark}{number + step}".lower() for step in range(1, count + 1)]
 
 
-def _first_versions(doi: str) -> list[str]:
+def _split(doi: str, stated_version: int | None) -> _VersionedDoi | None:
+    """Return the parts of a DOI that ends in its version. A result often does not state that."""
+    match = _ENDS_IN_A_VERSION.fullmatch(doi)
+    if not match:
+        return None
+    stem, mark, number = match["stem"], match["mark"], int(match["number"])
+    is_plain = len(mark) == 2 or (mark == "." and _WRITE_NO_V.fullmatch(stem))
+    return _VersionedDoi(stem, mark, number) if is_plain or number == stated_version else None
+
+
+def _first_versions(versioned: _VersionedDoi | None) -> list[str]:
     """Return the DOIs that a revision's first version may have, by which dedupe ties them all."""
-    versioned = _split(doi)
     if not versioned or versioned.number <= 1:
         return []
     numbered = f"{versioned.stem}{versioned.mark}1"
-    if versioned.mark in ("/v", ".v"):
+    if versioned.mark in ("/v", ".v", "v"):
         return [numbered]
     return [numbered, versioned.stem]  # On the other servers, the first may have no number.
 
 
 def _clean(text: str) -> str:
-    return without_markup(_JATS_TAG.sub(" ", text))
+    text = _ESCAPED_TAG.sub(r"<\1>", text)
+    text = _PREFIX_OF_A_TAG.sub(r"\1", text)
+    text = _OWN_HEADING.sub("", text, count=1)
+    return without_markup(_TAG_THAT_HTML_LACKS.sub(" ", text))
 
 
 def _authors_in(author_string: str) -> list[str]:

@@ -14,11 +14,12 @@ from litcoach._query.query import Query
 from litcoach._sources.client import Client
 from litcoach._sources.europepmc import api
 from litcoach._sources.europepmc.feed import NOT_OUR_OTHER_SOURCES, feed, search_for
-from litcoach._sources.europepmc.records import NAME, common_id, read_result
+from litcoach._sources.europepmc.records import NAME, common_id, later_dois, read_result
 from litcoach._sources.feed import FILLING
-from litcoach._sources.lookup import ById, Claim, Lookup, check_asked_for, in_batches
+from litcoach._sources.hits import Candidate
+from litcoach._sources.lookup import ById, Claim, Lookup, Sighting, check_asked_for, in_batches
 from litcoach._sources.source import Source
-from litcoach._sources.versions import match_newest_versions
+from litcoach._sources.versions import age, match_newest_versions
 from litcoach._text.ids import rxiv_server_of
 
 # A preprint's DOI is short and plain. So it cannot add to a search, and this many fit a URL.
@@ -48,6 +49,16 @@ def _look_up(dois: Sequence[str], client: Client) -> Lookup:
     return in_batches(dois, _DOIS_A_SEARCH, partial(_papers_with_dois, client))
 
 
+def _sight(paper: Paper, _query: Query, options: Options, client: Client) -> Sighting:
+    """Return the newest version in the window. A withdrawal notice stands for the one asked for."""
+    dois = later_dois(paper, _DOIS_A_SEARCH)
+    later = _papers_with_dois(client, dois).values() if dois else ()
+    newest = max((each for each in later if options.covers(each.date)), key=age, default=paper)
+    if newest.is_gone and options.covers(paper.date):
+        return Sighting(Candidate.of(newest.completed_from(paper)), [Candidate.of(paper)])
+    return Sighting(Candidate.of(newest))
+
+
 def _papers_with_dois(client: Client, dois: Sequence[str]) -> dict[str, Paper]:
     def read(body: bytes) -> dict[str, Paper]:
         page = api.read_results(body, read_result)
@@ -71,6 +82,6 @@ EUROPEPMC = Source(
     settled_at=_settled_at,
     dated_by=lambda _options: "indexed",
     has_many_servers=True,
-    by_id=ById(_claim, _look_up),
+    by_id=ById(_claim, _look_up, _sight),
     feed=feed,
 )
