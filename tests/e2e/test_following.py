@@ -152,3 +152,14 @@ def test_service_that_knows_no_paper_has_not_checked_them(watch, upstream, repor
     reported(*many("pubmed", 20))
     upstream.fail("efetch", "none")
     assert warned(watch(36), "20 earlier papers could not be checked")
+
+
+def test_lookups_take_no_turn_from_the_new_papers(watch, upstream):
+    upstream.add(old := Invented("pubmed"))
+    watch(20, "--sources", "pubmed", "--from", day(1))
+    upstream.add(new := Invented("pubmed", day=day(45)))
+    upstream.reset()
+    watch(50, "--sources", "pubmed")
+    *reading, last = upstream.calls
+    assert last.params["id"] == old.key
+    assert new.key in [call.params.get("id") for call in reading]

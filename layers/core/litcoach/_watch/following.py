@@ -1,10 +1,11 @@
 """Learning what has become of the reported papers, by looking them up beside the feeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from litcoach._dedupe.identifiers import identifiers_of
+from litcoach._io.background import Background
 from litcoach._io.session import Session
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
@@ -33,14 +34,26 @@ class Followed(NamedTuple):
 
 
 class Following:
-    """The lookups of one run, which start at once. Those checked longest ago have their turn."""
+    """The lookups of one run. The papers that were checked longest ago have their turn."""
 
-    def __init__(self, state: WatchState, session: Session) -> None:
+    def __init__(self, state: WatchState, session: Session, being_read: Collection[str]) -> None:
+        """Start the lookups, but those that would take turns from a source that is being read."""
         self._session = session
-        self._threads = []
-        for name, due in state.due_for_a_check(PAPERS_A_RUN).items():
-            if name in SOURCES:
-                self._threads.append(session.start(partial(_follow, SOURCES[name], due, session)))
+        self._threads: list[Background[Followed]] = []
+        due = state.due_for_a_check(PAPERS_A_RUN)
+        self._waiting = {name: due[name] for name in due if name in SOURCES}
+        for name in list(self._waiting):
+            by_id = SOURCES[name].by_id
+            has_own_route = by_id and by_id.follow
+            if has_own_route or name not in being_read:
+                self.start(name)
+
+    def start(self, source: str) -> None:
+        """Start one source's lookups, unless they have started already."""
+        due = self._waiting.pop(source, None)
+        if due:
+            follow = partial(_follow, SOURCES[source], due, self._session)
+            self._threads.append(self._session.start(follow))
 
     def end_session(self) -> Followed:
         """Wait a little for the lookups, stop all of the session's fetching, and sum them up."""

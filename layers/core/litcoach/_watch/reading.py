@@ -1,7 +1,7 @@
 """Reading the open days: the sources side by side, and on each the oldest days first."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from datetime import date, timedelta
 from functools import partial
 from itertools import chain, groupby, repeat, zip_longest
@@ -50,19 +50,23 @@ def read_open_days(
     last_day: date,
     session: Session,
     progress: Progress,
+    on_read: Callable[[str], None],
 ) -> list[SpanResult]:
     """Search the open days of each history, up to `last_day`, for as long as there is time.
 
-    `queries` has the query that each key's text stands for.
+    `queries` has the query that each key's text stands for. `on_read` is called with each source's
+    name once that source is done with.
     """
     by_source: defaultdict[str, dict[HistoryKey, History]] = defaultdict(dict)
     for key, history in histories.items():
         by_source[key.source][key] = history
 
-    threads = []
-    for source, own in by_source.items():
-        read = partial(_read_source, source, own, queries, last_day, session, progress)
-        threads.append(session.start(read))
+    def read(source: str) -> list[SpanResult]:
+        spans = _read_source(source, by_source[source], queries, last_day, session, progress)
+        on_read(source)
+        return spans
+
+    threads = [session.start(partial(read, source)) for source in by_source]
     return [span for thread in threads for span in thread.result()]
 
 

@@ -126,9 +126,15 @@ class Watch:
         topics = watched_topics(self.watchlist.topics)
         queries = {watched.topic.query: watched.query for watched in topics}
         with self.runtime.session() as session:
-            following = Following(state, session)
-            progress = self.runtime.progress
-            spans = read_open_days(beginning.histories, queries, self.dates.last, session, progress)
+            following = Following(state, session, {key.source for key in beginning.histories})
+            spans = read_open_days(
+                beginning.histories,
+                queries,
+                self.dates.last,
+                session,
+                self.runtime.progress,
+                on_read=following.start,
+            )
             followed = following.end_session()
 
         telling = Telling(state)
