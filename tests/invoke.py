@@ -64,6 +64,7 @@ def papers():
     return [
         *demo.papers(),
         *about_models,
+        Invented("europepmc", "Bees in May", day=date(2026, 5, 15)),
         Invented("pubmed", "Base editing makes invented moths glow", day=date(2026, 6, 3)),
         *arxiv_filler(date(2026, 4, 25), days=30),  # The warmer reads further back than the demo.
     ]

@@ -244,11 +244,11 @@ def test_cache_is_shown_and_cleared(cli, scan):
     def entries():
         return [line.split()[1] for line in cli("cache")[1].splitlines()[2:]]
 
-    assert entries() == ["0"] * 4
+    assert entries() == ["0"] * 5
     scan()
-    assert entries() == ["1", "1", "2", "2"]  # a search's reply, and the query's result
+    assert entries() == ["1", "1", "2", "2", "0"]  # a search's reply, and the query's result
     assert cli("cache", "clear")[0] == 0
-    assert entries() == ["0"] * 4
+    assert entries() == ["0"] * 5
 
 
 @pytest.fixture

@@ -40,6 +40,8 @@ def sound_week():
         papers += papers_of(server, FRIDAY, 40)
     for source in ("biorxiv", "medrxiv", "pubmed", "arxiv"):
         papers += papers_of(source, MONDAY, 3)
+    for day in (MONDAY, FRIDAY):
+        papers += papers_of("europepmc", day, 3)
     return papers
 
 
@@ -313,7 +315,7 @@ def test_output_is_safe_to_paste(deep, upstream, monkeypatch):
     assert not re.search(f"hush|ann@|{SECRET}", report.out)
 
 
-@pytest.mark.parametrize(("abstract", "verdict"), [(ABSTRACT, "ok"), ("", "FAIL")])
+@pytest.mark.parametrize(("abstract", "verdict"), [(ABSTRACT, "ok"), ("", "warn")])
 def test_new_source_has_its_feed_checked(deep, upstream, monkeypatch, abstract, verdict):
     monkeypatch.setitem(SOURCES, "pondrxiv", PONDRXIV)
     monkeypatch.setenv("LITCOACH_PONDRXIV_URL", f"{upstream.url}/pondrxiv")
@@ -321,7 +323,11 @@ def test_new_source_has_its_feed_checked(deep, upstream, monkeypatch, abstract, 
         *papers_of("pondrxiv", MONDAY), *papers_of("pondrxiv", THURSDAY, abstract=abstract)
     )
     report = deep("pondrxiv")
-    assert report.verdicts == {"pondrxiv": "ok", "cache": "ok", "pondrxiv: sample": verdict}
+    assert report.verdicts == {
+        "pondrxiv, feed": "ok",
+        "cache": "ok",
+        "pondrxiv, feed: sample": verdict,
+    }
 
 
 def test_function_goes_deep_only_when_asked(deep, runtime):

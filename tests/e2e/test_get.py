@@ -68,8 +68,10 @@ def test_id_adds_nothing_to_a_query_or_a_path(get, upstream):
         '10.5555/"x',
     ]
     assert get(*ids)["unknown"] == ids
-    [term] = [call.params["term"] for call in upstream.calls_to("pubmed", "biorxiv", "medrxiv")]
-    assert term == f'"10.5555/ "[doi] OR "10.5555/a tiab or(b)"[doi] OR "{ids[2]}"[doi]'
+    terms = {call.params["term"] for call in upstream.calls_to("pubmed", "biorxiv", "medrxiv")}
+    assert terms == {'"10.5555/ "[doi] OR "10.5555/a tiab or(b)"[doi]', f'"{ids[2]}"[doi]'}
+    [search] = [call.params["query"] for call in upstream.calls_to("europepmc")]
+    assert search.startswith(f'(DOI:"{ids[2]}") AND SRC:PPR')
 
 
 @pytest.mark.parametrize("fault", [503, 429, "empty", "html", "error", "cut"])

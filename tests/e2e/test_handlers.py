@@ -4,7 +4,7 @@ import base64
 import json
 import subprocess
 import sys
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -154,17 +154,19 @@ def test_plan_refuses_queries_that_leave_no_room_in_a_state(runtime, watchlist):
 def test_warmer_renews_days_before_they_expire(upstream, runtime, clock, capsys):
     clock.set("2026-06-04T12:00")
     upstream.add(*one_of_each(), *arxiv_filler(date(2026, 4, 28)))
+    upstream.add(*(Invented("europepmc", day=date(2026, 6, 4) - timedelta(n)) for n in range(32)))
     handler("warm")({}, Context(), runtime)
     upstream.reset()
     clock.skip(50 * 60)
     summary = handler("warm")({}, Context(), runtime)
     assert {name: feed["days_already_fresh"] for name, feed in summary.items()} == dict.fromkeys(
-        ("biorxiv", "medrxiv", "arxiv"), 29
+        ("biorxiv", "medrxiv", "arxiv", "europepmc"), 29
     )
     assert len([call for call in upstream.calls_to("datacite") if "query" in call.params]) == 3
     assert metrics_in(capsys.readouterr().out) == set()
 
-    upstream.fail("medrxiv", 403)
-    clock.skip(50 * 60)
-    handler("warm")({}, Context(), runtime)
-    assert metrics_in(capsys.readouterr().out) == {"WarmerGotNothing"}
+    for source, alarms in (("europepmc", set()), ("medrxiv", {"WarmerGotNothing"})):
+        upstream.fail(source, 403)
+        clock.skip(50 * 60)
+        handler("warm")({}, Context(), runtime)
+        assert metrics_in(capsys.readouterr().out) == alarms

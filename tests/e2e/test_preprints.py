@@ -183,7 +183,7 @@ def test_long_window_gives_up_on_dead_hosts(scan, upstream):
     upstream.fail("europepmc", 503)
     response = scan(window_to="2026-08-01")
     assert warned(response, "source biorxiv failed", "2026-06-01/2026-08-01 not read")
-    assert len(upstream.calls_to("biorxiv")) < 80
+    assert len(upstream.calls_to("biorxiv")) <= 16 * 6  # Eight fail, and eight are under way.
 
 
 def test_paper_that_comes_five_days_late_is_found_within_a_day(scan, upstream, clock):

@@ -271,12 +271,20 @@ def test_preprint_known_through_pubmed_is_called_so_and_has_its_pdf(watch, upstr
     pdf = f'href="https://www.{server.lower()}.org/content/{doi}.full.pdf">PDF'
     flags = ("--sources", "pubmed", "--format", "html")
     upstream.add(
-        Invented("pubmed", "Gut flora", "On newts.", doi=doi, wire={"article": wire.PREPRINT_TYPE})
+        Invented(
+            "pubmed",
+            "Gut flora",
+            "On the gut of newts.",
+            doi=doi,
+            wire={"article": wire.PREPRINT_TYPE},
+        )
     )
     page = watch(8, *flags)
     assert pdf in page
     assert f"{server} preprint in PubMed · " in page
-    upstream.add(Invented("pubmed", "Gut flora", "On newts.", day(9), doi="10.5555/flora"))
+    upstream.add(
+        Invented("pubmed", "Gut flora", "On the gut of newts.", day(9), doi="10.5555/flora")
+    )
     page = watch(15, *flags)
     assert f"{pdf} of the {server} preprint" in page
     assert f">{server} preprint in PubMed</a>" in page
