@@ -706,7 +706,7 @@ Resources:
 Outputs:
   LitcoachVersion:
     Description: The command line uses only a stack of its own version.
-    Value: 0.4.0.dev0
+    Value: 0.4.0
   ScanFunctionName:
     Description: Invoke it with one request.
     Value: !Ref ScanFunction
