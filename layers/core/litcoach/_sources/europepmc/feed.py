@@ -22,9 +22,8 @@ NOT_OUR_OTHER_SOURCES = " ".join(f'NOT PUBLISHER:"{name}"' for name in _OWN_SOUR
 _PAGE_SIZE = 1000
 _MAX_PAGES = 50  # A usual day has one, but a server's back files may come in bulk.
 _DAYS_AROUND = timedelta(days=14)
-_FEW_AROUND = (
-    100  # With fewer papers in those days, as in the early years, a weekday may have none.
-)
+# With no more papers than this in those days, as in the early years, a weekday may have none.
+_FEW_AROUND = 100
 _SATURDAY = 5
 
 
