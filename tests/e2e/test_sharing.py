@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from litcoach._io.store.cache import cache_key
+from litcoach._io.store.gate import Gate
 from litcoach._io.store.sqlite import FILE_NAME
 from litcoach._sources.client import Client
 from litcoach._sources.pubmed import efetch
@@ -218,3 +220,17 @@ def test_batches_are_full_only_while_pubmeds_rate_is_contended_and_there_is_time
         monkeypatch.setattr(efetch, "_SHORT_OF_TIME_SECONDS", 10_000)
     assert ids(scan(sources=["pubmed"])) == ids_of(papers)
     assert sum("efetch" in call.target for call in upstream.calls) == fetches
+
+
+def test_worker_whose_first_request_waits_for_anothers_fetches_full_batches(
+    scan, upstream, runtime
+):
+    upstream.add(*(papers := many("pubmed", 200)))
+    url = upstream.env["LITCOACH_PUBMED_URL"]
+    with runtime.session() as other:
+        gate = Gate(
+            other.store, other.deadline, f"limit/{cache_key('pubmed', url, None)}", seats=None
+        )
+        gate.pause(url, 100)
+    assert ids(scan(sources=["pubmed"])) == ids_of(papers)
+    assert len(upstream.calls_to("efetch")) == 1

@@ -297,12 +297,12 @@ def test_stale_entry_outlives_pruning(stepped):
     assert cache.read("old").value == "value"
 
 
-def test_a_lone_worker_never_loses_a_turn(gate):
+def test_a_lone_worker_waits_for_one_interval(gate):
     alone = gate(interval=3)
     for _ in range(5):
         with alone.turn("host"):
             pass
-    assert not alone.has_lost_a_turn
+    assert alone.seconds_waited == pytest.approx(3)
 
 
 def test_waiter_notices_that_another_worker_took_its_turn(gate, stepped, monkeypatch):
@@ -318,4 +318,4 @@ def test_waiter_notices_that_another_worker_took_its_turn(gate, stepped, monkeyp
 
     monkeypatch.setattr(stepped, "wait", rival_comes_first)
     with waiter.turn("host"):
-        assert waiter.has_lost_a_turn
+        assert waiter.seconds_waited > 6

@@ -14,6 +14,7 @@ class RequestQueue:
     """
 
     def __init__(self, max_in_flight: float) -> None:
+        self.has_sent = False
         self._max_in_flight = max_in_flight
         self._in_flight = 0
         self._waiting: deque[object] = deque()

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 MAX_ATTEMPTS = 3
 _MAX_COOL_DOWN_SECONDS = 900
+_INTERVALS_OF_A_LONE_WORKER = 1.1  # It waits no longer than this, and only after its own requests.
 _MAX_LOGGED_URL_CHARACTERS = 300
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _RETRYABLE_CLIENT_STATUSES = (406, 408, 425)
@@ -121,7 +122,9 @@ class Transport:
 
             def before_sending() -> None:
                 confirm_turn()
-                self.is_rate_contended |= gate.has_lost_a_turn
+                own_wait = _INTERVALS_OF_A_LONE_WORKER * service.interval if queue.has_sent else 0
+                self.is_rate_contended |= gate.seconds_waited > own_wait
+                queue.has_sent = True
                 let_next_move_up()
 
             self._on_request()

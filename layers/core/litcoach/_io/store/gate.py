@@ -25,14 +25,13 @@ SEAT_SECONDS = 8.0
 _RENEW_SECONDS = 2.0
 # These are the first and the longest wait between two looks at the store.
 _SEAT_POLL_SECONDS = (0.03, 0.3)  # A free seat is wasted until someone sees it.
-_LEASE_POLL_SECONDS = (2.0, 5.0)  # Every other worker waits for a lease, and a download takes long.
+_LEASE_POLL_SECONDS = (2.0, 6.0)  # Every other worker waits for a lease, and a download takes long.
 _POLL_GROWTH = 2
 _REPLY_SECONDS = 0.5  # A turn is no use without time for the reply.
 _STATE_LIFETIME_SECONDS = 7200
 _CLOCK_SKEW_SECONDS = 1.0
 _STALL_SECONDS = 0.08  # A turn that has gone unused for longer is taken again.
 _MAX_STALLS = 3
-_LOST_TURN_INTERVALS = 1.1  # A lone worker never waits for longer than one interval.
 _COURTESY_SHARE = 0.05  # This share of the interval is the most that a newcomer holds back.
 
 _CALLS_REMEMBERED = 8
@@ -127,7 +126,7 @@ class Gate:
         self._interval = interval
         self._burst = burst
         self._latency = latency or StoreLatency()
-        self.has_lost_a_turn = False  # whether it waited for one, which then went to another worker
+        self.seconds_waited = 0.0  # for the rate, not counting what the store took
 
     @contextmanager
     def turn(self, host: str) -> Iterator[Callable[[], None]]:
@@ -205,7 +204,7 @@ class Gate:
             else:
                 # Those who came later wake a little later, which keeps the queue roughly fair.
                 waited = max(tried_at - asked_at, 0)
-                self.has_lost_a_turn |= waited + wait > _LOST_TURN_INTERVALS * self._interval
+                self.seconds_waited = waited + wait
                 courtesy = _COURTESY_SHARE * self._interval / (1 + waited)
                 # Waking early lets the next read end, not begin, when the turn is due.
                 self._deadline.sleep(max(wait + courtesy - self._latency.of_read, 0))
