@@ -92,6 +92,7 @@ def warmer():
     literature = Literature()
     literature.add_preprints(TODAY - _WARMER_REACH, TODAY)
     literature.add_arxiv(TODAY - _WARMER_REACH, TODAY)
+    literature.add_other_servers(TODAY - _WARMER_REACH, TODAY)
     with deployed(literature, on_aws=True) as deployment:
         with deployment.setting_up():
             first = deployment.function("warm", _WARMER_TIMEOUT, {})

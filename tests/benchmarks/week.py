@@ -18,6 +18,7 @@ _PUBMED_HITS = 4500
 _DAILY = {
     "biorxiv": (250, 260, 240, 230, 255, 120, 115),
     "medrxiv": (68, 68, 68, 68, 68, 68, 68),
+    "europepmc": (550, 550, 550, 550, 550, 125, 125),
     "arxiv": (1880, 1880, 1880, 1880, 1880, 0, 0),
 }
 _SHARE_ON_TOPIC = {"biorxiv": 0.4, "medrxiv": 0.4, "arxiv": 0.075}
@@ -59,6 +60,11 @@ class Literature:
         for source in ("biorxiv", "medrxiv"):
             for day in _day_of_each_paper(source, first, last):
                 self._add(source, day, self._query_or_none(source))
+
+    def add_other_servers(self, first, last):
+        """Add what Europe PMC indexes on some days. No query finds them, as none names it."""
+        for day in _day_of_each_paper("europepmc", first, last):
+            self._add("europepmc", day, None)
 
     def add_arxiv(self, first, last):
         """Add what arXiv announces on some days."""

@@ -183,7 +183,7 @@ def efetch(papers, params):
 
 def arxiv(papers, params):
     papers = [p for p in papers if p.source == "arxiv"]
-    if "id_list" in params:
+    if params.get("id_list"):  # Some clients send it blank beside a search.
         hits = [p for p in papers if p.key in params["id_list"].split(",")]
         return 200, wire.arxiv_feed(len(hits), map(wire.arxiv_entry, hits))
     start, size = int(params["start"]), int(params["max_results"])
