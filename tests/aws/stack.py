@@ -15,6 +15,7 @@ import urllib3
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 
+from litcoach._io.store.base import CONTENTS_ID
 from tests.support import ROOT
 
 TOOLS = ROOT / ".tools"
@@ -139,6 +140,9 @@ class Stack:
         bucket = self._session.resource("s3", endpoint_url=self.endpoint).Bucket(self.ids["Bucket"])
         bucket.object_versions.all().delete()
         bucket.objects.all().delete()
+        # Or the warm functions would go on using the days that they have kept.
+        key = {"pk": {"S": CONTENTS_ID}}
+        self.client("dynamodb").delete_item(TableName=self.ids["Table"], Key=key)
 
     def put(self, key, text):
         self.client("s3").put_object(Bucket=self.ids["Bucket"], Key=key, Body=text.encode())
