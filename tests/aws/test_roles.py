@@ -97,7 +97,7 @@ def test_single_request_functions(stack, services, calls_of, event):
         ("WarmFunction", "warm", {}),
         ("DoctorFunction", "doctor", {}),
         ("WatchFunction", "watch", {}),
-        *((f"{source.title()}Function", "source", spilling) for source in SOURCES),
+        *((f"{source.title()}Function", "source", spilling) for source in (*SOURCES, "europepmc")),
     ):
         stack.empty_bucket()
         stack.put("watch/watchlist.txt", "organoid")

@@ -186,12 +186,18 @@ def test_responses_that_only_just_fit_leave_the_state_under_its_limit(stack, ser
     assert max(len(state.encode()) for state in states_of(history)) < STATE_BYTES
 
 
-def test_warm_function_covers_the_three_feeds(stack, services):
-    assert set(stack.invoke("WarmFunction", {})) == {"biorxiv", "medrxiv", "arxiv"}
+def test_warm_function_covers_every_feed(stack, services):
+    assert set(stack.invoke("WarmFunction", {})) == {"biorxiv", "medrxiv", "arxiv", "europepmc"}
     assert len({call.target.split("/")[4] for call in services.calls_to("biorxiv")}) == 32
     services.reset()
     assert stack.invoke("WarmFunction", {})["medrxiv"]["days_already_fresh"] == 32
     assert services.calls_to("biorxiv", "medrxiv") == []
+
+
+def test_other_servers_have_a_function_of_their_own(stack, services, event):
+    paper = services.add(Invented("europepmc"))
+    assert ids(stack.invoke("EuropepmcFunction", event())) == {paper.id}
+    assert ids(stack.invoke("ScanFunction", event(sources=["all"]))) == {paper.id}
 
 
 def test_laptop_can_share_the_stacks_store(stack, services, event, monkeypatch):
@@ -208,7 +214,7 @@ def test_every_alarm_reaches_the_address(stack):
     topic = stack.ids["AlarmEmailTopic"]
     alarms = stack.client("cloudwatch").describe_alarms()["MetricAlarms"]
     ours = [alarm for alarm in alarms if alarm["AlarmName"] in stack.ids.values()]
-    assert [alarm["AlarmActions"] for alarm in ours] == [[topic]] * 17
+    assert [alarm["AlarmActions"] for alarm in ours] == [[topic]] * 18
     [to] = stack.client("sns").list_subscriptions_by_topic(TopicArn=topic)["Subscriptions"]
     assert to["Endpoint"] == "alarms@example.org"
 
