@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from litcoach._model.days import format_days
+from litcoach._model.days import format_days, is_weekday
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.client import Client
@@ -15,7 +15,6 @@ from litcoach._text.plain import excerpt
 PROBE_DAY = date(2026, 6, 1)
 PROBE_PAGE_SIZE = 5
 
-_SATURDAY = 5
 _PAPERS_TO_LOOK_UP = 2
 _SLACK_PAPERS = 3
 _SLACK_SHARE = 0.05
@@ -55,7 +54,7 @@ def settled_weekdays(client: Client) -> list[date]:
     days: list[date] = []
     day = client.clock.today() - FILLING
     while len(days) < _DAYS_TO_TRY:
-        if day.weekday() < _SATURDAY:
+        if is_weekday(day):
             days.append(day)
         day -= timedelta(days=1)
     return days

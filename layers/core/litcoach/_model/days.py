@@ -8,8 +8,14 @@ MAX_DAYS = 366
 LATE_ARRIVALS = timedelta(days=10)  # for this long after a day, a few more of its papers may come
 TIME_TO_GIVE_UP = timedelta(days=30)  # on a day that its service answers for, and leaves short
 
+_SATURDAY = 5
 _DAY_COUNT = re.compile(r"(?P<number>[0-9]{1,4})(?P<unit>[dw]?)")
 _DAYS_PER_UNIT = {"": 1, "d": 1, "w": 7}
+
+
+def is_weekday(day: date) -> bool:
+    """Return whether a day is one of Monday to Friday."""
+    return day.weekday() < _SATURDAY
 
 
 def days_between(first: date, last: date) -> list[date]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from litcoach._io.store.cache import DAY, HOUR, CacheEntry, cache_key
-from litcoach._model.days import at_hour, days_between, format_days
+from litcoach._model.days import at_hour, days_between, format_days, is_weekday
 from litcoach._model.errors import UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._model.source_result import Shortfall
@@ -13,7 +13,7 @@ from litcoach._sources.arxiv import datacite
 from litcoach._sources.arxiv.datacite import FIRST_DAY
 from litcoach._sources.arxiv.holidays import Gap, Weekday, find_gaps, usual_count
 from litcoach._sources.arxiv.papers import some_ids
-from litcoach._sources.arxiv.schedule import MAX_HOLD, announced_on, is_weekday, next_weekday
+from litcoach._sources.arxiv.schedule import MAX_HOLD, announced_on, next_weekday
 from litcoach._sources.client import Client
 from litcoach._sources.coverage import Coverage
 from litcoach._sources.feed import DayOutcome, coverage_of, read_days

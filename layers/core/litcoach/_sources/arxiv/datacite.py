@@ -12,6 +12,7 @@ from litcoach._io.parsing import text_at
 from litcoach._io.settings import Address
 from litcoach._io.store.cache import cache_key
 from litcoach._io.transport import Service
+from litcoach._model.days import is_weekday
 from litcoach._model.errors import DoubtfulReply, UpstreamError
 from litcoach._model.paper import Paper
 from litcoach._sources.arxiv.dois import (
@@ -22,7 +23,6 @@ from litcoach._sources.arxiv.dois import (
     read_record,
     registered_on,
 )
-from litcoach._sources.arxiv.schedule import is_weekday
 from litcoach._sources.backoff import PageSize, may_be_too_large
 from litcoach._sources.client import Client
 from litcoach._sources.feed import Download, Feed

@@ -7,22 +7,16 @@ for Friday's. In UTC, that is early on the next weekday. Holidays are not known 
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from litcoach._model.days import days_between
+from litcoach._model.days import days_between, is_weekday
 from litcoach._model.paper import Paper
 
 MAX_HOLD = timedelta(days=30)  # Moderation holds about 1% of papers for longer.
 
-_SATURDAY = 5
 _SUNDAY = 6
 # These hours are in UTC.
 _SUMMER_CUT_OFF_HOUR = 18
 _WINTER_CUT_OFF_HOUR = 19
 _MAX_WAIT = timedelta(days=5)  # This is from Friday's cut-off to Tuesday, and a day to spare.
-
-
-def is_weekday(day: date) -> bool:
-    """Return whether a day is one of Monday to Friday."""
-    return day.weekday() < _SATURDAY
 
 
 def next_weekday(day: date) -> date:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 
+from litcoach._model.days import is_weekday
 from litcoach._model.errors import DoubtfulReply, OutOfTime, UpstreamError
 from litcoach._sources.checks import check_page
 from litcoach._sources.client import Client
@@ -24,7 +25,6 @@ _MAX_PAGES = 50  # A usual day has one, but a server's back files may come in bu
 _DAYS_AROUND = timedelta(days=14)
 # With no more papers than this in those days, as in the early years, a weekday may have none.
 _FEW_AROUND = 100
-_SATURDAY = 5
 
 
 def feed(client: Client) -> Feed:
@@ -81,7 +81,7 @@ def _check_empty_day(client: Client, day: date) -> Download:
     if len(around.candidates) == around.total <= _FEW_AROUND:  # Then the page has any of the day's.
         own = [candidate for candidate in around.candidates if candidate.paper.date == str(day)]
         return Download(len(own), own, may_fill=True)
-    is_due = day.weekday() < _SATURDAY and client.clock.today() - day >= FILLING
+    is_due = is_weekday(day) and client.clock.today() - day >= FILLING
     fault = DoubtfulReply("it lists no papers for a weekday") if is_due else None
     return Download(0, [], fault)
 
