@@ -49,12 +49,18 @@ def hook():
 
 
 @pytest.fixture
-def bucket(monkeypatch):
-    """A fake S3 for large responses. The store stays SQLite."""
+def aws(monkeypatch):
+    """A fake S3 and DynamoDB, which the store then uses."""
     with FakeAws() as aws:
         for name, value in aws.env.items():
             monkeypatch.setenv(name, value)
-        monkeypatch.delenv("LITCOACH_TABLE")
         monkeypatch.setattr(clients, "_clients", {})
         yield aws
         clients.drop_sockets()
+
+
+@pytest.fixture
+def bucket(aws, monkeypatch):
+    """A fake S3 for large responses. The store stays SQLite."""
+    monkeypatch.delenv("LITCOACH_TABLE")
+    return aws

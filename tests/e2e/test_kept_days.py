@@ -7,26 +7,14 @@ from datetime import date
 
 import pytest
 
-from litcoach._io.aws import clients
 from litcoach._io.clock import Clock
 from litcoach._io.store import kept
 from litcoach._io.store.sqlite import FILE_NAME, SqliteStore
 from tests.fake import Invented
-from tests.fake.aws import FakeAws
 from tests.fake.papers import arxiv_filler, many
 from tests.support import WEEK, forget_kept_days, ids, ids_of
 
 FEEDS = {"sources": ["biorxiv", "medrxiv", "arxiv"], "arxiv_date": "announced"}
-
-
-@pytest.fixture
-def aws(monkeypatch):
-    with FakeAws() as aws:
-        for name, value in aws.env.items():
-            monkeypatch.setenv(name, value)
-        monkeypatch.setattr(clients, "_clients", {})
-        yield aws
-        clients.drop_sockets()
 
 
 @pytest.mark.parametrize("read_from", ["the services", "the store"])

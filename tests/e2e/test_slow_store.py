@@ -12,7 +12,7 @@ from litcoach._io.aws.store import AwsStore
 from litcoach._io.store.cache import HOUR, CacheEntry
 from litcoach._sources.client import Client
 from tests.e2e.test_threads import threads_since
-from tests.fake.aws import BUCKET, KINDS, TABLE, FakeAws
+from tests.fake.aws import BUCKET, KINDS, TABLE
 from tests.fake.papers import many, one_of_each
 from tests.handlers import Context, handler
 from tests.store_contract import StoreContract
@@ -22,15 +22,10 @@ FOR_EVER = 600
 
 
 @pytest.fixture
-def aws(monkeypatch):
-    with FakeAws() as aws:
-        for name, value in aws.env.items():
-            monkeypatch.setenv(name, value)
-        monkeypatch.setattr(clients, "_clients", {})
-        for service in ("s3", "dynamodb"):
-            clients.client(service)  # On the fast clock, making one would take many seconds.
-        yield aws
-        clients.drop_sockets()
+def aws(aws):
+    for service in ("s3", "dynamodb"):
+        clients.client(service)  # On the fast clock, making one would take many seconds.
+    return aws
 
 
 @pytest.fixture
